@@ -1,0 +1,162 @@
+//! Problems, and the one error type that carries them.
+
+mod code;
+mod error;
+mod excerpt;
+mod problem;
+mod report;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+
+use crate::source::{Source, Span};
+pub use code::Code;
+pub use error::{Error, conclude, failure};
+pub use problem::Problem;
+pub use report::{printable, render, render_error};
+
+/// Whether a problem stops the work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Severity {
+    /// The work failed.
+    Error,
+    /// The work went on.
+    Warning,
+}
+
+/// A place that a [`Diagnostic`] points at, and what it says there.
+#[derive(Debug, Clone)]
+pub struct Label {
+    source: Arc<Source>,
+    span: Span,
+    message: String,
+}
+
+impl Label {
+    /// What the label says; it may be empty.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The file, unless the text came from none.
+    pub fn file(&self) -> Option<&Path> {
+        self.source.path.as_deref()
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.source.line(self.span.start)
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> usize {
+        self.source.position(self.span.start).1
+    }
+}
+
+/// One problem. `Display` gives its report, with an excerpt of the source.
+#[derive(Debug, Clone)]
+pub struct Diagnostic {
+    severity: Severity,
+    code: Code,
+    message: String,
+    /// The file, also when there is no place in it.
+    source: Option<Arc<Source>>,
+    /// The first is the problem's own place.
+    labels: Vec<Label>,
+    entity: Option<String>,
+    field: Option<String>,
+    notes: Vec<String>,
+}
+
+impl Diagnostic {
+    /// Whether this is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The kind of problem.
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The file, without `.` or `..` steps.
+    pub fn file(&self) -> Option<&Path> {
+        self.source.as_ref()?.path.as_deref()
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.labels.first().map(Label::line)
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.labels.first().map(Label::column)
+    }
+
+    /// The address of the entity that has the problem.
+    pub fn entity(&self) -> Option<&str> {
+        self.entity.as_deref()
+    }
+
+    /// The path of the field within the entity, such as `volume[1].source`; in a plain document, the key.
+    pub fn field(&self) -> Option<&str> {
+        self.field.as_deref()
+    }
+
+    /// The places that the problem points at, its own first.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// Further explanation and advice.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(render([self], false).trim_end())
+    }
+}
+
+impl Serialize for Label {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Label", 4)?;
+        fields.serialize_field("message", &self.message)?;
+        fields.serialize_field("file", &self.file().map(Path::to_string_lossy))?;
+        fields.serialize_field("line", &self.line())?;
+        fields.serialize_field("column", &self.column())?;
+        fields.end()
+    }
+}
+
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Diagnostic", 10)?;
+        fields.serialize_field("severity", &self.severity)?;
+        fields.serialize_field("code", &self.code)?;
+        fields.serialize_field("message", &self.message)?;
+        fields.serialize_field("file", &self.file().map(Path::to_string_lossy))?;
+        fields.serialize_field("line", &self.line())?;
+        fields.serialize_field("column", &self.column())?;
+        fields.serialize_field("entity", &self.entity)?;
+        fields.serialize_field("field", &self.field)?;
+        fields.serialize_field("labels", &self.labels)?;
+        fields.serialize_field("notes", &self.notes)?;
+        fields.end()
+    }
+}

@@ -1,0 +1,105 @@
+//! The builder of diagnostics, kept apart so that it is no part of the public API.
+
+use std::sync::Arc;
+
+use super::{Code, Diagnostic, Error, Label, Severity};
+use crate::source::{Source, Span};
+use crate::value::path::{Segment, spell};
+use crate::value::print::clip;
+
+/// The most characters of a message: one from a library or a program may quote a whole input.
+const LONGEST: usize = 2000;
+
+/// A diagnostic under construction.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Problem(pub(crate) Box<Diagnostic>);
+
+fn bounded(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
+impl Problem {
+    /// An error without a place.
+    pub fn new(code: Code, message: impl Into<String>) -> Problem {
+        Problem(Box::new(Diagnostic {
+            severity: Severity::Error,
+            code,
+            message: bounded(message.into()),
+            source: None,
+            labels: Vec::new(),
+            entity: None,
+            field: None,
+            notes: Vec::new(),
+        }))
+    }
+
+    /// Makes it a warning.
+    pub fn warning(mut self) -> Problem {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
+    /// Adds explanation or advice.
+    pub fn note(mut self, note: impl Into<String>) -> Problem {
+        self.0.notes.push(bounded(note.into()));
+        self
+    }
+
+    /// Names the nearest name, if there is one.
+    pub fn suggest(self, near: Option<&str>) -> Problem {
+        match near {
+            Some(near) => self.note(format!("did you mean `{}`?", clip(near))),
+            None => self,
+        }
+    }
+
+    /// Names the entity that has the problem.
+    pub fn entity(mut self, address: impl ToString) -> Problem {
+        self.0.entity = Some(bounded(address.to_string()));
+        self
+    }
+
+    /// Names the field that has the problem.
+    pub fn field(mut self, path: String) -> Problem {
+        self.0.field = Some(bounded(path)).filter(|path| !path.is_empty());
+        self
+    }
+
+    /// Whether it stops the work.
+    pub fn is_error(&self) -> bool {
+        self.0.severity == Severity::Error
+    }
+
+    /// The error that has this one problem.
+    pub fn into_error(self) -> Error {
+        super::failure(vec![self])
+    }
+
+    pub(crate) fn path<'a>(self, path: impl IntoIterator<Item = &'a Segment>) -> Problem {
+        self.field(spell(path))
+    }
+
+    /// Names the nearest name, or failing that adds the note that `otherwise` makes.
+    pub(crate) fn suggest_or(self, near: Option<&str>, otherwise: impl FnOnce() -> Option<String>) -> Problem {
+        if near.is_some() { self.suggest(near) } else { otherwise().into_iter().fold(self, Problem::note) }
+    }
+
+    pub(crate) fn in_file(mut self, source: &Arc<Source>) -> Problem {
+        self.0.source.get_or_insert_with(|| source.clone());
+        self
+    }
+
+    pub(crate) fn at(self, source: &Arc<Source>, span: Span) -> Problem {
+        self.labelled(source, span, "")
+    }
+
+    /// Adds a place; the first one added is the problem's own.
+    pub(crate) fn labelled(mut self, source: &Arc<Source>, span: Span, message: impl Into<String>) -> Problem {
+        self.0.labels.push(Label { source: source.clone(), span, message: bounded(message.into()) });
+        self.in_file(source)
+    }
+}

@@ -1,0 +1,149 @@
+//! What plan and apply need to know about values: their computed parts, their differences and their stored form.
+
+mod diff;
+mod stored;
+
+use crate::conform::Conform;
+use crate::limits::Limits;
+use crate::schema::{Field, Role, Schema, Sort, Struct, Type};
+use crate::value::Value;
+use crate::value::collection;
+pub use diff::{Change, changes, configured_changes, hold_replacements};
+pub use stored::{Seal, StoredAddress, decode, encode};
+
+/// Decides a computed field's value from the field, and its value in another copy if that has one.
+type Compute<'a> = &'a dyn Fn(&Field, Option<&Value>) -> Value;
+
+/// `value` with each computed field, at any depth, set by `compute` from its counterpart in `other`.
+fn map_computed(schema: &Schema, body: &Struct, value: &Value, other: Option<&Value>, compute: Compute<'_>) -> Value {
+    let Some(object) = value.as_object() else { return value.clone() };
+    object.map(|key, part| {
+        let counterpart = other.and_then(|other| other.get(key));
+        match body.field(key) {
+            Some((_, field)) if field.role == Role::Computed => compute(field, counterpart),
+            Some((_, field)) => map_inside(schema, &field.ty, part, counterpart, compute),
+            None => part.clone(),
+        }
+    })
+}
+
+fn map_inside(schema: &Schema, ty: &Type, value: &Value, other: Option<&Value>, compute: Compute<'_>) -> Value {
+    // A whole entity's computed fields are its own provider's.
+    let Some(body) = ty.body().map(|body| &schema.structs[body]).filter(|body| !body.entity) else {
+        return value.clone();
+    };
+    let (plain, other) = (value.unmarked(), other.map(Value::unmarked));
+    let mapped = match (ty.bare(), plain.as_object()) {
+        (Type::Map(inner), Some(object)) => {
+            object.map(|key, part| map_inside(schema, inner, part, other.and_then(|other| other.get(key)), compute))
+        }
+        (Type::List(inner) | Type::Set(inner), _) => {
+            let (others, mut position) = (other.and_then(Value::as_list).unwrap_or_default(), 0);
+            let name = |block: &Value| {
+                body.label().and_then(|label| block.get(&label.name).cloned()).filter(|name| name.as_str() != Some(""))
+            };
+            plain.map_parts(|part| {
+                position += 1;
+                // A named block is the same block wherever it moves in its list.
+                let in_place = others.get(position - 1).filter(|other| name(other) == name(part));
+                let counterpart = in_place.or_else(|| {
+                    name(part).and_then(|own| others.iter().find(|other| name(other).as_ref() == Some(&own)))
+                });
+                map_inside(schema, inner, part, counterpart, compute)
+            })
+        }
+        _ => map_computed(schema, body, plain, other, compute),
+    };
+    mapped.marked_if(value.is_marked())
+}
+
+/// The value with null for what is computed, as a validator sees it.
+pub(crate) fn without_computed(schema: &Schema, body: &Struct, value: &Value) -> Value {
+    if value.is_known() { value.clone() } else { map_computed(schema, body, value, None, &|_, _| Value::NULL) }
+}
+
+/// The configured value of a resource with the computed fields of another copy; null where that has none.
+pub fn with_computed(schema: &Schema, sort: Sort, value: &Value, from: Option<&Value>) -> Value {
+    map_computed(schema, schema.body(sort), value, from, &|_, computed| computed.cloned().unwrap_or_default())
+}
+
+/// What readers can count on while a resource waits for its update: its saved computed fields, unless volatile.
+pub fn before_update(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> Value {
+    let compute = |field: &Field, saved: Option<&Value>| match saved {
+        Some(saved) if !field.volatile => saved.clone(),
+        _ => Value::UNKNOWN.marked_if(field.ty.is_sensitive()),
+    };
+    map_computed(schema, schema.body(sort), value, Some(saved), &compute)
+}
+
+/// A resource that is left as it is: its saved fields, and its built-in ones as they are written now.
+pub fn unchanged(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> Value {
+    let is_own = |key: &str| schema.body(sort).field(key).is_some();
+    let Some(object) = value.as_object() else { return saved.clone() };
+    object.map(|key, part| {
+        if is_own(key) && without_positions(part) != *saved.field(key) { saved.field(key) } else { part }.clone()
+    })
+}
+
+/// `saved` with what a provider's `read` changed. `before` and `after` are the Rust value on either side of it:
+/// only their differences count, since a Rust type need not give back the very value that it was read from.
+pub fn with_drift(saved: &Value, before: &Value, after: &Value) -> Value {
+    let Some(object) = saved.as_object() else { return saved.clone() };
+    object.map(|key, part| if before.field(key) == after.field(key) { part } else { after.field(key) }.clone())
+}
+
+/// The value without the file, line and column of any `meta` in it.
+pub fn without_positions(value: &Value) -> Value {
+    let plain = value.unmarked();
+    let blanked = match plain.as_object() {
+        Some(meta) if meta.role == collection::Role::Meta => meta.map(|key, part| match key.as_str() {
+            "file" => "".into(),
+            "line" | "column" => 0.into(),
+            _ => part.clone(),
+        }),
+        _ => plain.map_parts(without_positions),
+    };
+    blanked.marked_if(value.is_marked())
+}
+
+/// A stored value as today's struct has it: fields that were added have their defaults, those that were renamed are
+/// found by their aliases, those that are gone are dropped, and secrets are marked where the struct has them now.
+pub fn upgrade(schema: &Schema, sort: Sort, stored: &Value) -> Value {
+    if matches!(sort, Sort::Entity(_)) { upgrade_struct(schema, schema.body(sort), stored) } else { stored.clone() }
+}
+
+fn upgrade_struct(schema: &Schema, body: &Struct, stored: &Value) -> Value {
+    let upgrade_key = |key: &crate::value::Str| {
+        let Some((_, field)) = body.field(key) else { return stored.field(key).clone() };
+        match field.names().find_map(|name| stored.get(name)) {
+            Some(value) => upgrade_value(schema, &field.ty, value),
+            None => Conform::new(schema, &Limits::DEFAULT, Value::NULL).omitted(field).unwrap_or_default(),
+        }
+    };
+    let role = if body.entity { collection::Role::Entity } else { collection::Role::Plain };
+    Value::record(body.keys.clone(), body.keys.iter().map(upgrade_key).collect(), role)
+}
+
+fn upgrade_value(schema: &Schema, ty: &Type, stored: &Value) -> Value {
+    let plain = stored.unmarked();
+    match ty {
+        _ if plain.is_null() => Value::NULL,
+        Type::Optional(inner) => upgrade_value(schema, inner, stored),
+        Type::Sensitive(inner) => upgrade_value(schema, inner, plain).marked_if(true),
+        Type::List(inner) | Type::Set(inner) | Type::Map(inner) => {
+            plain.map_parts(|part| upgrade_value(schema, inner, part))
+        }
+        Type::Struct(body) if plain.as_object().is_some() => upgrade_struct(schema, &schema.structs[*body], plain),
+        Type::Foreign { .. } => stored.clone(),
+        _ => stored.reveal(),
+    }
+}
+
+/// The stored value of an entity that is given another address.
+pub fn moved(stored: &Value, to: &crate::Address) -> Value {
+    let meta = crate::Meta::at(to, Default::default(), (0, 0)).into_value();
+    stored.as_object().map_or_else(
+        || stored.clone(),
+        |object| object.map(|key, part| if key == "meta" { &meta } else { part }.clone()),
+    )
+}

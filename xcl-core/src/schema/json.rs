@@ -1,0 +1,133 @@
+//! A schema as versioned JSON, and back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{DefaultValue, Field, Function, Kind, Role, Scalar, Schema, Struct, Type};
+use crate::diagnostic::{Code, Problem};
+use crate::meta::BUILT_IN;
+use crate::syntax::is_identifier;
+use crate::value::{SENSITIVE, Str, Value};
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Document {
+    version: u64,
+    types: Vec<Kind>,
+    structs: Vec<Struct>,
+    functions: BTreeMap<Str, Function>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u64,
+}
+
+/// In an object of its own, so that a default of null is told from no default.
+#[derive(Serialize, Deserialize)]
+struct Wrapped {
+    value: Value,
+}
+
+impl Serialize for DefaultValue {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.get().map(|value| Wrapped { value }).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for DefaultValue {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        /// A secret default was written as its marker, and stays a secret whose value is not known.
+        fn restore(value: &Value) -> Value {
+            if value.as_str() == Some(SENSITIVE) { Value::UNKNOWN.marked_if(true) } else { value.map_parts(restore) }
+        }
+        Wrapped::deserialize(deserializer).map(|wrapped| DefaultValue::Fixed(restore(&wrapped.value)))
+    }
+}
+
+impl Schema {
+    /// The schema as JSON.
+    pub fn to_json(&self) -> Result<String, Problem> {
+        let Schema { kinds: types, structs, functions } = self.clone();
+        serde_json::to_string_pretty(&Document { version: VERSION, types, structs, functions })
+            .map_err(|error| Problem::new(Code::Schema, format!("cannot write the schema: a default is {error}")))
+    }
+
+    /// The schema that some JSON describes. It has no Rust types, validators or function bodies.
+    pub fn from_json(json: &str) -> Result<Schema, Problem> {
+        Schema::read(json.trim_start_matches(crate::source::BOM))
+            .map_err(|why| Problem::new(Code::Schema, format!("cannot read the schema: {why}")))
+    }
+
+    fn read(json: &str) -> Result<Schema, String> {
+        let Versioned { version } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        if version != VERSION {
+            return Err(format!("it is of version {version}, and this release reads version {VERSION}"));
+        }
+        let Document { types, structs, functions, .. } =
+            serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let mut schema = Schema { structs, ..Schema::default() };
+        for body in &schema.structs {
+            schema.check_struct(body).map_err(|why| format!("in the struct {}, {why}", body.name))?;
+        }
+        schema.structs.iter_mut().for_each(Struct::lay_out);
+        schema.find_secrets(0);
+        for kind in types {
+            schema
+                .new_kind(&kind.title(), kind.singleton)
+                .map_err(|why| format!("for the type `{}`, {why}", kind.title()))?;
+            if kind.name.contains('.') || !schema.structs.get(kind.body).is_some_and(|body| body.entity) {
+                return Err(format!("the type `{}` has no entity struct", kind.title()));
+            }
+            schema.kinds.push(kind);
+        }
+        for (name, function) in functions {
+            let checked = schema
+                .check_function_name(&name)
+                .and_then(|()| function.parameters.iter().try_for_each(|ty| schema.check_type(ty)));
+            checked.map_err(|why| format!("for the function `{name}`, {why}"))?;
+            schema.functions.insert(name, function);
+        }
+        Ok(schema)
+    }
+
+    fn check_struct(&self, body: &Struct) -> Result<(), String> {
+        let mut names: BTreeSet<&str> = BUILT_IN.into_iter().filter(|_| body.entity).collect();
+        if body.fields.len() > usize::from(u16::MAX) {
+            return Err("there are too many fields".to_owned());
+        }
+        for field in &body.fields {
+            if !field.names().all(|name| is_identifier(name) && names.insert(name)) {
+                return Err(format!("a name of `{}` is invalid, reserved or used twice", field.name));
+            }
+            self.check_type(&field.ty)
+                .and_then(|()| self.check_role(field))
+                .map_err(|why| format!("for `{}`, {why}", field.name))?;
+        }
+        Ok(())
+    }
+
+    fn check_type(&self, ty: &Type) -> Result<(), &'static str> {
+        match ty.layers().last() {
+            Some(Type::Struct(index)) if *index >= self.structs.len() => Err("a struct does not exist"),
+            Some(Type::Scalar(integer @ (Scalar::Signed(_) | Scalar::Unsigned(_)))) if integer.range().is_none() => {
+                Err("an integer has 1 to 128 bits")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_role(&self, field: &Field) -> Result<(), &'static str> {
+        let element = match &field.ty {
+            Type::Optional(inner) | Type::List(inner) | Type::Map(inner) => inner,
+            other => other,
+        };
+        match (field.role, element) {
+            (Role::Block, Type::Struct(index)) if !self.structs[*index].entity => Ok(()),
+            (Role::Block, _) => Err("a block's type is a struct, or an option, list or map of one"),
+            _ => Ok(()),
+        }
+    }
+}

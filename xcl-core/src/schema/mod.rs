@@ -1,0 +1,425 @@
+//! The schema: plain data that drives checking, decoding, errors, docs and templates.
+
+mod built_in;
+mod json;
+mod register;
+pub mod table;
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::address::Address;
+use crate::value::error::ValueError;
+use crate::value::{Str, Value};
+use table::{Check, Validator};
+
+/// An entity as its Rust type.
+pub type Typed = Box<dyn Any + Send + Sync>;
+
+/// The types and functions of one program.
+#[derive(Clone, Default)]
+pub struct Schema {
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) structs: Vec<Struct>,
+    pub(crate) functions: BTreeMap<Str, Function>,
+}
+
+/// What a top-level block declares.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sort {
+    /// A `variable`.
+    Variable,
+    /// An `output`.
+    Output,
+    /// A `module`.
+    Module,
+    /// An entity of the type that was registered at this place.
+    Entity(usize),
+}
+
+/// A registered type.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Kind {
+    pub name: Str,
+    #[serde(default, skip_serializing_if = "Str::is_empty")]
+    pub subtype: Str,
+    pub singleton: bool,
+    pub provider: bool,
+    #[serde(rename = "struct")]
+    pub body: usize,
+    #[serde(skip)]
+    pub build: Option<Build>,
+}
+
+type Build = fn(&Value) -> Result<Typed, ValueError>;
+
+impl Kind {
+    /// As it was registered: `database.postgres`.
+    pub fn title(&self) -> String {
+        if self.subtype.is_empty() { self.name.to_string() } else { format!("{}.{}", self.name, self.subtype) }
+    }
+
+    /// The header of a block of this type.
+    pub fn header(&self, name: &str) -> String {
+        let labels = [self.subtype.as_str(), if self.singleton { "" } else { name }]
+            .into_iter()
+            .filter(|label| !label.is_empty());
+        labels.fold(self.name.to_string(), |header, label| format!("{header} \"{label}\""))
+    }
+}
+
+/// A struct, with what is flattened into it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Struct {
+    pub name: Str,
+    pub doc: Str,
+    pub entity: bool,
+    pub fields: Vec<Field>,
+    /// The sorted keys of its values. An entity has its built-in fields among them, and not its labels.
+    #[serde(skip)]
+    pub keys: Arc<[Str]>,
+    #[serde(skip)]
+    pub validate: Option<Validator>,
+    #[serde(skip)]
+    pub id: Option<TypeId>,
+    /// Its fields are not known, as in `check_config!`.
+    #[serde(skip)]
+    pub open: bool,
+}
+
+impl Struct {
+    /// The field with this name or alias, and its index.
+    pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
+        self.fields.iter().enumerate().find(|(_, field)| field.names().any(|known| known == name))
+    }
+
+    pub fn label(&self) -> Option<&Field> {
+        self.fields.iter().rfind(|field| field.role == Role::Label)
+    }
+
+    /// The fields that configuration writes in a body.
+    pub fn settable(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| matches!(field.role, Role::Attribute | Role::Block))
+    }
+
+    /// The place of a key among `keys`.
+    pub fn slot(&self, key: &str) -> Option<usize> {
+        self.keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Field {
+    pub name: Str,
+    pub aliases: Vec<Str>,
+    pub doc: Str,
+    pub role: Role,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// Marked `optional`; a field is also not required if it has a default or its type takes null.
+    pub optional: bool,
+    pub default: Option<DefaultValue>,
+    pub deprecated: Option<Str>,
+    pub volatile: bool,
+    pub replace: bool,
+    #[serde(skip)]
+    pub validate: Option<Validator>,
+    /// Its place among the struct's keys; an entity's label has none.
+    #[serde(skip)]
+    pub slot: Option<usize>,
+    /// What is written for it may be, or may hold, a secret.
+    #[serde(skip)]
+    pub secret: bool,
+    /// It takes any value as it is, null and secrets too. Only built-in blocks have such fields.
+    #[serde(skip)]
+    pub raw: bool,
+}
+
+impl Field {
+    pub fn names(&self) -> impl Iterator<Item = &Str> {
+        std::iter::once(&self.name).chain(&self.aliases)
+    }
+
+    /// Whether it holds any number of blocks.
+    pub fn is_repeated(&self) -> bool {
+        self.role == Role::Block && matches!(self.ty, Type::List(_) | Type::Map(_))
+    }
+
+    pub fn is_required(&self) -> bool {
+        matches!(self.role, Role::Attribute | Role::Block)
+            && !(self.optional || self.default.is_some() || self.ty.is_optional() || self.is_repeated())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    Attribute,
+    Block,
+    Computed,
+    Label,
+}
+
+#[derive(Clone)]
+pub(crate) enum DefaultValue {
+    Fixed(Value),
+    /// Made anew each time that the field is left out.
+    Made(fn() -> Value),
+    /// The `Default` of the field's type, if it has one.
+    OfType(fn() -> Option<Value>),
+}
+
+impl DefaultValue {
+    pub fn get(&self) -> Option<Value> {
+        match self {
+            DefaultValue::Fixed(value) => Some(value.clone()),
+            DefaultValue::Made(make) => Some(make()),
+            DefaultValue::OfType(make) => make(),
+        }
+    }
+}
+
+/// A type without parts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scalar {
+    /// Any value that holds no secret.
+    Any,
+    /// `true` or `false`.
+    Bool,
+    /// Text.
+    String,
+    /// A file's path.
+    Path,
+    /// A length of time.
+    Duration,
+    /// An IP address.
+    IpAddress,
+    /// An IP address and a port.
+    SocketAddress,
+    /// A signed integer of this many bits.
+    Signed(u32),
+    /// An unsigned integer of this many bits.
+    Unsigned(u32),
+    /// A float of this many bits.
+    Float(u32),
+}
+
+impl Scalar {
+    /// The least and the greatest value of an integer type.
+    pub const fn range(self) -> Option<(i128, u128)> {
+        match self {
+            Scalar::Signed(bits @ 1..=128) => Some((i128::MIN >> (128 - bits), (i128::MAX >> (128 - bits)) as u128)),
+            Scalar::Unsigned(bits @ 1..=128) => Some((0, u128::MAX >> (128 - bits))),
+            _ => None,
+        }
+    }
+
+    /// The type in a word or two.
+    pub const fn noun(self) -> &'static str {
+        match self {
+            Scalar::Any => "any value",
+            Scalar::Bool => "bool",
+            Scalar::String => "string",
+            Scalar::Path => "path",
+            Scalar::Duration => "duration",
+            Scalar::IpAddress => "IP address",
+            Scalar::SocketAddress => "IP address and port",
+            Scalar::Signed(_) | Scalar::Unsigned(_) => "whole number",
+            Scalar::Float(_) => "number",
+        }
+    }
+}
+
+/// How a type that xcl cannot see into reads its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// With its own `FromValue`.
+    Own,
+    /// From a string, with `FromStr`.
+    Text,
+    /// Through serde.
+    Serde,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Type {
+    Choice(Vec<Choice>),
+    Optional(Box<Type>),
+    List(Box<Type>),
+    Set(Box<Type>),
+    Map(Box<Type>),
+    Sensitive(Box<Type>),
+    Struct(usize),
+    Foreign {
+        name: Str,
+        form: Form,
+        #[serde(skip)]
+        check: Option<Check>,
+    },
+    #[serde(untagged)]
+    Scalar(Scalar),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Choice {
+    pub name: Str,
+    pub doc: Str,
+}
+
+impl Type {
+    /// The type that this one wraps or holds many of.
+    pub fn inner(&self) -> Option<&Type> {
+        match self {
+            Type::Optional(inner)
+            | Type::List(inner)
+            | Type::Set(inner)
+            | Type::Map(inner)
+            | Type::Sensitive(inner) => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// This type and each one inside it, outermost first.
+    pub fn layers(&self) -> impl Iterator<Item = &Type> {
+        std::iter::successors(Some(self), |layer| layer.inner())
+    }
+
+    /// The type without `Optional` and `Sensitive` around it.
+    pub fn bare(&self) -> &Type {
+        self.layers().find(|layer| !matches!(layer, Type::Optional(_) | Type::Sensitive(_))).unwrap_or(self)
+    }
+
+    pub fn is_optional(&self) -> bool {
+        matches!(self.layers().find(|layer| !matches!(layer, Type::Sensitive(_))), Some(Type::Optional(_)))
+    }
+
+    /// Whether its values are secret as a whole.
+    pub fn is_sensitive(&self) -> bool {
+        matches!(self.layers().find(|layer| !matches!(layer, Type::Optional(_))), Some(Type::Sensitive(_)))
+    }
+
+    /// The struct at its core.
+    pub fn body(&self) -> Option<usize> {
+        if let Some(Type::Struct(index)) = self.layers().last() { Some(*index) } else { None }
+    }
+}
+
+/// A function of the application.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Function {
+    pub doc: Str,
+    pub parameters: Vec<Type>,
+    /// Absent in a schema that was read from JSON: its results are unknown.
+    #[serde(skip)]
+    pub call: Option<Arc<Callback>>,
+}
+
+/// The body of an application's function. It is given as many arguments as it has parameters.
+pub type Callback = dyn Fn(&[Value]) -> Result<Value, ValueError> + Send + Sync;
+
+impl Schema {
+    pub(crate) fn kind(&self, sort: Sort) -> &Kind {
+        match sort {
+            Sort::Entity(index) => &self.kinds[index],
+            _ => &built_in::block(sort).0,
+        }
+    }
+
+    pub(crate) fn body(&self, sort: Sort) -> &Struct {
+        match sort {
+            Sort::Entity(index) => &self.structs[self.kinds[index].body],
+            _ => &built_in::block(sort).1,
+        }
+    }
+
+    /// Every sort of top-level block: the registered ones, then the built-in ones.
+    pub(crate) fn sorts(&self) -> impl Iterator<Item = (Sort, &Kind)> {
+        let sorts = (0..self.kinds.len()).map(Sort::Entity).chain([Sort::Variable, Sort::Output, Sort::Module]);
+        sorts.map(|sort| (sort, self.kind(sort)))
+    }
+
+    pub(crate) fn find(&self, name: &str, subtype: &str) -> Option<Sort> {
+        self.sorts().find(|(_, kind)| kind.name == name && kind.subtype == subtype).map(|(sort, _)| sort)
+    }
+
+    /// The sort of the entity at an address, if its type is known.
+    pub fn sort_of(&self, address: &Address) -> Option<Sort> {
+        self.find(&address.type_name, &address.subtype)
+    }
+
+    /// The names of the registered types.
+    pub fn titles(&self) -> impl Iterator<Item = String> {
+        self.kinds.iter().map(Kind::title)
+    }
+
+    /// Whether a provider looks after this sort.
+    pub fn is_resource(&self, sort: Sort) -> bool {
+        self.kind(sort).provider
+    }
+
+    /// An entity's value as its Rust type; `None` if it has none.
+    pub fn build(&self, sort: Sort, value: &Value) -> Result<Option<Typed>, ValueError> {
+        self.kind(sort).build.map(|build| build(value)).transpose()
+    }
+
+    /// Reads an address of a known type. Of several readings, the one with the fewest modules is taken.
+    pub fn parse_address(&self, text: &str) -> Option<Address> {
+        let words: Vec<&str> = text.split('.').collect();
+        let in_modules = words[0] == "module";
+        let starts = if in_modules { 2..words.len() } else { 0..1 };
+        starts.into_iter().find_map(|start| {
+            let (modules, rest) = (&words[usize::from(in_modules)..start], &words[start..]);
+            let (_, kind) = self.sorts().find(|(_, kind)| {
+                let has_subtype = !kind.subtype.is_empty();
+                kind.name == rest[0]
+                    && rest.len() == 1 + usize::from(has_subtype) + usize::from(!kind.singleton)
+                    && (!has_subtype || kind.subtype == rest[1])
+            })?;
+            let name = rest.last().filter(|_| !kind.singleton);
+            modules.iter().chain(name).all(|name| crate::address::name_fault(name).is_none()).then(|| Address {
+                modules: modules.iter().copied().map(Str::from).collect(),
+                type_name: kind.name.clone(),
+                subtype: kind.subtype.clone(),
+                name: name.copied().unwrap_or_default().into(),
+            })
+        })
+    }
+
+    /// A type in words: `list of string`.
+    pub(crate) fn describe(&self, ty: &Type) -> String {
+        match ty {
+            Type::Scalar(scalar) => match scalar.range() {
+                Some((least, most)) if most <= u128::from(u16::MAX) => format!("whole number from {least} to {most}"),
+                Some((0, _)) => "whole number from 0".to_owned(),
+                _ => scalar.noun().to_owned(),
+            },
+            Type::Choice(choices) => {
+                let names: Vec<String> =
+                    choices.iter().map(|choice| crate::value::print::quote(&choice.name)).collect();
+                format!("one of {}", names.join(", "))
+            }
+            Type::Optional(inner) => self.describe(inner),
+            Type::List(inner) => format!("list of {}", self.describe(inner)),
+            Type::Set(inner) => format!("set of {}", self.describe(inner)),
+            Type::Map(inner) => format!("map of {}", self.describe(inner)),
+            Type::Sensitive(inner) => format!("sensitive {}", self.describe(inner)),
+            Type::Struct(index) if self.structs[*index].entity => {
+                let kinds = self.kinds.iter().filter(|kind| kind.body == *index);
+                let titles: Vec<String> = kinds.map(Kind::title).collect();
+                format!(
+                    "{} entity",
+                    if titles.is_empty() { self.structs[*index].name.to_string() } else { titles.join(" or ") }
+                )
+            }
+            Type::Struct(_) => "object".to_owned(),
+            Type::Foreign { name, form: Form::Text, .. } => format!("string ({name})"),
+            Type::Foreign { name, .. } => name.to_string(),
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! The tree of a file. Checking fills in `Item::binding` and `Reference::target`.
+
+use std::sync::Arc;
+
+use crate::source::{Source, Span};
+use crate::value::{Str, Value};
+
+pub(crate) struct File {
+    pub source: Arc<Source>,
+    pub body: Body,
+    /// A syntax error may have hidden whole top-level items.
+    pub incomplete: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Body {
+    pub items: Box<[Item]>,
+    /// A syntax error in it, at any depth, leaves unsure which item belongs where.
+    pub damaged: bool,
+}
+
+/// An attribute or a block.
+pub(crate) struct Item {
+    pub name: Str,
+    /// An attribute's name, or a block's keyword and labels.
+    pub head: Span,
+    pub binding: Binding,
+    pub content: Content,
+}
+
+pub(crate) enum Content {
+    Attribute(Attribute),
+    Block(Block),
+}
+
+pub(crate) struct Attribute {
+    pub expr: Expr,
+    /// The whole value, with any parentheses around it.
+    pub span: Span,
+}
+
+pub(crate) struct Block {
+    pub labels: Box<[Str]>,
+    /// From `{` to `}`.
+    pub braces: Span,
+    pub body: Body,
+}
+
+/// What an item means in its block, by the index of a field in the block's struct.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Binding {
+    /// Not checked, or reported as a mistake.
+    None,
+    Field(u16),
+    /// A reported mistake that stands for this field, which is therefore not missing.
+    Mistaken(u16),
+    Disabled,
+    /// A reported mistake that stands for `disabled`.
+    Unsure,
+}
+
+impl Item {
+    pub fn attribute(&self) -> Option<&Attribute> {
+        if let Content::Attribute(attribute) = &self.content { Some(attribute) } else { None }
+    }
+
+    pub fn block(&self) -> Option<&Block> {
+        if let Content::Block(block) = &self.content { Some(block) } else { None }
+    }
+}
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.items.iter().filter(|item| item.name == name).find_map(Item::attribute)
+    }
+}
+
+pub(crate) struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+pub(crate) enum ExprKind {
+    Literal(Value),
+    Template(Box<[Part]>),
+    List(Box<[Expr]>),
+    /// Keys and values; a bare key is a string literal.
+    Object(Box<[[Expr; 2]]>),
+    /// A variable of a `for`, by its place among those in scope. Each `for` adds a key and a value.
+    Local(usize),
+    Reference(Box<Reference>),
+    Traverse(Box<Expr>, Box<[Step]>),
+    Call(Box<Call>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    /// The condition and the two results.
+    Conditional(Box<[Expr; 3]>),
+    For(Box<For>),
+    /// A syntax error, already reported.
+    Broken,
+}
+
+pub(crate) enum Part {
+    Text(Str),
+    /// `${…}` and its expression.
+    Interpolation(Span, Expr),
+    /// `%{…}` and its condition or collection. Directives are parsed only to be refused or kept as text.
+    Directive(Span, Option<Expr>),
+}
+
+pub(crate) struct Reference {
+    pub root: Str,
+    pub steps: Box<[Step]>,
+    pub target: Option<Target>,
+}
+
+/// The entity that a reference reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Target {
+    /// Its index among the declarations of the module that holds the reference.
+    pub declaration: u32,
+    /// If that is a module, the index of the output among the module's own declarations.
+    pub output: Option<u32>,
+    /// How many steps belong to the address.
+    pub steps: u8,
+}
+
+pub(crate) struct Step {
+    pub span: Span,
+    pub kind: StepKind,
+}
+
+pub(crate) enum StepKind {
+    Name(Str),
+    Index(Box<Expr>),
+    /// Applies this many of the following steps to each element.
+    Splat(usize),
+}
+
+impl Step {
+    /// The name that the step spells out, with a dot or as a quoted index.
+    pub fn name(&self) -> Option<&str> {
+        match &self.kind {
+            StepKind::Name(name) => Some(name),
+            StepKind::Index(index) => index.literal()?.as_str(),
+            StepKind::Splat(_) => None,
+        }
+    }
+}
+
+pub(crate) struct Call {
+    pub name: Str,
+    pub name_span: Span,
+    pub arguments: Box<[Expr]>,
+    /// The last argument is followed by `...`.
+    pub spread: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    And,
+    Or,
+}
+
+pub(crate) struct For {
+    pub collection: Expr,
+    /// Present when an object is built.
+    pub key: Option<Expr>,
+    pub value: Expr,
+    pub filter: Option<Expr>,
+    /// Values with one key are gathered in a list.
+    pub grouped: bool,
+}
+
+/// The one list of an expression's children, for a shared and for a mutable walk.
+macro_rules! children {
+    ($name:ident $(, $mutable:tt)?) => {
+        /// Calls `visit` on each expression directly inside this one, in written order.
+        pub fn $name<'a>(&'a $($mutable)? self, visit: &mut dyn FnMut(&'a $($mutable)? Expr)) {
+            let mut indexes = |steps: &'a $($mutable)? Box<[Step]>, base: Option<&'a $($mutable)? Expr>| {
+                base.into_iter().for_each(&mut *visit);
+                for step in steps {
+                    if let StepKind::Index(index) = & $($mutable)? step.kind {
+                        visit(index);
+                    }
+                }
+            };
+            match & $($mutable)? self.kind {
+                ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Broken => {}
+                ExprKind::Reference(reference) => indexes(& $($mutable)? reference.steps, None),
+                ExprKind::Traverse(base, steps) => indexes(steps, Some(base)),
+                ExprKind::Template(parts) => {
+                    for part in parts {
+                        if let Part::Interpolation(_, inner) | Part::Directive(_, Some(inner)) = part {
+                            visit(inner);
+                        }
+                    }
+                }
+                ExprKind::List(items) => IntoIterator::into_iter(items).for_each(visit),
+                ExprKind::Object(entries) => IntoIterator::into_iter(entries).flatten().for_each(visit),
+                ExprKind::Call(call) => IntoIterator::into_iter(& $($mutable)? call.arguments).for_each(visit),
+                ExprKind::Negate(inner) | ExprKind::Not(inner) => visit(inner),
+                ExprKind::Binary(_, operands) => IntoIterator::into_iter(& $($mutable)? **operands).for_each(visit),
+                ExprKind::Conditional(parts) => IntoIterator::into_iter(& $($mutable)? **parts).for_each(visit),
+                ExprKind::For(each) => {
+                    let For { collection, key, value, filter, .. } = & $($mutable)? **each;
+                    [collection].into_iter().chain(key).chain([value]).chain(filter).for_each(visit);
+                }
+            }
+        }
+    };
+}
+
+impl Expr {
+    children!(children);
+    children!(children_mut, mut);
+
+    pub fn literal(&self) -> Option<&Value> {
+        if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
+    /// Calls `visit` on this expression and each one inside it, outermost first.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        visit(self);
+        self.children(&mut |child| child.walk(visit));
+    }
+
+    /// The first `%{…}` of a string.
+    pub fn directive(&self) -> Option<Span> {
+        let ExprKind::Template(parts) = &self.kind else { return None };
+        parts.iter().find_map(|part| if let Part::Directive(span, _) = part { Some(*span) } else { None })
+    }
+}

@@ -1,0 +1,264 @@
+//! Text to tokens, without recursion and without failing: what is malformed becomes a `Bad` token.
+
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::token::{Flaw, Kind, Token};
+use crate::source::{BOM, Span};
+
+fn starts_name(c: char) -> bool {
+    c == '_' || is_xid_start(c)
+}
+
+fn continues_name(c: char) -> bool {
+    c == '-' || is_xid_continue(c)
+}
+
+/// Whether text can stand unquoted as a name.
+pub(crate) fn is_identifier(text: &str) -> bool {
+    text.starts_with(starts_name) && text.chars().all(continues_name)
+}
+
+/// What the lexer is inside of, with the index of the token that opened it.
+#[derive(Clone, Copy)]
+enum Mode {
+    Quote { opener: usize },
+    Heredoc { opener: usize, marker: Span },
+    Sequence { braces: usize },
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    tokens: Vec<Token>,
+    modes: Vec<Mode>,
+    keep_comments: bool,
+}
+
+/// The tokens of a text, ending with `End`.
+pub(super) fn lex(text: &str, keep_comments: bool) -> Vec<Token> {
+    let at = if text.starts_with(BOM) { BOM.len() } else { 0 };
+    let mut lexer = Lexer { text, at, tokens: Vec::with_capacity(text.len() / 4), modes: Vec::new(), keep_comments };
+    while lexer.at < text.len() {
+        match lexer.modes.last() {
+            Some(Mode::Quote { .. }) => lexer.quoted(),
+            Some(&Mode::Heredoc { marker, .. }) => lexer.heredoc(marker),
+            _ => lexer.code(),
+        }
+    }
+    let in_sequence = lexer.modes.len() > 1;
+    match lexer.modes.first() {
+        Some(&Mode::Quote { opener } | &Mode::Heredoc { opener, .. }) if in_sequence => {
+            lexer.give_up(opener, Flaw::OpenSequence)
+        }
+        Some(&Mode::Quote { opener }) => lexer.give_up(opener, Flaw::OpenString),
+        Some(&Mode::Heredoc { opener, .. }) => lexer.give_up(opener, Flaw::OpenHeredoc),
+        _ => {}
+    }
+    lexer.emit(Kind::End, 0);
+    lexer.tokens
+}
+
+impl<'a> Lexer<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    /// The rest of the line, without its line break.
+    fn line(&self) -> &'a str {
+        self.rest().lines().next().unwrap_or_default()
+    }
+
+    fn emit(&mut self, kind: Kind, length: usize) {
+        if kind != Kind::Comment || self.keep_comments {
+            self.tokens.push(Token { kind, span: Span::new(self.at, self.at + length), partner: 0 });
+        }
+        self.at += length;
+    }
+
+    /// Makes one bad token of everything from `opener` on.
+    fn give_up(&mut self, opener: usize, flaw: Flaw) {
+        self.tokens.truncate(opener + 1);
+        self.tokens[opener].kind = Kind::Bad(flaw);
+        self.tokens[opener].span.end = self.at as u32;
+    }
+
+    fn code(&mut self) {
+        self.at += self.bytes().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let (kind, length) = match self.bytes() {
+            [] => return,
+            [b'\n', ..] => (Kind::Newline, 1),
+            [b'\r', b'\n', ..] => (Kind::Newline, 2),
+            [b'#', ..] | [b'/', b'/', ..] => (Kind::Comment, self.line().len()),
+            [b'/', b'*', ..] => match self.rest()[2..].find("*/") {
+                Some(end) => (Kind::Comment, end + 4),
+                None => (Kind::Bad(Flaw::OpenComment), self.rest().len()),
+            },
+            [b'"', ..] => {
+                self.modes.push(Mode::Quote { opener: self.tokens.len() });
+                (Kind::OpenQuote, 1)
+            }
+            [b'<', b'<', ..] => return self.open_heredoc(),
+            [b'0'..=b'9', ..] => self.number(),
+            [b'{', ..] | [b'}', ..] | [b'~', b'}', ..] => self.brace(),
+            [b'[', ..] => (Kind::OpenBracket, 1),
+            [b']', ..] => (Kind::CloseBracket, 1),
+            [b'(', ..] => (Kind::OpenParen, 1),
+            [b')', ..] => (Kind::CloseParen, 1),
+            [b',', ..] => (Kind::Comma, 1),
+            [b'.', b'.', b'.', ..] => (Kind::Ellipsis, 3),
+            [b'.', ..] => (Kind::Dot, 1),
+            [b':', b':', ..] => (Kind::DoubleColon, 2),
+            [b':', ..] => (Kind::Colon, 1),
+            [b'?', ..] => (Kind::Question, 1),
+            [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => (Kind::Operator, 2),
+            [b'=', b'>', ..] => (Kind::Arrow, 2),
+            [b'=', ..] => (Kind::Equals, 1),
+            [b'-', ..] => (Kind::Minus, 1),
+            [b'*', ..] => (Kind::Star, 1),
+            [b'!', ..] => (Kind::Bang, 1),
+            [b'+' | b'/' | b'%' | b'<' | b'>', ..] => (Kind::Operator, 1),
+            _ => self.word(),
+        };
+        self.emit(kind, length);
+    }
+
+    fn brace(&mut self) -> (Kind, usize) {
+        match (self.bytes()[0], self.modes.last_mut()) {
+            (b'{', Some(Mode::Sequence { braces })) => *braces += 1,
+            (first, Some(Mode::Sequence { braces: 0 })) => {
+                self.modes.pop();
+                return (Kind::CloseSequence, if first == b'~' { 2 } else { 1 });
+            }
+            (b'~', _) => return (Kind::Bad(Flaw::Character), 1),
+            (_, Some(Mode::Sequence { braces })) => *braces -= 1,
+            _ => {}
+        }
+        (if self.bytes()[0] == b'{' { Kind::OpenBrace } else { Kind::CloseBrace }, 1)
+    }
+
+    /// A name, or else something that is not HCL. Text in the wrong quotes is one token.
+    fn word(&self) -> (Kind, usize) {
+        let rest = self.rest();
+        let first = rest.chars().next().unwrap_or_default();
+        if starts_name(first) {
+            return (Kind::Ident, rest.find(|c| !continues_name(c)).unwrap_or(rest.len()));
+        }
+        let (flaw, closers): (Flaw, &[char]) = match first {
+            '\'' | '`' => (Flaw::SingleQuotes, &['\'', '`', '\n']),
+            '“' | '”' | '„' | '‘' | '’' | '«' => (Flaw::CurlyQuotes, &['“', '”', '‘', '’', '»', '"', '\n']),
+            _ => return (Kind::Bad(Flaw::Character), first.len_utf8()),
+        };
+        let length = match rest.char_indices().skip(1).find(|(_, c)| closers.contains(c)) {
+            Some((at, '\n')) => at,
+            Some((at, closer)) => at + closer.len_utf8(),
+            None => rest.len(),
+        };
+        (Kind::Bad(flaw), length)
+    }
+
+    fn number(&self) -> (Kind, usize) {
+        let bytes = self.bytes();
+        let digits = |from: usize| bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
+        let exponent = |from: usize| match bytes[from..] {
+            [b'e' | b'E', b'0'..=b'9', ..] => 1 + digits(from + 1),
+            [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => 2 + digits(from + 2),
+            _ => 0,
+        };
+        let is_index = self.tokens.last().is_some_and(|token| token.kind == Kind::Dot);
+        let mut end = digits(0);
+        if bytes.get(end) == Some(&b'.') && (digits(end + 1) > 0 || (!is_index && exponent(end + 1) > 0)) {
+            end += 1 + digits(end + 1);
+        }
+        end += exponent(end);
+        match bytes[end..] {
+            [b'.', b'0'..=b'9', ..] | [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
+                let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_');
+                (Kind::Bad(Flaw::Number), end + bytes[end..].iter().take_while(is_part).count())
+            }
+            _ => (Kind::Number, end),
+        }
+    }
+
+    fn open_heredoc(&mut self) {
+        let rest = self.rest();
+        let start = if rest.starts_with("<<-") { 3 } else { 2 };
+        let end = rest[start..].find(|c| !continues_name(c)).map_or(rest.len(), |length| start + length);
+        let line_end = end + rest[end..].bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let line_break = ["\n", "\r\n"].into_iter().find(|line_break| rest[line_end..].starts_with(line_break));
+        let (true, Some(line_break)) = (is_identifier(&rest[start..end]), line_break) else {
+            return self.emit(Kind::Bad(Flaw::HeredocStart), end);
+        };
+        // White space after the marker is refused, but the heredoc is still read to its end.
+        if line_end > end {
+            self.tokens.push(Token {
+                kind: Kind::Bad(Flaw::HeredocStart),
+                span: Span::new(self.at, self.at + 2),
+                partner: 0,
+            });
+        }
+        let marker = Span::new(self.at + start, self.at + end);
+        self.modes.push(Mode::Heredoc { opener: self.tokens.len(), marker });
+        self.emit(Kind::OpenHeredoc, line_end + line_break.len());
+    }
+
+    fn heredoc(&mut self, marker: Span) {
+        let starts_line = self.text.as_bytes()[self.at - 1] == b'\n';
+        if starts_line && self.line().trim() == &self.text[marker.range()] {
+            self.modes.pop();
+            return self.emit(Kind::CloseHeredoc, self.line().len());
+        }
+        self.template_text(false);
+    }
+
+    fn quoted(&mut self) {
+        match self.bytes() {
+            [b'"', ..] => {
+                self.modes.pop();
+                self.emit(Kind::CloseQuote, 1);
+            }
+            [b'\n', ..] | [b'\r', b'\n', ..] => self.unclosed_quote(),
+            _ => self.template_text(true),
+        }
+    }
+
+    /// A string ran into the end of its line. Strings around it that began on this line end here too.
+    fn unclosed_quote(&mut self) {
+        let line_start = self.text[..self.at].rfind('\n').map_or(0, |at| at + 1);
+        let Some(Mode::Quote { opener: mut first }) = self.modes.pop() else { return };
+        let spans_lines = (self.tokens[first].span.start as usize) < line_start;
+        let mut flaw = if spans_lines { Flaw::OpenSequence } else { Flaw::OpenString };
+        while let [.., Mode::Quote { opener }, Mode::Sequence { .. }] = self.modes[..]
+            && self.tokens[opener].span.start as usize >= line_start
+        {
+            self.modes.truncate(self.modes.len() - 2);
+            (first, flaw) = (opener, Flaw::OpenSequence);
+        }
+        self.give_up(first, flaw);
+    }
+
+    /// Literal text up to a sequence, the string's end or the line's end; or the sequence's opening.
+    fn template_text(&mut self, quoted: bool) {
+        let bytes = self.bytes();
+        let mut end = 0;
+        loop {
+            end += match bytes[end..] {
+                [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
+                [] | [b'$' | b'%', b'{', ..] => break,
+                [b'"' | b'\n', ..] | [b'\r', b'\n', ..] if quoted => break,
+                [b'\\', b'"' | b'\\', ..] if quoted => 2,
+                [b'\n', ..] => return self.emit(Kind::Text, end + 1),
+                _ => 1,
+            };
+        }
+        if end > 0 {
+            return self.emit(Kind::Text, end);
+        }
+        self.modes.push(Mode::Sequence { braces: 0 });
+        let kind = if bytes[0] == b'$' { Kind::OpenInterpolation } else { Kind::OpenDirective };
+        self.emit(kind, if bytes.get(2) == Some(&b'~') { 3 } else { 2 });
+    }
+}

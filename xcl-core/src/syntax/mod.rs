@@ -1,0 +1,26 @@
+//! From text to a compact tree.
+//!
+//! The scanner (`lexer`, `extent`, `body`) goes first. It finds strings, heredocs, comments and brackets, splits a
+//! file into its items and reports what is malformed, resuming at the next item. hcl-rs then parses each expression
+//! from a masked copy (`skeleton`), and its tree is lowered at once (`lower`) and dropped. No type of hcl-rs leaves
+//! this module.
+
+pub(crate) mod ast;
+mod body;
+mod collection;
+mod extent;
+mod format;
+mod lexer;
+mod lower;
+mod parser;
+mod skeleton;
+mod spans;
+mod template;
+mod token;
+
+pub use format::format;
+pub(crate) use format::layout;
+pub(crate) use lexer::is_identifier;
+pub(crate) use parser::{Options, parse_expression, parse_file};
+pub use spans::highlight;
+pub(crate) use spans::{end_of_line, literals};

@@ -1,0 +1,180 @@
+//! The state that the parts of the parser share, and its entry points.
+
+use std::sync::Arc;
+
+use super::ast::{Body, Expr, File};
+use super::lexer::lex;
+use super::token::{Kind, Token};
+use crate::diagnostic::{Code, Problem};
+use crate::host::SAVE_AS_UTF8;
+use crate::limits::{Limits, NESTING};
+use crate::source::{Exposure, Source, Span};
+use crate::value::{Str, nfc};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    /// Whether text is normalised to NFC.
+    pub normalise: bool,
+    pub number_digits: usize,
+}
+
+impl Options {
+    pub fn language(limits: &Limits) -> Options {
+        Options { normalise: true, number_digits: limits.number_digits }
+    }
+
+    pub fn plain(limits: &Limits) -> Options {
+        Options { normalise: false, ..Options::language(limits) }
+    }
+}
+
+/// The first mistake in a value ends the parsing of that value.
+pub(super) type Parsed<T> = Result<T, Problem>;
+
+pub(super) struct Parser<'a> {
+    pub source: &'a Arc<Source>,
+    pub options: Options,
+    pub tokens: Vec<Token>,
+    pub problems: Vec<Problem>,
+    pub exposure: Exposure,
+    /// The next token of the body being read.
+    pub at: usize,
+    /// How many more `{` than `}` the file has that no error has accounted for yet.
+    pub unclosed: isize,
+    pub incomplete: bool,
+    /// The names of the `for` variables in scope.
+    pub locals: Vec<Str>,
+    /// The nesting, and the binary operators, around the expression being read.
+    pub depth: usize,
+    pub operators: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn new(source: &'a Arc<Source>, options: Options) -> Self {
+        let tokens = lex(&source.text, false);
+        let braces = tokens.iter().filter(|token| matches!(token.kind, Kind::OpenBrace | Kind::CloseBrace));
+        Parser {
+            source,
+            options,
+            unclosed: braces.map(|token| token.kind.nesting()).sum(),
+            tokens,
+            problems: Vec::new(),
+            exposure: Exposure::default(),
+            at: 0,
+            incomplete: false,
+            locals: Vec::new(),
+            depth: 0,
+            operators: 0,
+        }
+    }
+
+    pub fn kind(&self, index: usize) -> Kind {
+        self.tokens.get(index).map_or(Kind::End, |token| token.kind)
+    }
+
+    pub fn span(&self, index: usize) -> Span {
+        self.tokens[index.min(self.tokens.len() - 1)].span
+    }
+
+    pub fn text(&self, index: usize) -> &'a str {
+        self.source.slice(self.span(index))
+    }
+
+    pub fn is_word(&self, index: usize, word: &str) -> bool {
+        self.kind(index) == Kind::Ident && self.text(index) == word
+    }
+
+    pub fn owned(&self, text: &str) -> Str {
+        if self.options.normalise { nfc(text) } else { text.into() }
+    }
+
+    /// The first token from `index` on that is not a line break.
+    pub fn skip_newlines(&self, index: usize) -> usize {
+        (index..).find(|index| self.kind(*index) != Kind::Newline).unwrap_or(index)
+    }
+
+    /// The token after this one, or after the group that it opens.
+    pub fn after(&self, index: usize) -> usize {
+        1 + if self.kind(index).closer().is_some() { self.tokens[index].partner as usize } else { index }
+    }
+
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Problem {
+        Problem::new(Code::Syntax, message).at(self.source, span)
+    }
+
+    /// Says what is `wanted` at a token. It never quotes a word, which may be part of a secret.
+    pub fn unexpected(&self, index: usize, wanted: &str) -> Problem {
+        let found = match self.kind(index) {
+            Kind::Bad(flaw) => return self.flawed(index, flaw),
+            Kind::Ident => "a name".to_owned(),
+            Kind::Number => "a number".to_owned(),
+            Kind::Newline => "the end of the line".to_owned(),
+            Kind::End => "the end of the file".to_owned(),
+            Kind::OpenQuote | Kind::OpenHeredoc | Kind::Text | Kind::CloseQuote | Kind::CloseHeredoc => {
+                "a string".to_owned()
+            }
+            _ => format!("`{}`", self.text(index)),
+        };
+        self.error(self.span(index), format!("expected {wanted}, found {found}"))
+    }
+
+    pub fn too_deep(&self, span: Span) -> Problem {
+        Problem::new(Code::Limit, format!("this is nested more than {NESTING} deep, the limit for nesting"))
+            .at(self.source, span)
+    }
+
+    /// Reads something one level deeper.
+    pub fn nested<T>(&mut self, span: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth >= NESTING {
+            return Err(self.too_deep(span));
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn finish(self) -> Vec<Problem> {
+        *self.source.exposure() = self.exposure;
+        self.problems
+    }
+}
+
+/// What makes a whole file unreadable, where its lines cannot be told apart.
+fn unreadable(source: &Arc<Source>) -> Option<Problem> {
+    let (text, name) = (&source.text, source.name());
+    let problem = if text.contains('\0') {
+        Problem::new(Code::Encoding, format!("cannot read {name}: it holds NUL bytes, so it is not UTF-8 text"))
+            .note(SAVE_AS_UTF8)
+    } else if !text.contains('\n') && text.contains('\r') {
+        Problem::new(Code::Syntax, format!("cannot read {name}: its lines end in a carriage return alone"))
+            .note("save the file with LF or CRLF line ends")
+    } else {
+        return None;
+    };
+    Some(problem.in_file(source))
+}
+
+/// Parses a file as far as it can be, with every syntax error in it.
+pub(crate) fn parse_file(source: Arc<Source>, options: Options) -> (File, Vec<Problem>) {
+    if let Some(problem) = unreadable(&source) {
+        return (File { source, body: Body { damaged: true, ..Body::default() }, incomplete: true }, vec![problem]);
+    }
+    let mut parser = Parser::new(&source, options);
+    let body = parser.body(0);
+    let incomplete = parser.incomplete;
+    let problems = parser.finish();
+    (File { source, body, incomplete }, problems)
+}
+
+/// Parses a text that is one expression.
+pub(crate) fn parse_expression(source: &Arc<Source>, options: Options) -> Parsed<Expr> {
+    let mut parser = Parser::new(source, options);
+    let start = parser.skip_newlines(0);
+    let (end, flaw) = parser.extent(start);
+    flaw.map_or(Ok(()), Err)?;
+    match parser.skip_newlines(end) {
+        rest if parser.kind(rest) == Kind::End => parser.expression(start, end),
+        rest => Err(parser.unexpected(rest, "the end of the expression")),
+    }
+}

@@ -1,0 +1,152 @@
+//! The masked copy of an expression that hcl-rs parses.
+//!
+//! Each name, number, string, heredoc, list and object becomes the placeholder `x`, and comments and line breaks
+//! go. hcl-rs so decides the grammar (precedence, calls, traversals, conditionals, `for`) and never meets what it
+//! misreads or is slow on. Operands and operators are checked to alternate first, because on a stray one it
+//! backtracks in exponential time.
+
+use hcl_edit::expr::Expression;
+
+use super::parser::{Parsed, Parser};
+use super::token::Kind;
+use crate::diagnostic::{Code, Problem};
+use crate::limits::OPERATORS;
+use crate::source::Span;
+
+/// hcl-rs needs some 300 bytes for each token, and a list or an object is one token to it.
+const MOST_TOKENS: usize = 1_000_000;
+/// With more nesting than this, hcl-rs runs on a stack of its own: it takes up to 50 KiB a level in a debug build.
+const SHALLOW: usize = 10;
+const OWN_STACK: usize = 16 << 20;
+
+pub(super) struct Skeleton {
+    text: String,
+    /// For each byte of `text`, the index of the token that it stands for.
+    pub owners: Vec<u32>,
+    /// No less than the nesting.
+    levels: usize,
+}
+
+impl Parser<'_> {
+    /// Whether the `[` or `{` at `index` starts a `for` expression.
+    pub(super) fn opens_for(&self, index: usize) -> bool {
+        matches!(self.kind(index), Kind::OpenBracket | Kind::OpenBrace)
+            && self.is_word(self.skip_newlines(index + 1), "for")
+    }
+
+    /// Whether the token starts an operand that hcl-rs sees as one placeholder.
+    pub(super) fn starts_atom(&self, index: usize) -> bool {
+        match self.kind(index) {
+            Kind::Ident | Kind::Number | Kind::OpenQuote | Kind::OpenHeredoc => true,
+            Kind::OpenBracket | Kind::OpenBrace => !self.opens_for(index),
+            _ => false,
+        }
+    }
+
+    pub(super) fn skeleton(&self, from: usize, to: usize) -> Parsed<Skeleton> {
+        let room = (to - from).min(64);
+        let mut skeleton = Skeleton { text: String::with_capacity(room), owners: Vec::with_capacity(room), levels: 0 };
+        let (mut index, mut previous, mut wants_operand, mut opened_for) = (from, Kind::End, true, false);
+        while index < to {
+            let kind = self.kind(index);
+            let is_atom = wants_operand && !opened_for && self.starts_atom(index);
+            let (text, leaves_operand_wanted) = match kind {
+                Kind::Ident if opened_for => ("for ", true),
+                _ if previous == Kind::Dot && !matches!(kind, Kind::Ident | Kind::Number | Kind::Star) => {
+                    return Err(self.unexpected(index, "a name after `.`"));
+                }
+                _ if previous == Kind::DoubleColon && kind != Kind::Ident => {
+                    return Err(self.unexpected(index, "a function's name after `::`"));
+                }
+                _ if is_atom => ("x", false),
+                // Directly after a placeholder, a minus would be part of its name.
+                Kind::Minus => (if wants_operand { "-" } else { " -" }, true),
+                Kind::Star if previous == Kind::Dot || (previous == Kind::OpenBracket && wants_operand) => ("*", false),
+                Kind::CloseParen if matches!(previous, Kind::OpenParen | Kind::Comma) => (")", false),
+                Kind::Bang | Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace if wants_operand => {
+                    (self.text(index), true)
+                }
+                _ if wants_operand => return Err(self.unexpected(index, "a value")),
+                Kind::Ident if self.text(index) == "in" => (" in ", true),
+                Kind::Ident if self.text(index) == "if" => (" if ", true),
+                Kind::OpenParen | Kind::DoubleColon if previous == Kind::Ident => (self.text(index), true),
+                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace | Kind::Ellipsis => (self.text(index), false),
+                Kind::Operator
+                | Kind::Star
+                | Kind::Question
+                | Kind::Colon
+                | Kind::Comma
+                | Kind::Arrow
+                | Kind::Dot
+                | Kind::OpenBracket => (self.text(index), true),
+                _ => return Err(self.after_value(index)),
+            };
+            skeleton.text += text;
+            skeleton.owners.resize(skeleton.text.len(), index as u32);
+            if skeleton.text.len() > MOST_TOKENS {
+                let message =
+                    format!("this expression has more than {MOST_TOKENS} tokens, the limit for one expression");
+                return Err(Problem::new(Code::Limit, message).at(self.source, self.span(from)));
+            }
+            skeleton.levels += usize::from(
+                !is_atom && (kind.nesting() > 0 || matches!(kind, Kind::Minus | Kind::Bang | Kind::Question)),
+            );
+            opened_for = wants_operand && !is_atom && self.opens_for(index);
+            (previous, wants_operand) = (kind, leaves_operand_wanted);
+            index = self.skip_newlines(if is_atom { self.after(index) } else { index + 1 });
+            if is_atom && kind.closer().is_some() {
+                previous = Kind::CloseQuote;
+            }
+        }
+        if wants_operand {
+            let advice = "to go on over several lines, put the whole expression in parentheses";
+            let problem = self.unexpected(to, "a value");
+            return Err(if self.kind(to) == Kind::Newline { problem.note(advice) } else { problem });
+        }
+        Ok(skeleton)
+    }
+
+    fn after_value(&self, index: usize) -> Problem {
+        let advice = match self.kind(index) {
+            Kind::Equals => "`==` compares; an attribute needs a line of its own",
+            _ => "a comma separates the elements of a list, and an attribute needs a line of its own",
+        };
+        self.unexpected(index, "an operator or the end of the value").note(advice)
+    }
+
+    /// Has hcl-rs parse a skeleton. Of its error only the message and the offset are used.
+    pub(super) fn grammar(&self, skeleton: &Skeleton, whole: Span) -> Parsed<Expression> {
+        let parse = || hcl_edit::parser::parse_expr(&skeleton.text);
+        let parsed = if skeleton.levels <= SHALLOW {
+            parse()
+        } else {
+            let own_thread = std::thread::scope(|scope| {
+                std::thread::Builder::new().stack_size(OWN_STACK).spawn_scoped(scope, parse).ok()?.join().ok()
+            });
+            own_thread.ok_or_else(|| {
+                Problem::new(Code::Limit, "there is no memory for a stack to parse this on").at(self.source, whole)
+            })?
+        };
+        parsed.map_err(|error| {
+            let index = skeleton.owners[error.location().offset().min(skeleton.owners.len() - 1)] as usize;
+            match error.message() {
+                message if message.contains("nesting depth") => self.too_deep(self.span(index)),
+                message if message.contains("binary operation") => self.too_many_operators(self.span(index)),
+                message => {
+                    match message.split_once("expected ").filter(|(_, wanted)| *wanted != "token" && wanted.len() < 40)
+                    {
+                        Some((_, wanted)) => {
+                            self.error(self.span(index), format!("the expression is incomplete: expected {wanted}"))
+                        }
+                        None => self.unexpected(index, "the end of the value"),
+                    }
+                }
+            }
+        })
+    }
+
+    pub(super) fn too_many_operators(&self, span: Span) -> Problem {
+        let message = format!("this chains more than {OPERATORS} operators, the limit for one expression");
+        Problem::new(Code::Limit, message).at(self.source, span)
+    }
+}

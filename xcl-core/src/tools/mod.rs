@@ -1,0 +1,10 @@
+//! Tools for the people who write configuration, all made from the schema.
+
+mod graph;
+mod markdown;
+mod reference;
+mod template;
+
+pub use graph::{Graph, graph, graph_of};
+pub use reference::{built_in_functions, reference};
+pub use template::template;

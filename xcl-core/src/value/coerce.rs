@@ -1,0 +1,140 @@
+//! The conversions that the language makes by itself, and the unifying of values to one type.
+
+use std::collections::BTreeMap;
+
+use smol_str::ToSmolStr;
+
+use super::collection::Object;
+use super::error::ValueError;
+use super::number::{NotANumber, Number};
+use super::{Repr, Str, Value};
+use crate::diagnostic::Code;
+
+pub(crate) fn too_many_digits(limit: usize) -> ValueError {
+    ValueError::limit(format!("this number has more than {limit} digits, the limit for a number"))
+}
+
+pub(crate) fn refuse_secret() -> ValueError {
+    ValueError::coded(Code::Sensitive, "the value is sensitive, and this field is not")
+        .note("only a field that is declared sensitive takes a secret; nonsensitive(…) makes a value plain")
+}
+
+impl Value {
+    /// The error for a value that is not what was `wanted`. A marked value is refused as a secret.
+    pub(crate) fn unfit(&self, wanted: impl std::fmt::Display) -> ValueError {
+        if self.is_marked() { refuse_secret() } else { ValueError::expected(wanted, self) }
+    }
+
+    pub(crate) fn to_text(&self) -> Result<Str, ValueError> {
+        match &self.0 {
+            Repr::String(text) => Ok(text.clone()),
+            Repr::Number(number) => Ok(number.to_smolstr()),
+            Repr::Bool(flag) => Ok(flag.to_smolstr()),
+            _ => Err(self.unfit("a string")),
+        }
+    }
+
+    pub(crate) fn to_number(&self, max_digits: usize) -> Result<Number, ValueError> {
+        match &self.0 {
+            Repr::Number(number) => Ok(number.clone()),
+            Repr::String(text) => Number::parse(text, max_digits).map_err(|why| match why {
+                NotANumber::Invalid => self.unfit("a number"),
+                NotANumber::TooLong => too_many_digits(max_digits),
+            }),
+            _ => Err(self.unfit("a number")),
+        }
+    }
+
+    pub(crate) fn to_bool(&self) -> Result<bool, ValueError> {
+        match (self.as_bool(), self.as_str()) {
+            (Some(flag), _) => Ok(flag),
+            (_, Some("true" | "1")) => Ok(true),
+            (_, Some("false" | "0")) => Ok(false),
+            _ => Err(self.unfit("true or false")),
+        }
+    }
+
+    pub(crate) fn to_list(&self) -> Result<&[Value], ValueError> {
+        self.as_list().ok_or_else(|| self.unfit("a list"))
+    }
+
+    pub(crate) fn to_object(&self) -> Result<&Object, ValueError> {
+        self.as_object().ok_or_else(|| self.unfit("an object"))
+    }
+}
+
+/// What values must become to be of one type.
+pub(crate) enum Common {
+    /// They are of one type already.
+    Same,
+    Text,
+    /// Lists of one length, or objects with the same keys.
+    ByPosition(Vec<Common>),
+    Elements(Box<Common>),
+}
+
+impl Common {
+    /// The common type of `values`. Null and unknown values fit anything.
+    pub fn of(values: &[&Value]) -> Result<Common, ValueError> {
+        let typed = values.iter().map(|value| value.unmarked()).filter(|value| !value.is_null() && !value.is_unknown());
+        let typed: Vec<&Value> = typed.collect();
+        let kinds: BTreeMap<u8, &str> = typed.iter().map(|value| (value.rank(), value.kind())).collect();
+        let [first, _, ..] = typed[..] else { return Ok(Common::Same) };
+        let is_scalar = |value: &&Value| matches!(value.0, Repr::Bool(_) | Repr::Number(_) | Repr::String(_));
+        if kinds.len() > 1 {
+            if typed.iter().all(is_scalar) && typed.iter().any(|value| value.as_str().is_some()) {
+                return Ok(Common::Text);
+            }
+            let kinds: Vec<&str> = kinds.into_values().collect();
+            return Err(ValueError::invalid(format!("{} have no common type", kinds.join(" and "))));
+        }
+        if is_scalar(&first) {
+            return Ok(Common::Same);
+        }
+        let alike = |other: &&Value| match (first.as_object(), other.as_object()) {
+            (Some(a), Some(b)) => a.keys == b.keys,
+            _ => first.parts().len() == other.parts().len(),
+        };
+        if !typed.iter().all(alike) {
+            return Ok(match Common::of(&typed.iter().flat_map(|value| value.parts()).collect::<Vec<_>>())? {
+                Common::Same => Common::Same,
+                element => Common::Elements(Box::new(element)),
+            });
+        }
+        let column = |index| Common::of(&typed.iter().map(|value| &value.parts()[index]).collect::<Vec<_>>());
+        let columns: Vec<Common> = (0..first.parts().len()).map(column).collect::<Result<_, _>>()?;
+        Ok(if columns.iter().all(|column| matches!(column, Common::Same)) {
+            Common::Same
+        } else {
+            Common::ByPosition(columns)
+        })
+    }
+
+    /// Converts one of the values that this is the common type of.
+    pub fn convert(&self, value: &Value) -> Value {
+        let inner = value.unmarked();
+        let converted = match self {
+            Common::Same => return value.clone(),
+            Common::Text => inner.to_text().map_or_else(|_| inner.clone(), Value::string),
+            Common::Elements(element) => inner.map_parts(|part| element.convert(part)),
+            Common::ByPosition(columns) => {
+                let mut columns = columns.iter();
+                inner.map_parts(|part| columns.next().unwrap_or(&Common::Same).convert(part))
+            }
+        };
+        converted.marked_if(value.is_marked())
+    }
+}
+
+/// The values, converted to their common type.
+pub(crate) fn unify(values: &[Value]) -> Result<Vec<Value>, ValueError> {
+    let common = Common::of(&values.iter().collect::<Vec<_>>())?;
+    Ok(values.iter().map(|value| common.convert(value)).collect())
+}
+
+/// The values sorted and without repeats.
+pub(crate) fn as_set(mut values: Vec<Value>) -> Vec<Value> {
+    values.sort_by(Value::order);
+    values.dedup();
+    values
+}

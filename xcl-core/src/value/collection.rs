@@ -1,0 +1,141 @@
+//! Lists and objects, each with a summary of what it holds so that no question walks it.
+
+use std::sync::{Arc, LazyLock};
+
+use super::{Repr, Str, Value};
+
+/// What one value counts towards the size limit, beside its text and its parts.
+pub(crate) const VALUE_BYTES: u64 = 24;
+
+/// Facts about a value and all its parts.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Summary {
+    pub size: u64,
+    pub depth: u32,
+    pub sensitive: bool,
+    pub unknown: bool,
+}
+
+impl Summary {
+    fn of(parts: &[Value]) -> Summary {
+        let mut all = Summary { size: VALUE_BYTES, depth: 1, ..Summary::default() };
+        for part in parts.iter().map(Value::summary) {
+            all.size = all.size.saturating_add(part.size);
+            all.depth = all.depth.max(part.depth + 1);
+            all.sensitive |= part.sensitive;
+            all.unknown |= part.unknown;
+        }
+        all
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct List {
+    pub items: Box<[Value]>,
+    pub summary: Summary,
+}
+
+/// What an object stands for. It is not part of the value: equality ignores it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    /// An entity exactly as it was evaluated.
+    Entity,
+    /// An entity's `meta`, whose position plans and state ignore.
+    Meta,
+}
+
+/// Values under sorted, distinct keys. Objects of one struct share their keys.
+#[derive(Debug)]
+pub(crate) struct Object {
+    pub keys: Arc<[Str]>,
+    pub values: Box<[Value]>,
+    pub role: Role,
+    pub summary: Summary,
+}
+
+impl Object {
+    pub fn position(&self, key: &str) -> Option<usize> {
+        self.keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.position(key).map(|index| &self.values[index])
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Str, &Value)> {
+        self.keys.iter().zip(&self.values)
+    }
+
+    pub fn cloned(&self) -> impl Iterator<Item = (Str, Value)> {
+        self.iter().map(|(key, value)| (key.clone(), value.clone()))
+    }
+
+    /// An object with the same keys and role, and other values.
+    pub fn map(&self, mut change: impl FnMut(&Str, &Value) -> Value) -> Value {
+        Value::record(self.keys.clone(), self.iter().map(|(key, value)| change(key, value)).collect(), self.role)
+    }
+}
+
+static EMPTY_LIST: LazyLock<Arc<List>> =
+    LazyLock::new(|| Arc::new(List { items: Box::new([]), summary: Summary::of(&[]) }));
+static EMPTY_OBJECT: LazyLock<Value> = LazyLock::new(|| Value::record(Arc::new([]), Vec::new(), Role::Plain));
+
+impl Value {
+    pub(crate) fn list(items: Vec<Value>) -> Value {
+        if items.is_empty() {
+            return Value(Repr::List(EMPTY_LIST.clone()));
+        }
+        Value(Repr::List(Arc::new(List { summary: Summary::of(&items), items: items.into() })))
+    }
+
+    /// An object of entries in any order; of a repeated key the last wins.
+    pub(crate) fn object(mut entries: Vec<(Str, Value)>) -> Value {
+        if entries.is_empty() {
+            return EMPTY_OBJECT.clone();
+        }
+        entries.reverse();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|later, kept| later.0 == kept.0);
+        let keys = entries.iter_mut().map(|entry| std::mem::take(&mut entry.0)).collect();
+        Value::record(keys, entries.drain(..).map(|entry| entry.1).collect(), Role::Plain)
+    }
+
+    /// An object of keys that are already sorted and distinct.
+    pub(crate) fn record(keys: Arc<[Str]>, values: Vec<Value>, role: Role) -> Value {
+        let mut summary = Summary::of(&values);
+        summary.size = summary.size.saturating_add(keys.iter().map(|key| key.len() as u64).sum());
+        Value(Repr::Object(Arc::new(Object { keys, values: values.into(), role, summary })))
+    }
+
+    pub(crate) fn summary(&self) -> Summary {
+        let scalar = |extra: usize| Summary { size: VALUE_BYTES + extra as u64, ..Summary::default() };
+        match &self.0 {
+            Repr::Null | Repr::Bool(_) | Repr::Opaque(_) => scalar(0),
+            Repr::Number(number) => scalar(number.bits() / 3),
+            Repr::String(text) => scalar(text.len()),
+            Repr::List(list) => list.summary,
+            Repr::Object(object) => object.summary,
+            Repr::Unknown => Summary { unknown: true, ..scalar(0) },
+            Repr::Sensitive(inner) => Summary { sensitive: true, ..inner.summary() },
+        }
+    }
+
+    /// A list or object with each part changed; any other value as it is.
+    pub(crate) fn map_parts(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
+        match &self.0 {
+            Repr::List(list) => Value::list(list.items.iter().map(change).collect()),
+            Repr::Object(object) => object.map(|_, part| change(part)),
+            _ => self.clone(),
+        }
+    }
+
+    /// The elements of a list or the values of an object; empty for anything else.
+    pub(crate) fn parts(&self) -> &[Value] {
+        match &self.0 {
+            Repr::List(list) => &list.items,
+            Repr::Object(object) => &object.values,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! The values of the language.
+
+pub(crate) mod coerce;
+pub(crate) mod collection;
+pub(crate) mod de;
+pub(crate) mod error;
+pub(crate) mod number;
+pub(crate) mod path;
+pub(crate) mod print;
+pub(crate) mod ser;
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use dashu_int::IBig;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use collection::{List, Object};
+use number::Number;
+
+/// Text that is cheap to clone, and that allocates nothing when it is short.
+pub(crate) type Str = smol_str::SmolStr;
+
+/// What stands in all output for a secret.
+pub const SENSITIVE: &str = "(sensitive)";
+/// What stands in all output for a value that a provider has yet to compute.
+pub const UNKNOWN: &str = "(known after apply)";
+
+/// Any value of the language: null, a bool, an exact number, a string, a list or an object.
+///
+/// It is cheap to clone and null by default. A sensitive value prints and serializes as `(sensitive)`, and its
+/// accessors give `None` until [`reveal`](Value::reveal) is called.
+#[derive(Clone, Default)]
+pub struct Value(pub(crate) Repr);
+
+#[derive(Debug, Clone, Default)]
+pub(crate) enum Repr {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(Str),
+    List(Arc<List>),
+    Object(Arc<Object>),
+    /// Never directly around another `Sensitive`.
+    Sensitive(Arc<Value>),
+    /// Not computed yet, or lost to a mistake that is already reported.
+    Unknown,
+    /// A Rust value that the language cannot express, such as NaN, by its description.
+    Opaque(Arc<str>),
+}
+
+impl Value {
+    pub(crate) const NULL: Value = Value(Repr::Null);
+    pub(crate) const UNKNOWN: Value = Value(Repr::Unknown);
+
+    /// Whether this is null.
+    pub fn is_null(&self) -> bool {
+        matches!(self.0, Repr::Null)
+    }
+
+    /// Whether this value, or any part of it, is a secret.
+    pub fn is_sensitive(&self) -> bool {
+        self.summary().sensitive
+    }
+
+    /// Whether all of this value is known. Only a plan or a preview holds values that are not.
+    pub fn is_known(&self) -> bool {
+        !self.summary().unknown
+    }
+
+    /// The same value with every secret in it made plain.
+    #[must_use]
+    pub fn reveal(&self) -> Value {
+        let inner = self.unmarked();
+        if inner.is_sensitive() { inner.map_parts(Value::reveal) } else { inner.clone() }
+    }
+
+    /// The bool, if this is one.
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Repr::Bool(flag) = self.0 { Some(flag) } else { None }
+    }
+
+    /// The text, if this is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Repr::String(text) = &self.0 { Some(text) } else { None }
+    }
+
+    /// The number, if this is a whole one that fits.
+    pub fn as_i64(&self) -> Option<i64> {
+        self.as_number()?.to_integer()
+    }
+
+    /// The number, if this is a whole one that fits.
+    pub fn as_u64(&self) -> Option<u64> {
+        self.as_number()?.to_integer()
+    }
+
+    /// The nearest float, if this is a number.
+    pub fn as_f64(&self) -> Option<f64> {
+        self.as_number().map(Number::to_f64)
+    }
+
+    /// The elements, if this is a list.
+    pub fn as_list(&self) -> Option<&[Value]> {
+        if let Repr::List(list) = &self.0 { Some(&list.items) } else { None }
+    }
+
+    /// The entries in key order, if this is an object.
+    pub fn entries(&self) -> Option<impl ExactSizeIterator<Item = (&str, &Value)>> {
+        Some(self.as_object()?.iter().map(|(key, value)| (key.as_str(), value)))
+    }
+
+    /// The value under `key`, if this is an object that has it.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_object()?.get(key)
+    }
+
+    pub(crate) fn as_number(&self) -> Option<&Number> {
+        if let Repr::Number(number) = &self.0 { Some(number) } else { None }
+    }
+
+    pub(crate) fn as_object(&self) -> Option<&Object> {
+        if let Repr::Object(object) = &self.0 { Some(object) } else { None }
+    }
+
+    /// The value under `key`, or null.
+    pub(crate) fn field(&self, key: &str) -> &Value {
+        static NULL: Value = Value::NULL;
+        self.get(key).unwrap_or(&NULL)
+    }
+
+    pub(crate) fn string(text: impl Into<Str>) -> Value {
+        Value(Repr::String(text.into()))
+    }
+
+    pub(crate) fn number(number: impl Into<Number>) -> Value {
+        Value(Repr::Number(number.into()))
+    }
+
+    pub(crate) fn opaque(description: impl ToString) -> Value {
+        Value(Repr::Opaque(description.to_string().into()))
+    }
+
+    /// Whether the value itself is unknown, whatever its parts are.
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self.unmarked().0, Repr::Unknown)
+    }
+
+    /// Whether the value is sensitive as a whole.
+    pub(crate) fn is_marked(&self) -> bool {
+        matches!(self.0, Repr::Sensitive(_))
+    }
+
+    /// The value without its own mark; its parts keep theirs.
+    pub(crate) fn unmarked(&self) -> &Value {
+        if let Repr::Sensitive(inner) = &self.0 { inner } else { self }
+    }
+
+    pub(crate) fn marked_if(self, sensitive: bool) -> Value {
+        if sensitive && !self.is_marked() { Value(Repr::Sensitive(Arc::new(self))) } else { self }
+    }
+
+    /// The kind of value, with its article, for messages.
+    pub(crate) fn kind(&self) -> &'static str {
+        match &self.0 {
+            Repr::Null => "null",
+            Repr::Bool(_) => "a bool",
+            Repr::Number(_) => "a number",
+            Repr::String(_) => "a string",
+            Repr::List(_) => "a list",
+            Repr::Object(object) if object.role == collection::Role::Entity => "a whole entity",
+            Repr::Object(_) => "an object",
+            Repr::Sensitive(inner) => inner.kind(),
+            Repr::Unknown => "a value that is not known yet",
+            Repr::Opaque(_) => "a value that the language cannot express",
+        }
+    }
+
+    /// The order of sets: by value within a kind, and null last. Marks make no difference.
+    pub(crate) fn order(&self, other: &Value) -> Ordering {
+        let (a, b) = (self.unmarked(), other.unmarked());
+        let by_parts = || {
+            let differing = a.parts().iter().zip(b.parts()).map(|(a, b)| a.order(b)).find(|order| order.is_ne());
+            differing.unwrap_or(a.parts().len().cmp(&b.parts().len()))
+        };
+        match (&a.0, &b.0) {
+            (Repr::Bool(a), Repr::Bool(b)) => a.cmp(b),
+            (Repr::Number(a), Repr::Number(b)) => a.cmp(b),
+            (Repr::String(a), Repr::String(b)) => a.cmp(b),
+            (Repr::Opaque(a), Repr::Opaque(b)) => a.cmp(b),
+            (Repr::List(_), Repr::List(_)) => by_parts(),
+            (Repr::Object(a), Repr::Object(b)) => a.keys.cmp(&b.keys).then_with(by_parts),
+            _ => a.rank().cmp(&b.rank()),
+        }
+    }
+
+    fn rank(&self) -> u8 {
+        match &self.0 {
+            Repr::Bool(_) => 0,
+            Repr::Number(_) => 1,
+            Repr::String(_) => 2,
+            Repr::List(_) => 3,
+            Repr::Object(_) => 4,
+            Repr::Opaque(_) => 5,
+            Repr::Unknown => 6,
+            Repr::Null => 7,
+            Repr::Sensitive(inner) => inner.rank(),
+        }
+    }
+}
+
+/// Text in Unicode's composed form, which is how the language holds what it writes or builds.
+pub(crate) fn nfc(text: &str) -> Str {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes { text.into() } else { text.nfc().collect() }
+}
+
+/// Values are equal by content; whether they are sensitive makes no difference.
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        self.order(other).is_eq()
+    }
+}
+
+impl Eq for Value {}
+
+macro_rules! from_integers {
+    ($($integer:ty)*) => {$(
+        impl From<$integer> for Value {
+            fn from(integer: $integer) -> Value {
+                Value::number(i64::try_from(integer).map_or_else(|_| IBig::from(integer).into(), Number::Small))
+            }
+        }
+    )*};
+}
+from_integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+macro_rules! from_floats {
+    ($($float:ty)*) => {$(
+        /// The number that the float prints as. NaN and the infinities give a value that has no text.
+        impl From<$float> for Value {
+            fn from(float: $float) -> Value {
+                Number::from_float(float).map_or_else(|| Value::opaque(float), Value::number)
+            }
+        }
+    )*};
+}
+from_floats!(f32 f64);
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Value {
+        Value(Repr::Bool(flag))
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Value {
+        Value::string(text)
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Value {
+        Value::string(text)
+    }
+}
+
+impl From<&String> for Value {
+    fn from(text: &String) -> Value {
+        Value::string(text)
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(option: Option<T>) -> Value {
+        option.map_or(Value::NULL, Into::into)
+    }
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Value {
+        Value::list(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
+    fn from(items: [T; N]) -> Value {
+        Vec::from(items).into()
+    }
+}
+
+fn from_entries<K: AsRef<str>, T: Into<Value>>(entries: impl IntoIterator<Item = (K, T)>) -> Value {
+    Value::object(entries.into_iter().map(|(key, value)| (key.as_ref().into(), value.into())).collect())
+}
+
+impl<K: AsRef<str>, T: Into<Value>> From<BTreeMap<K, T>> for Value {
+    fn from(entries: BTreeMap<K, T>) -> Value {
+        from_entries(entries)
+    }
+}
+
+impl<K: AsRef<str>, T: Into<Value>, S> From<HashMap<K, T, S>> for Value {
+    fn from(entries: HashMap<K, T, S>) -> Value {
+        from_entries(entries)
+    }
+}

@@ -1,0 +1,121 @@
+//! Values as HCL text.
+
+use std::fmt::{self, Write};
+
+use super::{Repr, SENSITIVE, UNKNOWN, Value};
+use crate::syntax::is_identifier;
+
+/// The longest list or object that is kept on one line.
+const LINE_WIDTH: usize = 72;
+/// The characters of a value or a name that a message quotes.
+const BRIEF: usize = 60;
+
+/// Whether a character can move a terminal's cursor or reorder what it shows.
+pub(crate) fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// A string literal that reads back as exactly `text`.
+pub(crate) fn quote(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    out.push('"');
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '"' | '\\' => out.extend(['\\', c]),
+            '\n' => out += "\\n",
+            '\r' => out += "\\r",
+            '\t' => out += "\\t",
+            '$' | '%' if chars.peek() == Some(&'{') => out.extend([c, c]),
+            c if is_control(c) => _ = write!(out, "\\u{:04x}", c as u32),
+            c => out.push(c),
+        }
+    }
+    out.push('"');
+    out
+}
+
+/// An object's key: bare where that reads back as the same text.
+pub(crate) fn key(text: &str) -> String {
+    if is_identifier(text) && !matches!(text, "for" | "null" | "true" | "false") {
+        text.to_owned()
+    } else {
+        quote(text)
+    }
+}
+
+/// Users' text cut to a length that fits a message.
+pub(crate) fn clip(text: &str) -> String {
+    match text.char_indices().nth(BRIEF) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A scalar as a message quotes it.
+pub(crate) fn brief(value: &Value) -> Option<String> {
+    match &value.0 {
+        Repr::String(text) => Some(quote(&clip(text))),
+        Repr::Bool(_) | Repr::Number(_) | Repr::Opaque(_) => Some(clip(&value.to_string())),
+        _ => None,
+    }
+}
+
+/// Why a value cannot be written as configuration, if it cannot.
+pub(crate) fn without_text(value: &Value) -> Option<String> {
+    match &value.0 {
+        Repr::Opaque(what) => Some(what.to_string()),
+        Repr::Unknown => Some(value.kind().to_owned()),
+        Repr::Sensitive(inner) => without_text(inner).map(|_| "a sensitive value".to_owned()),
+        _ => value.parts().iter().find_map(without_text),
+    }
+}
+
+/// Joins the printed parts of a list or object: on one line if that is short, else on one line each.
+pub(crate) fn enclose(is_list: bool, parts: Vec<String>, may_break: bool) -> String {
+    let (open, close, comma) = if is_list { ('[', ']', ",") } else { ('{', '}', "") };
+    let width: usize = parts.iter().map(|part| part.len() + 2).sum();
+    if may_break && (width > LINE_WIDTH || parts.iter().any(|part| part.contains('\n'))) {
+        let lines: String = parts.iter().map(|part| format!("  {}{comma}\n", part.replace('\n', "\n  "))).collect();
+        return format!("{open}\n{lines}{close}");
+    }
+    let pad = if is_list || parts.is_empty() { "" } else { " " };
+    format!("{open}{pad}{}{pad}{close}", parts.join(", "))
+}
+
+/// An expression that evaluates to `value`, with a marker for what is secret or unknown.
+pub(crate) fn expression(value: &Value, may_break: bool) -> String {
+    match &value.0 {
+        Repr::Null => "null".to_owned(),
+        Repr::Bool(flag) => flag.to_string(),
+        Repr::Number(number) if number.exact_decimals().is_some() => number.to_string(),
+        Repr::Number(number) => format!("{} / {}", number.ratio().numerator(), number.ratio().denominator()),
+        Repr::String(text) => quote(text),
+        Repr::List(list) => {
+            enclose(true, list.items.iter().map(|item| expression(item, may_break)).collect(), may_break)
+        }
+        Repr::Object(object) => {
+            let entries = object.iter().map(|(name, part)| format!("{} = {}", key(name), expression(part, may_break)));
+            enclose(false, entries.collect(), may_break)
+        }
+        Repr::Sensitive(_) => SENSITIVE.to_owned(),
+        Repr::Unknown => UNKNOWN.to_owned(),
+        Repr::Opaque(what) => what.to_string(),
+    }
+}
+
+/// Prints as HCL on one line; with `{:#}`, long lists and objects take several.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Repr::Number(number) => write!(f, "{number}"),
+            _ => f.write_str(&expression(self, f.alternate())),
+        }
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
