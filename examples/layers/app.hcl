@@ -1,0 +1,4 @@
+server {
+  port    = 8080
+  workers = 2 * 4
+}

@@ -1,0 +1,4 @@
+server:
+  host: localhost
+  port: 80
+  workers: 1

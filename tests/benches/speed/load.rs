@@ -1,0 +1,160 @@
+//! Loading: beside hcl-rs, TOML and the reference; its growth; and its memory.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
+use xcl::Loader;
+use xcl_tests::types::{App, Postgres, registry};
+use xcl_tests::workload;
+
+use crate::best;
+
+fn loader() -> Loader {
+    Loader::new(registry().unwrap())
+}
+
+fn texts(directory: &Path) -> impl Iterator<Item = String> {
+    directory.read_dir().unwrap().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap())
+}
+
+fn bare_parse(directory: &Path) {
+    texts(directory).for_each(|text| drop(hcl_edit::parser::parse_body(&text).unwrap()));
+}
+
+/// The data of a `mixed` workload with every reference already resolved, as one TOML file has it.
+#[derive(Serialize, Deserialize)]
+struct Flat {
+    app: BTreeMap<String, FlatApp>,
+    database: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FlatApp {
+    image: String,
+    replicas: u32,
+    host: Option<String>,
+    tags: Vec<String>,
+    ports: BTreeMap<String, u16>,
+    labels: BTreeMap<String, String>,
+    health: BTreeMap<String, String>,
+    listener: BTreeMap<String, BTreeMap<String, u16>>,
+    volume: Vec<BTreeMap<String, String>>,
+}
+
+fn as_toml(config: &xcl::Config) -> String {
+    let flatten = |app: &App| FlatApp {
+        image: app.image.clone(),
+        replicas: app.replicas,
+        host: app.host.clone(),
+        tags: app.tags.clone(),
+        ports: app.ports.clone().into_iter().collect(),
+        labels: app.labels.clone(),
+        health: app.health.iter().map(|health| ("path".to_owned(), health.path.clone())).collect(),
+        listener: app
+            .listeners
+            .iter()
+            .map(|(name, listener)| (name.clone(), [("port".to_owned(), listener.port)].into()))
+            .collect(),
+        volume: app
+            .volumes
+            .iter()
+            .map(|volume| {
+                [("name".to_owned(), volume.name.clone()), ("source".to_owned(), volume.source.clone())].into()
+            })
+            .collect(),
+    };
+    let database = config
+        .all::<Postgres>()
+        .map(|(_, database)| (database.meta.name().to_owned(), database.location.clone()))
+        .collect();
+    toml::to_string(&Flat {
+        app: config.all::<App>().map(|(_, app)| (app.name.clone(), flatten(app))).collect(),
+        database,
+    })
+    .unwrap()
+}
+
+fn printed(command: &mut Command) -> f64 {
+    let output = command.output().unwrap();
+    String::from_utf8_lossy(&output.stdout)
+        .trim()
+        .parse()
+        .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
+}
+
+pub fn compare() {
+    for count in [1000, 10_000] {
+        let root = tempfile::tempdir().unwrap();
+        let (directory, loader, file) =
+            (workload::write("mixed", count, root.path()), loader(), root.path().join("flat.toml"));
+        std::fs::write(&file, as_toml(&loader.load(&directory).unwrap())).unwrap();
+        let (ours, parse) = (best(9, || loader.load(&directory).unwrap()), best(9, || bare_parse(&directory)));
+        let toml = best(9, || toml::from_str::<Flat>(&std::fs::read_to_string(&file).unwrap()).unwrap());
+        println!(
+            "  mixed {count}: xcl {:.1} ms; {:.2} x the bare parse ({:.1} ms); {:.2} x toml ({:.1} ms)",
+            ours * 1e3,
+            ours / parse,
+            parse * 1e3,
+            ours / toml,
+            toml * 1e3
+        );
+        if let Some(python) = std::env::var_os("XCL_REFERENCE_PYTHON").filter(|_| count == 1000) {
+            let reference = printed(Command::new(python).arg("benches/reference.py").arg(&directory));
+            println!("  mixed {count}: the reference takes {reference:.2} s, {:.0} x as long", reference / ours);
+        }
+    }
+    let root = tempfile::tempdir().unwrap();
+    let (directory, loader) = (workload::write("flat", 1, root.path()), loader());
+    let file = directory.join("part00000.xcl");
+    let text = format!("# One app.\n\n{}", std::fs::read_to_string(&file).unwrap());
+    std::fs::write(&file, &text).unwrap();
+    let (ours, parse) = (
+        best(2000, || loader.load(&file).unwrap()),
+        best(2000, || hcl_edit::parser::parse_body(&std::fs::read_to_string(&file).unwrap())),
+    );
+    println!(
+        "  one file of {} lines: xcl {:.0} µs; the bare parse {:.0} µs",
+        text.lines().count(),
+        ours * 1e6,
+        parse * 1e6
+    );
+}
+
+/// Measures in a process of its own, so that no earlier run has shaped its heap.
+pub fn alone(mode: &str, directory: &Path) {
+    let loader = loader();
+    if mode == "time" {
+        return println!("{}", best(5, || loader.load(directory).map_err(|error| error.to_string())));
+    }
+    let _config = loader.load(directory).unwrap();
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    println!("{}", status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap());
+}
+
+fn measured(mode: &str, shape: &str, count: usize) -> (f64, usize) {
+    let root = tempfile::tempdir().unwrap();
+    let directory = workload::write(shape, count, root.path());
+    (
+        printed(Command::new(std::env::current_exe().unwrap()).arg(format!("alone-{mode}")).arg(&directory)),
+        texts(&directory).map(|text| text.len()).sum(),
+    )
+}
+
+pub fn growth() {
+    for shape in workload::SHAPES {
+        let [small, large] = [5000, 50_000].map(|count| measured("time", shape, count).0);
+        println!("  {shape}: 5,000 in {:.0} ms, 50,000 in {:.0} ms; {:.1} x", small * 1e3, large * 1e3, large / small);
+    }
+}
+
+pub fn memory() {
+    let (kibibytes, source) = measured("memory", "mixed", 100_000);
+    println!(
+        "  mixed 100,000: {:.0} MB at its peak, for {:.0} MB of source; {:.1} x",
+        kibibytes * 1024e-6,
+        source as f64 / 1e6,
+        kibibytes * 1024.0 / source as f64
+    );
+}

@@ -1,0 +1,25 @@
+//! What the tests, the benchmarks and the fuzz targets share.
+
+pub mod cases;
+pub mod types;
+pub mod workload;
+
+/// Compiles and runs the Rust examples of the README and the docs.
+#[cfg(doctest)]
+mod pages {
+    macro_rules! pages {
+        ($($name:ident $path:literal)*) => {$(
+            #[doc = include_str!(concat!("../../", $path))]
+            struct $name;
+        )*};
+    }
+    pages! {
+        Readme "README.md"
+        Schema "docs/schema.md"
+        Loading "docs/loading.md"
+        Documents "docs/documents.md"
+        Providers "docs/providers.md"
+        Cli "docs/cli.md"
+        Check "docs/check.md"
+    }
+}

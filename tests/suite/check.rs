@@ -1,0 +1,114 @@
+//! `check_config!`.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Ran, root};
+
+fn copy(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for path in from.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let target = to.join(path.file_name().unwrap());
+        if path.is_dir() { copy(&path, &target) } else { _ = std::fs::copy(&path, target).unwrap() }
+    }
+}
+
+/// The crate that trybuild compiles its cases in, and whose manifest the macro's paths start at.
+fn trybuild_crate() -> std::path::PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("tests").join("trybuild/xcl-tests")
+}
+
+#[test]
+fn each_message() {
+    copy(Path::new("ui/check/config"), &trybuild_crate().join("config"));
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("ui/check/faulty.rs");
+    cases.compile_fail("ui/check/misuse.rs");
+    cases.pass("ui/check/sound.rs");
+}
+
+/// Checks a crate with one invocation a line, and gives the error at each line that has one.
+fn errors_by_line(directory: &Path) -> BTreeMap<usize, String> {
+    let checked = Ran::of(
+        Command::new(env!("CARGO"))
+            .args(["check", "--offline", "--message-format=json", "--target-dir=target"])
+            .current_dir(directory),
+    );
+    let messages =
+        checked.out.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["message"].take());
+    let errors = messages.filter(|message| message["level"] == "error" && message["spans"][0].is_object());
+    let errors: BTreeMap<usize, String> = errors
+        .map(|error| {
+            (error["spans"][0]["line_start"].as_u64().unwrap() as usize, error["message"].as_str().unwrap().to_owned())
+        })
+        .collect();
+    assert_eq!(errors.is_empty(), checked.status == 0, "{}", checked.err);
+    errors
+}
+
+#[test]
+fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("check-cases");
+    let write = |name: &str, text: &str| {
+        std::fs::create_dir_all(directory.join(name).parent().unwrap()).unwrap();
+        std::fs::write(directory.join(name), text).unwrap();
+    };
+    let _ = std::fs::remove_dir_all(directory.join("cases"));
+    let (language, cases) = (
+        xcl_tests::cases::language().len(),
+        xcl_tests::cases::language().into_iter().chain(xcl_tests::cases::expressions()),
+    );
+    let (cases, mut source): (Vec<_>, _) = (cases.collect(), String::new());
+    for (index, case) in cases.iter().enumerate() {
+        case.files.iter().for_each(|(name, text)| write(&format!("cases/{index}/config/{name}"), text));
+        let types = "app = App, database.postgres = Postgres, database.mysql = Mysql, job = Job, cache = Cache, runner = Runner, secret = Secret, layout = Layout";
+        writeln!(source, "xcl::check_config!(\"cases/{index}/config\", {types});").unwrap();
+    }
+    write(
+        "src/lib.rs",
+        &format!("{source}#[path = {:?}]\npub mod types;\nuse types::*;\n", root().join("tests/src/types.rs")),
+    );
+    let dependencies = format!(
+        "xcl = {{ path = {:?}, default-features = false, features = [\"check\"] }}\nserde = \"1\"\nserde_json = \"1\"",
+        root().join("xcl")
+    );
+    write(
+        "Cargo.toml",
+        &format!("[package]\nname = \"cases\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}\n"),
+    );
+    std::fs::copy(root().join("Cargo.lock"), directory.join("Cargo.lock")).unwrap();
+
+    let errors = errors_by_line(&directory);
+    let (mut invalid, mut caught) = ([0; 2], [0; 2]);
+    for (index, case) in cases.iter().enumerate() {
+        let (kind, message) = (usize::from(index >= language), errors.get(&(index + 1)));
+        let Err(error) = case.loader().load("config") else {
+            assert_eq!(message, None, "{}", case.name);
+            continue;
+        };
+        invalid[kind] += 1;
+        caught[kind] += usize::from(message.is_some());
+        let place = |found: &xcl::Diagnostic| {
+            format!(
+                "cases/{index}/{}{}: ",
+                found.file().unwrap_or(Path::new("")).display(),
+                found.line().map(|line| format!(":{line}")).unwrap_or_default()
+            )
+        };
+        for line in message.iter().flat_map(|message| message.lines().skip(1)) {
+            assert!(
+                error.diagnostics().iter().any(|found| line.trim_start().starts_with(&place(found))),
+                "{}: {line}\n{error}",
+                case.name
+            );
+        }
+    }
+    assert_eq!((caught, invalid), ([0, 0], [0, 0]), "docs/check.md gives these counts");
+
+    // Only a checked file changes here, and the crate is checked again.
+    assert!(!errors.contains_key(&1));
+    write("cases/0/config/main.xcl", "app \"web\" {}\n");
+    assert!(errors_by_line(&directory)[&1].contains("missing required attribute `image`"));
+}

@@ -1,0 +1,70 @@
+//! The HCL and the generated parts of the README and the docs. Their Rust runs as doctests.
+
+use std::path::PathBuf;
+
+use crate::support::{assert_has, loader, root};
+
+fn read(page: &str) -> String {
+    std::fs::read_to_string(root().join(page)).unwrap()
+}
+
+fn pages() -> Vec<PathBuf> {
+    let docs = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    docs.filter(|path| path.extension().unwrap() == "md").chain([root().join("README.md")]).collect()
+}
+
+fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+#[test]
+fn every_hcl_example_loads_and_is_formatted() {
+    let texts: Vec<String> = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let examples: Vec<&str> = texts.iter().flat_map(|text| fenced(text, "hcl")).collect();
+    assert_eq!(examples.len(), 4);
+    for example in examples {
+        let module = "variable \"title\" {}\noutput \"url\" { value = variable.title }";
+        loader(&[("main.xcl", example), ("modules/region/main.xcl", module)]).load(".").unwrap();
+        assert_eq!(xcl::format(example).unwrap(), example);
+    }
+}
+
+#[test]
+fn the_readme_shows_the_real_configuration_and_report() {
+    let readme = read("README.md");
+    let config = fenced(&readme, "hcl")[0];
+    assert_eq!(config, read("tests/config/main.xcl"));
+    let error =
+        loader(&[("config/main.xcl", &config.replace("app.web.image", "app.wbe.image"))]).load("config").unwrap_err();
+    assert_eq!(format!("{error}\n"), fenced(&readme, "text")[0]);
+}
+
+#[test]
+fn the_page_of_functions_is_the_table() {
+    let (page, table) = (read("docs/functions.md"), xcl::__private::built_in_functions());
+    let (before, rest) = page.split_once(" -->\n").unwrap();
+    let expected = format!("{before} -->\n{table}\n{}", &rest[rest.find("<!-- End").unwrap()..]);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(root().join("docs/functions.md"), &expected).unwrap();
+    }
+    assert_eq!(read("docs/functions.md"), expected);
+    assert_eq!((table.matches("\n| `").count(), table.matches('†').count()), (84, 27));
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    for page in pages() {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = page.parent().unwrap().join(file);
+            assert!(target.exists(), "{link} in {}", page.display());
+            if !anchor.is_empty() {
+                assert_has(
+                    std::fs::read_to_string(target).unwrap().to_lowercase(),
+                    &[&format!("# {}\n", anchor.replace('-', " "))],
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,8 @@
+include!("types.rs.in");
+
+xcl::check_config!("config/settings.xcl", Listener);
+xcl::check_config!("config/missing", app = App);
+xcl::check_config!("config/sound", app = App, app = Job);
+xcl::check_config!("config/sound", app = Listener);
+
+fn main() {}

@@ -1,0 +1,7 @@
+#![allow(dead_code)]
+
+include!("types.rs.in");
+
+xcl::check_config!("config/sound", app = App);
+
+fn main() {}

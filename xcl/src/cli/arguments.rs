@@ -1,0 +1,237 @@
+//! The commands and their options. The doc comments are the help.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const GETTING_STARTED: &str = "\
+Getting started:
+  docs                     see which blocks this program understands
+  new TYPE > main.xcl      start a configuration
+  validate .               find every mistake in it
+  plan .                   see what applying it would do
+  apply .                  do it
+
+Exit status: 0 for success, 1 for problems, 2 for wrong usage.";
+
+const STANDALONE: &str = "\
+Examples:
+  xcl fmt --check .
+  xcl get vault.hcl listener.tcp.address
+  xcl set vault.hcl ui true
+  xcl validate --schema schema.json config     (a program's `schema` command writes the file)
+
+Exit status: 0 for success, 1 for problems, 2 for wrong usage.";
+
+/// Check, inspect and apply this program's configuration, which is written as HCL blocks in .xcl files.
+#[derive(Parser)]
+#[command(arg_required_else_help = true, after_help = GETTING_STARTED)]
+pub(super) struct Embedded {
+    #[command(subcommand)]
+    pub command: EmbeddedCommand,
+    #[command(flatten)]
+    pub common: Common,
+    /// Where state is kept: an SQLite file, or a postgres:// URL [default: .xcl/state.db]
+    ///
+    /// Secrets in it are encrypted if XCL_STATE_KEY holds 32 bytes in Base64.
+    #[arg(long, global = true, value_name = "FILE_OR_URL", help_heading = "State")]
+    pub state: Option<PathBuf>,
+    /// How many provider calls run at once
+    #[arg(long, global = true, value_name = "N", default_value = "10", help_heading = "State")]
+    pub parallelism: NonZero<usize>,
+    /// Apply or destroy without asking
+    #[arg(long, short, global = true, help_heading = "State")]
+    pub yes: bool,
+}
+
+/// Format HCL, read and edit it by key, and check xcl configuration against a program's schema.
+#[derive(Parser)]
+#[command(name = "xcl", version, arg_required_else_help = true, after_help = STANDALONE)]
+pub(super) struct Standalone {
+    #[command(subcommand)]
+    pub command: StandaloneCommand,
+    #[command(flatten)]
+    pub common: Common,
+    /// The JSON that a program's `schema` command wrote; without it only variables, outputs and modules are known
+    #[arg(long, global = true, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Common {
+    /// Set a variable; a whole number, true and false are typed, and all else is text
+    #[arg(long = "var", global = true, value_name = "NAME=VALUE", help_heading = "Variables")]
+    pub variables: Vec<String>,
+    /// Read variables from a file, which outranks the .vars files beside the configuration
+    #[arg(long = "var-file", global = true, value_name = "FILE", help_heading = "Variables")]
+    pub variable_files: Vec<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub(super) enum EmbeddedCommand {
+    #[command(flatten)]
+    Tool(Tool),
+    /// Print the program's types as JSON, for tools that do not have them
+    Schema,
+    #[command(flatten)]
+    Lifecycle(Lifecycle),
+    #[command(flatten)]
+    Anywhere(Anywhere),
+}
+
+#[derive(Subcommand)]
+pub(super) enum StandaloneCommand {
+    #[command(flatten)]
+    Plain(Plain),
+    #[command(flatten)]
+    Tool(Tool),
+    #[command(flatten)]
+    Anywhere(Anywhere),
+}
+
+#[derive(Subcommand)]
+pub(super) enum Tool {
+    /// Report every mistake in a configuration, without calling a provider or opening state
+    Validate {
+        /// A directory of .xcl files, or one file
+        path: PathBuf,
+    },
+    /// Print the evaluated configuration, with secrets hidden
+    Show {
+        /// A directory of .xcl files, or one file
+        path: PathBuf,
+        /// Only this entity, output or variable, such as app.web
+        address: Option<String>,
+    },
+    /// Evaluate one expression in a configuration's scope
+    Eval {
+        /// A directory of .xcl files, or one file
+        path: PathBuf,
+        /// Such as 'upper(app.web.image)'
+        #[arg(allow_hyphen_values = true)]
+        expression: String,
+    },
+    /// Print what refers to what, as DOT or Mermaid
+    Graph {
+        /// A directory of .xcl files, or one file
+        path: PathBuf,
+        /// The language of the drawing
+        #[arg(long, value_enum, default_value = "dot")]
+        format: GraphFormat,
+    },
+    /// Print a Markdown reference of every type and function
+    Docs,
+    /// Print a commented block to start from
+    New {
+        /// Such as app, or database.postgres
+        #[arg(value_name = "TYPE")]
+        name: String,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum GraphFormat {
+    Dot,
+    Mermaid,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Anywhere {
+    /// Rewrite .xcl, .vars and .hcl files in the canonical style, and list those that change
+    Fmt {
+        /// Change nothing, and fail if a file would change
+        #[arg(long)]
+        check: bool,
+        /// Files, or directories to search
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub(super) enum Lifecycle {
+    /// Show what applying a configuration would do, and change nothing
+    Plan {
+        /// A directory of .xcl files, or one file
+        path: PathBuf,
+    },
+    /// Show the plan, ask, and then create, update and destroy resources to match a configuration
+    Apply {
+        /// A directory of .xcl files, or one file
+        path: PathBuf,
+    },
+    /// Show the plan, ask, and then destroy every resource in state
+    Destroy,
+    /// Print the outputs of the last apply
+    Output {
+        /// Only this output, such as output.url
+        address: Option<String>,
+        /// Print that output even if it is a secret
+        #[arg(long, requires = "address")]
+        reveal: bool,
+    },
+    /// Inspect and edit what state remembers
+    #[command(subcommand)]
+    State(State),
+}
+
+#[derive(Subcommand)]
+pub(super) enum State {
+    /// List the resources
+    List,
+    /// Print one resource, with secrets hidden
+    Show { address: String },
+    /// Give a resource or a module another address, after its block was renamed
+    Mv { from: String, to: String },
+    /// Forget a resource or a module without destroying it
+    Rm { address: String },
+}
+
+#[derive(Subcommand)]
+pub(super) enum Plain {
+    /// Print the value at a key of a plain HCL file: a scalar bare, and anything else as JSON
+    Get {
+        #[command(flatten)]
+        file: PlainFile,
+        /// Such as listener.tcp.address or 'path."secret/*".policy'; without it, the whole file
+        key: Option<String>,
+    },
+    /// Set an attribute in a plain HCL file, and leave every other byte as it is
+    Set {
+        #[command(flatten)]
+        file: PlainFile,
+        /// Such as listener.tcp.address
+        key: String,
+        /// JSON, such as 8200, true or '["a"]'; anything else is text
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+        /// Take the value as text even if it is JSON
+        #[arg(long)]
+        string: bool,
+    },
+    /// Remove an attribute from a plain HCL file
+    Remove {
+        #[command(flatten)]
+        file: PlainFile,
+        /// Such as listener.tcp.address
+        key: String,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct PlainFile {
+    /// The HCL file
+    pub file: PathBuf,
+    /// Read the blocks of this type as lists, addressed as listener.tcp[1].address
+    #[arg(long = "list", value_name = "TYPE", value_delimiter = ',')]
+    pub lists: Vec<String>,
+    /// Keep ${…} placeholders, references and calls as their text
+    #[arg(long)]
+    pub keep_expressions: bool,
+}

@@ -1,0 +1,205 @@
+//! A ready-made command line for any program's configuration.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     let registry = xcl::Registry::new(); // and register types and providers
+//!     xcl::cli::run(registry)
+//! }
+//! ```
+//!
+//! It has `validate`, `show`, `eval`, `graph`, `docs`, `new`, `schema`, `fmt` and `completions`, and for providers
+//! `plan`, `apply`, `destroy`, `output` and `state`. It follows `NO_COLOR`, ends quietly on a closed pipe, and exits
+//! with 0, with 1 for problems, or with 2 for wrong usage.
+
+mod arguments;
+mod files;
+mod lifecycle;
+mod progress;
+mod terminal;
+mod tools;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::error::ErrorKind;
+use clap::{Command, CommandFactory, FromArgMatches};
+use xcl_core::diagnostic::Problem;
+use xcl_core::evaluation::typed_text;
+
+use crate::state::SqliteStore;
+use crate::state::store::Store;
+use crate::{Code, Engine, Error, Loader, Registry, StateStore};
+use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, Lifecycle, Standalone, StandaloneCommand};
+use terminal::{Outcome, Stop, exit_code, print, print_line};
+
+/// Runs the command line on the process's arguments. It is short for `Cli::new(Loader::new(registry)).run()`.
+pub fn run(registry: Registry) -> ExitCode {
+    Cli::new(Loader::new(registry)).run()
+}
+
+/// The command line, with a loader, a store or arguments of the program's choosing.
+#[must_use]
+pub struct Cli {
+    loader: Loader,
+    store: Option<Arc<dyn Store>>,
+    name: Option<String>,
+    arguments: Option<Vec<OsString>>,
+}
+
+impl Cli {
+    /// A command line that reads configurations with this loader.
+    pub fn new(loader: Loader) -> Self {
+        Cli { loader, store: None, name: None, arguments: None }
+    }
+
+    /// Keeps state here unless `--state` is given, in place of `.xcl/state.db`.
+    pub fn store(mut self, store: impl StateStore) -> Self {
+        self.store = Some(Arc::new(store));
+        self
+    }
+
+    /// Uses these arguments, from the command's name on, in place of the process's.
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.arguments = Some(arguments.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// What the user types to get here, such as `"shop config"` for a subcommand. Help and completions use it.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Runs the command, on a tokio runtime of its own if it needs one.
+    pub fn run(self) -> ExitCode {
+        exit_code(self.start().and_then(|pending| {
+            let Some((run, command)) = pending else { return Ok(()) };
+            let work = || {
+                let runtime = tokio::runtime::Runtime::new()
+                    .map_err(|error| Problem::new(Code::Io, format!("cannot start tokio: {error}")))?;
+                let outcome = runtime.block_on(run.run(command));
+                // After a second Ctrl-C, a provider may still block its thread.
+                runtime.shutdown_background();
+                outcome
+            };
+            // A runtime cannot be started on a thread that is inside one.
+            match tokio::runtime::Handle::try_current() {
+                Ok(_) => std::thread::scope(|scope| scope.spawn(work).join().unwrap_or(Err(Stop::Failed))),
+                Err(_) => work(),
+            }
+        }))
+    }
+
+    /// Runs the command on the caller's tokio runtime, which needs its I/O driver for Ctrl-C.
+    pub async fn run_async(self) -> ExitCode {
+        exit_code(match self.start() {
+            Ok(Some((run, command))) => run.run(command).await,
+            done => done.map(drop),
+        })
+    }
+
+    /// Runs a command that needs no state, or prepares one that does.
+    fn start(self) -> Result<Option<(lifecycle::Run, Lifecycle)>, Stop> {
+        let mut own = std::env::args_os();
+        let program = own.next().and_then(|path| Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned()));
+        let name = self.name.or(program).unwrap_or_else(|| "xcl".to_owned());
+        let mut grammar = Embedded::command().name(name.clone()).bin_name(&name).no_binary_name(true);
+        let Embedded { command, common, state, parallelism, yes } =
+            parse(&mut grammar, self.arguments.unwrap_or_else(|| own.collect()))?;
+        let (loader, json) = (common.give(self.loader, &mut grammar)?, common.json);
+        match command {
+            EmbeddedCommand::Tool(tool) => tools::run(tool, &loader, json)?,
+            EmbeddedCommand::Schema => print_line(loader.registry().to_json()?)?,
+            EmbeddedCommand::Anywhere(command) => anywhere(command, Embedded::command(), &name)?,
+            EmbeddedCommand::Lifecycle(command) => {
+                let store = state
+                    .map(store_at)
+                    .transpose()?
+                    .or(self.store)
+                    .unwrap_or_else(|| Arc::new(SqliteStore::new(".xcl/state.db")));
+                let key =
+                    (loader.host.environment)("XCL_STATE_KEY").map(|key| key.to_string_lossy().parse()).transpose()?;
+                let engine =
+                    key.into_iter().fold(Engine::shared(loader, store).parallelism(parallelism.get()), Engine::key);
+                return Ok(Some((lifecycle::Run { engine, json, yes }, command)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl fmt::Debug for Cli {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cli").field("loader", &self.loader).field("store", &self.store).finish_non_exhaustive()
+    }
+}
+
+fn parse<T: FromArgMatches>(grammar: &mut Command, arguments: Vec<OsString>) -> Result<T, Stop> {
+    grammar.try_get_matches_from_mut(arguments).and_then(|matches| T::from_arg_matches(&matches)).map_err(Stop::Usage)
+}
+
+impl Common {
+    /// Gives a loader the variables of the command line.
+    fn give(&self, loader: Loader, grammar: &mut Command) -> Result<Loader, Stop> {
+        self.variables.iter().try_fold(
+            self.variable_files.iter().fold(loader, Loader::variables_file),
+            |loader, setting| {
+                // The setting is not quoted: without a name, all of it may be a secret.
+                let (name, value) = setting
+                    .split_once('=')
+                    .ok_or_else(|| Stop::Usage(grammar.error(ErrorKind::InvalidValue, "--var takes NAME=VALUE")))?;
+                Ok(loader.variable(name, typed_text(value)))
+            },
+        )
+    }
+}
+
+fn store_at(place: PathBuf) -> Result<Arc<dyn Store>, Error> {
+    match place.to_str().and_then(|url| Some((url.split_once("://")?.0, url))) {
+        None => Ok(Arc::new(SqliteStore::new(place))),
+        #[cfg(feature = "postgres")]
+        Some(("postgres" | "postgresql", url)) => Ok(Arc::new(crate::state::PostgresStore::new(url)?)),
+        Some((scheme, _)) => Err(Problem::new(
+            Code::State,
+            format!("this program cannot keep state at a {scheme}:// URL"),
+        )
+        .note("--state takes a file, or a postgres:// URL in a program that is built with xcl's `postgres` feature")
+        .into_error()),
+    }
+}
+
+/// `name` is what the user types to reach `grammar`.
+fn anywhere(command: Anywhere, grammar: Command, name: &str) -> Outcome {
+    match command {
+        Anywhere::Fmt { check, paths } => files::format(paths, check),
+        Anywhere::Completions { shell } => {
+            // Mounted as a subcommand, the grammar is completed under the words that lead to it.
+            let mut words = name.split_whitespace().map(String::from).rev();
+            let own = grammar.name(words.next().unwrap_or_default());
+            let mut grammar = words.fold(own, |inner, word| Command::new(word).subcommand(inner));
+            let (mut script, program) = (Vec::new(), grammar.get_name().to_owned());
+            clap_complete::generate(shell, &mut grammar, program, &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+/// The `xcl` binary. It is no part of the API.
+#[doc(hidden)]
+pub fn __standalone() -> ExitCode {
+    let mut grammar = Standalone::command().bin_name("xcl");
+    exit_code(parse(&mut grammar, std::env::args_os().collect()).and_then(|Standalone { command, common, schema }| {
+        match command {
+            StandaloneCommand::Plain(command) => files::plain(command, common.json),
+            StandaloneCommand::Anywhere(command) => anywhere(command, Standalone::command(), "xcl"),
+            StandaloneCommand::Tool(tool) => {
+                let source = schema.map(|path| crate::disk::host().open(&path, 0)).transpose()?;
+                let registry = source.map(|source| Registry::from_json(source.text())).transpose()?.unwrap_or_default();
+                tools::run(tool, &common.give(Loader::new(registry), &mut grammar)?, common.json)
+            }
+        }
+    }))
+}

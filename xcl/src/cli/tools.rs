@@ -1,0 +1,43 @@
+//! The commands that work from the schema alone.
+
+use serde_json::json;
+
+use super::arguments::{GraphFormat, Tool};
+use super::terminal::{Outcome, Stop, print, print_json, print_line, print_text, warn};
+use crate::{Address, Loader, TextOptions, Value};
+
+/// Values as one JSON object by address.
+pub(super) struct ByAddress<'a>(pub Vec<(&'a Address, &'a Value)>);
+
+impl serde::Serialize for ByAddress<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().copied())
+    }
+}
+
+pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
+    let preview = |path| loader.validate(path).inspect(|preview| warn(preview.warnings()));
+    let shown = TextOptions::new().computed(true);
+    match tool {
+        Tool::Validate { path } if json => {
+            let result = loader.validate(path);
+            print_json(
+                &json!({ "diagnostics": result.as_ref().map_or_else(|error| error.diagnostics(), |preview| preview.warnings()) }),
+            )?;
+            result.map(drop).map_err(|_| Stop::Failed)
+        }
+        Tool::Validate { path } => {
+            preview(path).map_err(Stop::from).and_then(|_| print_line("The configuration is valid."))
+        }
+        Tool::Show { path, address: Some(address) } if json => print_json(preview(path)?.value(&address)?),
+        Tool::Show { path, address: Some(address) } => print_text(&preview(path)?.entity_to_text(&address, shown)?),
+        Tool::Show { path, address: None } if json => print_json(&ByAddress(preview(path)?.values().collect())),
+        Tool::Show { path, address: None } => print_text(&preview(path)?.to_text(shown)?),
+        Tool::Eval { path, expression } if json => print_json(&preview(path)?.eval(&expression)?),
+        Tool::Eval { path, expression } => print_text(&format!("{:#}\n", preview(path)?.eval(&expression)?)),
+        Tool::Graph { path, format: GraphFormat::Dot } => print(&preview(path)?.graph().to_dot()),
+        Tool::Graph { path, format: GraphFormat::Mermaid } => print(&preview(path)?.graph().to_mermaid()),
+        Tool::Docs => print(&loader.registry().docs()),
+        Tool::New { name } => print(&loader.registry().template(&name)?),
+    }
+}

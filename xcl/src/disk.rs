@@ -1,0 +1,87 @@
+//! The real file system.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xcl_core::host::{FileSystem, Host};
+
+/// How many links in a row are followed to the file that is written.
+const LINKS: usize = 40;
+
+struct Disk;
+
+/// The disk and the process's environment.
+pub(crate) fn host() -> Host {
+    Host { environment: Arc::new(|name| std::env::var_os(name)), ..Host::new(Arc::new(Disk)) }
+}
+
+fn would_wait() -> io::Error {
+    io::Error::new(ErrorKind::InvalidInput, "it is a pipe or a terminal, which could wait for ever, and not a file")
+}
+
+impl FileSystem for Disk {
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let metadata = fs::metadata(path)?;
+        #[cfg(unix)]
+        if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
+            return Err(would_wait());
+        }
+        let file = File::open(path)?;
+        if !metadata.is_file() && file.is_terminal() {
+            return Err(would_wait());
+        }
+        let mut bytes = Vec::with_capacity(metadata.len().min(limit).try_into().unwrap_or(0));
+        file.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn list(&self, directory: &Path) -> io::Result<Vec<OsString>> {
+        if !fs::metadata(directory)?.is_dir() {
+            return Err(ErrorKind::NotADirectory.into());
+        }
+        let entries = directory.read_dir()?.collect::<io::Result<Vec<_>>>()?;
+        let is_file =
+            |entry: &&fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_file()) || !entry.path().is_dir();
+        Ok(entries.iter().filter(is_file).map(fs::DirEntry::file_name).collect())
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+
+    /// Writes a file beside the real one, gives it that one's owner and permissions, and renames it over it.
+    fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let target =
+            std::iter::successors(Some(std::path::absolute(path)?), follow).take(LINKS).last().unwrap_or_default();
+        let existing = match fs::metadata(&target) {
+            Ok(metadata) if !metadata.is_file() => {
+                return Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file"));
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            found => found.ok(),
+        };
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        if existing.is_none() {
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        }
+        let mut draft = builder.tempfile_in(target.parent().unwrap_or(&target))?;
+        draft.write_all(contents)?;
+        if let Some(existing) = existing {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only root may give a file away; anyone else becomes its owner, as with any editor that renames.
+                let _ = fchown(&draft, Some(existing.uid()), Some(existing.gid()))
+                    .or_else(|_| fchown(&draft, None, Some(existing.gid())));
+            }
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(target).map(drop).map_err(|failure| failure.error)
+    }
+}

@@ -1,0 +1,87 @@
+//! The progress of a run.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::Address;
+
+/// A provider's work on one resource. A replacement is a destroy and then a create.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Operation {
+    /// [`Provider::read`](crate::Provider::read), while planning.
+    Read,
+    /// [`Provider::create`](crate::Provider::create).
+    Create,
+    /// [`Provider::update`](crate::Provider::update).
+    Update,
+    /// [`Provider::destroy`](crate::Provider::destroy).
+    Destroy,
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// How far an [`Operation`] has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// The provider is being called.
+    Started,
+    /// It succeeded.
+    Finished,
+    /// It gave an error, or panicked.
+    Failed,
+    /// It was planned and not begun, because something that it waits for failed or the run was cancelled.
+    Skipped,
+}
+
+/// One step of progress. Events come one at a time, in the order in which they happen.
+#[derive(Debug, Clone, Serialize)]
+pub struct Event {
+    pub(super) address: Address,
+    pub(super) operation: Operation,
+    pub(super) stage: Stage,
+    #[serde(skip)]
+    pub(super) elapsed: Duration,
+}
+
+impl Event {
+    /// The resource.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    /// What is being done to it.
+    pub fn operation(&self) -> Operation {
+        self.operation
+    }
+
+    /// How far that has come.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// How long the call took; zero unless it has finished or failed.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} {}", self.address, self.operation, format!("{:?}", self.stage).to_lowercase())?;
+        if matches!(self.stage, Stage::Finished | Stage::Failed) {
+            write!(f, " after {:.1}s", self.elapsed.as_secs_f64())
+        } else {
+            Ok(())
+        }
+    }
+}

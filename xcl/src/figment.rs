@@ -1,0 +1,46 @@
+//! Plain HCL as a layer for the [`figment`](::figment) crate.
+//!
+//! [`Hcl`] is a format like figment's own `Toml`. For the opt-ins of [`DocumentOptions`](crate::DocumentOptions),
+//! open a [`Document`] and merge that: it is a `figment::Provider`.
+
+use std::path::Path;
+
+use ::figment::providers::Format;
+use ::figment::value::{Dict, Map};
+use ::figment::{Error, Metadata, Profile, Provider};
+use serde::de::DeserializeOwned;
+
+use crate::Document;
+
+/// The format of plain HCL: with `figment::providers::Format` in scope, `Hcl::file("app.hcl")` or `Hcl::string(text)`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Hcl;
+
+#[allow(clippy::result_large_err, reason = "figment's traits ask for its error")]
+fn read<T: DeserializeOwned>(document: Result<Document, crate::Error>) -> Result<T, Error> {
+    document.and_then(|document| document.deserialize()).map_err(|error| error.to_string().into())
+}
+
+impl Format for Hcl {
+    type Error = Error;
+
+    const NAME: &'static str = "HCL";
+
+    fn from_str<'de, T: DeserializeOwned>(text: &'de str) -> Result<T, Error> {
+        read(text.parse())
+    }
+
+    fn from_path<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+        read(Document::open(path))
+    }
+}
+
+impl Provider for Document {
+    fn metadata(&self) -> Metadata {
+        Metadata::named("HCL document")
+    }
+
+    fn data(&self) -> Result<Map<Profile, Dict>, Error> {
+        Ok(Profile::Default.collect(read(Ok(self.clone()))?))
+    }
+}

@@ -1,0 +1,150 @@
+//! Typed, linked configuration.
+//!
+//! Derive [`Entity`] on plain structs and register them. Your users write HCL blocks that refer to one another; xcl
+//! checks the blocks against the structs, reports every mistake at once, evaluates in dependency order, keeps secrets
+//! out of all output, and hands back typed values.
+//!
+//! ```
+//! #[derive(Clone, xcl::Entity)]
+//! struct App {
+//!     #[xcl(label)]
+//!     name: String,
+//!     /// The container image to run.
+//!     image: String,
+//!     #[xcl(default = 2)]
+//!     replicas: u32,
+//! }
+//!
+//! let text = r#"
+//!     app "web" { image = "nginx:1.27" }
+//!     app "canary" {
+//!       image    = app.web.image
+//!       replicas = app.web.replicas - 1
+//!     }
+//! "#;
+//!
+//! let mut registry = xcl::Registry::new();
+//! registry.register::<App>("app")?;
+//! let files = xcl::MemoryFileSystem::new().with_file("config/main.xcl", text);
+//! let config = xcl::Loader::new(registry).file_system(files).load("config")?;
+//! assert_eq!(config.find::<App>("app.canary")?.replicas, 1);
+//! # Ok::<(), xcl::Error>(())
+//! ```
+//!
+//! For one settings file there are [`from_str`] and [`from_path`]; for plain HCL without a schema, [`Document`].
+//!
+//! # Options
+//!
+//! | `#[xcl(…)]` on a field | Meaning |
+//! |---|---|
+//! | none | an attribute, required unless it is an `Option` |
+//! | `optional` | left out, it is `Default::default()`; a [`Block`] is decoded from an empty body |
+//! | `default = EXPR` | left out, it is `EXPR`; a string literal is read as configuration would be |
+//! | `label` | the block's name; with two, the subtype and the name |
+//! | `meta` | receives [`Meta`] |
+//! | `block` | nested blocks: `T`, `Option<T>`, `Vec<T>`, or a map by name |
+//! | `computed`, `volatile` | set by a provider; if `volatile`, an update may change it |
+//! | `sensitive` | asserts that the type is a [`Sensitive`]; the type alone is enough |
+//! | `flatten` | the fields of a [`Block`] are this type's own |
+//! | `rename = "…"`, `alias = "…"`, `skip` | as in serde |
+//! | `deprecated = "…"` | using it gives a warning |
+//! | `validate = PATH` | `fn(&T) -> Result<(), impl Display>` |
+//! | `from_str`, `serde` | a foreign type, through `FromStr` and `Display` or through serde |
+//! | `replace` | a change replaces the resource |
+//!
+//! On a struct: `validate = PATH`, `crate = PATH`, and `singleton` for one that has a `meta` field but no name.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `functions` (default) | the built-in functions that need regular expressions, Handlebars, dates, CSV or hashes |
+//! | `apply` | `Provider` and `Engine`, on tokio |
+//! | `sqlite`, `postgres` | state stores |
+//! | `cli` | a ready-made command line in `xcl::cli`, and the `xcl` binary |
+//! | `check` | `check_config!` |
+//! | `config`, `figment` | plain HCL as a layer for those crates |
+
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "config")]
+pub mod config;
+mod disk;
+mod document;
+#[cfg(feature = "apply")]
+mod engine;
+#[cfg(feature = "figment")]
+pub mod figment;
+mod loaded;
+mod loader;
+mod registry;
+mod simple;
+#[cfg(feature = "apply")]
+pub mod state;
+
+pub use document::{Document, DocumentOptions};
+#[cfg(feature = "apply")]
+pub use engine::{
+    Action, Context, Decision, Engine, Event, Operation, Plan, PlannedResource, Presence, Provider, ProviderError,
+    Stage, Summary,
+};
+pub use loaded::{Config, Preview};
+pub use loader::Loader;
+pub use registry::Registry;
+pub use simple::{format, from_path, from_str, to_string, to_string_with};
+#[cfg(feature = "apply")]
+pub use state::StateStore;
+#[cfg(feature = "apply")]
+#[doc(no_inline)]
+pub use tokio_util::sync::CancellationToken;
+#[cfg(feature = "apply")]
+#[doc(inline)]
+pub use xcl_core::lifecycle::Change;
+#[doc(inline)]
+pub use xcl_core::{
+    Address, Block, Entity, FromValue, Limits, Meta, Sensitive, ToValue, Value, ValueError,
+    diagnostic::{Code, Diagnostic, Error, Label, Severity},
+    host::{FileSystem, MemoryFileSystem},
+    text::TextOptions,
+    tools::Graph,
+    typed::function::Function,
+};
+#[doc(inline)]
+pub use xcl_derive::{Block, Choice, Entity};
+
+/// Fails the build if a configuration does not fit the types.
+///
+/// It stands where an item does. The path is a file or a directory, relative to the crate's manifest, and modules are
+/// followed. Each type is given with the name that it is registered as; a single type without a name checks a file
+/// that is read with [`from_str`] or [`from_path`].
+///
+/// ```text
+/// xcl::check_config!("config", app = App, database.postgres = Postgres);
+/// xcl::check_config!("settings.xcl", Settings);
+/// ```
+///
+/// It never rejects what loading accepts. Variables, `env`, `file`, and the program's functions and validators are
+/// left for run time. A change to a checked file rebuilds the crate; to notice a new file too, put
+/// `println!("cargo::rerun-if-changed=config");` in `build.rs`.
+#[cfg(feature = "check")]
+#[macro_export]
+macro_rules! check_config {
+    ($($arguments:tt)*) => {
+        $crate::__private::check_config! { $crate $($arguments)* }
+    };
+}
+
+/// What generated code uses. It is no part of the API, and changes without notice.
+#[doc(hidden)]
+pub mod __private {
+    pub use serde::Serialize;
+    pub use serde::de::DeserializeOwned;
+    pub use xcl_core::check::{At, Depth, Describe, Holds, Item, Seen, Tree, block_tree, entity_tree, rules, verify};
+    pub use xcl_core::schema::table::{Fallback, Field, Role, Struct, Type};
+    pub use xcl_core::tools::built_in_functions;
+    pub use xcl_core::typed::field::*;
+    pub use xcl_core::typed::record::*;
+    pub use xcl_core::{Block, Entity, FromValue, ToValue, Value};
+    #[cfg(feature = "check")]
+    pub use xcl_derive::check_config;
+}
