@@ -30,6 +30,7 @@ class Listener:
 class Postgres:
     location: str
     port: int = 5432
+    subtype: str = xcl.field(label=True, default="")
     name: str = xcl.field(label=True, default="")
 
 

@@ -29,8 +29,8 @@ fn each_message() {
     cases.pass("ui/check/sound.rs");
 }
 
-/// Checks a crate with one invocation a line, and gives the error at each line that has one.
-fn errors_by_line(directory: &Path) -> BTreeMap<usize, String> {
+/// Checks a crate with one invocation for each case, and gives the error of each that has one.
+fn errors_by_case(directory: &Path) -> BTreeMap<usize, String> {
     let checked = Ran::of(
         Command::new(env!("CARGO"))
             .args(["check", "--offline", "--message-format=json", "--target-dir=target"])
@@ -39,11 +39,11 @@ fn errors_by_line(directory: &Path) -> BTreeMap<usize, String> {
     let messages =
         checked.out.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["message"].take());
     let errors = messages.filter(|message| message["level"] == "error" && message["spans"][0].is_object());
-    let errors: BTreeMap<usize, String> = errors
-        .map(|error| {
-            (error["spans"][0]["line_start"].as_u64().unwrap() as usize, error["message"].as_str().unwrap().to_owned())
-        })
-        .collect();
+    let of_case = |text: String| {
+        (text.split("cases/").nth(1).and_then(|rest| rest.split('/').next()?.parse().ok()).expect(&text), text)
+    };
+    let errors: BTreeMap<usize, String> =
+        errors.map(|error| of_case(error["message"].as_str().unwrap().to_owned())).collect();
     assert_eq!(errors.is_empty(), checked.status == 0, "{}", checked.err);
     errors
 }
@@ -80,10 +80,10 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
     );
     std::fs::copy(root().join("Cargo.lock"), directory.join("Cargo.lock")).unwrap();
 
-    let errors = errors_by_line(&directory);
+    let errors = errors_by_case(&directory);
     let (mut invalid, mut caught) = ([0; 2], [0; 2]);
     for (index, case) in cases.iter().enumerate() {
-        let (kind, message) = (usize::from(index >= language), errors.get(&(index + 1)));
+        let (kind, message) = (usize::from(index >= language), errors.get(&index));
         let Err(error) = case.loader().load("config") else {
             assert_eq!(message, None, "{}", case.name);
             continue;
@@ -108,7 +108,7 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
     assert_eq!((caught, invalid), ([0, 0], [0, 0]), "docs/check.md gives these counts");
 
     // Only a checked file changes here, and the crate is checked again.
-    assert!(!errors.contains_key(&1));
+    assert!(!errors.contains_key(&0));
     write("cases/0/config/main.xcl", "app \"web\" {}\n");
-    assert!(errors_by_line(&directory)[&1].contains("missing required attribute `image`"));
+    assert!(errors_by_case(&directory)[&0].contains("missing required attribute `image`"));
 }

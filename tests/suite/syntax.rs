@@ -31,6 +31,8 @@ fn what_hcl_rs_misreads_or_refuses_is_read_right() {
         ("\"\\u0024${1}\"", "\"$1\""),
         ("true ? 1 : no_such_function()", "1"),
         ("[1 / 3]", "[1 / 3]"),
+        (r#"regex("\\101[+--]+\\Q.\\E{", "A,-.{")"#, r#""A,-.{""#),
+        (r#"[format("%.0d|", 0), csvdecode("a\n1\r")]"#, r#"["|", [{ a = "1" }]]"#),
         ("\"n=${2 / 3}\"", "\"n=0.66666666666666667\""),
     ];
     for (expression, expected) in table {

@@ -104,11 +104,25 @@ fn a_template_validates_as_it_stands() {
     ];
     for (registry, name) in names.map(|name| (registry().unwrap(), name)).into_iter().chain([(proxies(), "proxy")]) {
         let text = registry.template(name).unwrap();
-        assert_eq!(text.contains("disabled = true"), name == "module", "{text}");
+        assert_lacks(&text, &["disabled = true"]);
         loader_for(registry, &[("a.xcl", &text)]).validate(".").unwrap();
     }
     assert_snapshot!(proxies().template("proxy").unwrap());
     assert_has(proxies().template("prxy").unwrap_err(), &["did you mean `proxy`?"]);
+}
+
+#[test]
+fn a_template_that_no_sample_fits_is_disabled() {
+    #[derive(Clone, Entity)]
+    struct Picky {
+        #[xcl(from_str)]
+        address: std::net::Ipv6Addr,
+    }
+    let mut registry = Registry::new();
+    registry.register::<Picky>("picky").unwrap();
+    let text = registry.template("picky").unwrap();
+    assert_has(&text, &["disabled = true", "(required: string (Ipv6Addr))"]);
+    loader_for(registry, &[("a.xcl", &text)]).validate(".").unwrap();
 }
 
 #[test]

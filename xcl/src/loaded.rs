@@ -87,6 +87,8 @@ pub struct Config {
 impl Config {
     pub(crate) fn of(mut evaluation: Evaluation) -> Result<Config, Error> {
         let mut warnings = evaluation.conclude()?;
+        // The Rust values then take the memory that the expressions had.
+        evaluation.shed();
         let (schema, list) = (evaluation.program().schema().clone(), evaluation.entries());
         let mut build = |entry: &Entry| {
             let report =

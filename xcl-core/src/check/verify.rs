@@ -221,7 +221,7 @@ impl Verifier {
         }
     }
 
-    /// No message quotes a literal, and inside a `secret` none names a key or a near choice.
+    /// No message quotes a literal, and inside a `secret` none names a near choice.
     const fn value(&mut self, item: &Item, name: &str, ty: &Type, tree: Option<&'static Tree>, secret: bool) {
         let (mut parts, mut near) = (item.parts, Nearest::to(item.text));
         match (*ty, item.seen) {

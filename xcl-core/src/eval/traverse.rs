@@ -41,7 +41,11 @@ pub(crate) fn index<'v>(collection: &'v Value, key: &Value, digits: usize) -> Re
 fn attribute<'v>(value: &'v Value, name: &str) -> Result<&'v Value, ValueError> {
     let error = || ValueError::invalid(format!("cannot read `{}` of {}", clip(name), value.kind()));
     match &value.0 {
-        Repr::Object(object) => member(object, name),
+        // The name is written in the open, so it may be shown even where the keys are secret.
+        Repr::Object(object) => member(object, name).map_err(|mut error| {
+            error.0.discreet = format!("there is no `{}` here", clip(name));
+            error
+        }),
         Repr::List(_) => Err(error().note("pick an element first with [0], or all of them with [*]")),
         _ => Err(error()),
     }

@@ -145,6 +145,12 @@ impl Evaluation {
         conclude(std::mem::take(&mut self.problems), &self.program.host.limits)
     }
 
+    /// Frees the program's expressions, unless it is shared. No node can be evaluated afterwards.
+    pub fn shed(&mut self) {
+        let units = Arc::get_mut(&mut self.program).into_iter().flat_map(|program| &mut program.units);
+        units.flat_map(|unit| &mut unit.files).for_each(|file| file.body.shed());
+    }
+
     /// What is enabled and sound, modules aside: dependencies first, then as written.
     pub fn entries(&self) -> Vec<Entry> {
         let entry = |&node: &usize| {

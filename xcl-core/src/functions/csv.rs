@@ -19,7 +19,7 @@ fn quotes_are_sound(text: &str) -> bool {
 }
 
 pub(super) fn decode(arguments: &mut Arguments<'_>) -> Outcome {
-    let text = arguments.text(0)?.trim_start_matches(BOM).replace("\r\n", "\n");
+    let text = arguments.text(0)?.trim_start_matches(BOM).trim_end_matches('\r').replace("\r\n", "\n");
     arguments.room_for_values(text.matches([',', '\n', '"']).count())?;
     if !quotes_are_sound(&text) {
         return Err(wrong(0, "a quote is never closed, or stands in the middle of a field"));

@@ -114,7 +114,12 @@ impl<'a> Directive<'a> {
                     .into_iter()
                     .find(|(known, _)| *known == verb)
                     .map_or(("", 10), |(_, base)| base);
-                let digits = number.ratio().trunc().unsigned_abs().in_radix(radix).to_string();
+                let is_blank = self.precision == Some(0) && *number == Number::ZERO;
+                let digits = if is_blank {
+                    String::new()
+                } else {
+                    number.ratio().trunc().unsigned_abs().in_radix(radix).to_string()
+                };
                 (
                     if self.has('#') { prefix } else { "" },
                     "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len())) + &digits,

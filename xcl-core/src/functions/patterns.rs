@@ -29,7 +29,7 @@ fn starts_repetition(text: &str) -> bool {
         && text[..=inside].matches(',').count() < 2
 }
 
-/// Rewrites where RE2 and the regex crate differ: ASCII classes, `\Q…\E`, literal braces, and no nested classes.
+/// Rewrites where RE2 and the regex crate differ: ASCII classes, `\Q…\E`, octal, literal braces, and no nested classes.
 fn translate(pattern: &str) -> String {
     let (mut out, mut rest, mut in_class) = (String::new(), pattern, false);
     while let Some(c) = rest.chars().next() {
@@ -49,6 +49,13 @@ fn translate(pattern: &str) -> String {
                 (through(r"\E"), Some(regex::escape(rest[2..].split(r"\E").next().unwrap_or_default())))
             }
             ('\\', Some('p' | 'P' | 'x')) if rest[2..].starts_with('{') => (through("}"), None),
+            ('\\', Some(first @ '0'..='7')) => {
+                let digits = rest[1..].bytes().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
+                // One digit alone, other than 0, would be a backreference, which neither has.
+                let code = u32::from_str_radix(&rest[1..=digits], 8).ok().filter(|_| digits > 1 || first == '0');
+                (1 + digits, code.map(|code| format!(r"\x{{{code:x}}}")))
+            }
+            ('-', _) if in_class && out.ends_with('-') && !out.ends_with(r"\-") => (1, Some(r"\-".to_owned())),
             ('\\', Some(escaped)) => (1 + escaped.len_utf8(), None),
             ('[', Some(':'))
                 if in_class

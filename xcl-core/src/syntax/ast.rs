@@ -70,6 +70,16 @@ impl Item {
 }
 
 impl Body {
+    /// Frees every expression in it. Its items and their spans stay.
+    pub fn shed(&mut self) {
+        for item in &mut self.items {
+            match &mut item.content {
+                Content::Attribute(attribute) => attribute.expr.kind = ExprKind::Broken,
+                Content::Block(block) => block.body.shed(),
+            }
+        }
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.items.iter().filter(|item| item.name == name).find_map(Item::attribute)
     }

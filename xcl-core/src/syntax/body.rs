@@ -213,11 +213,22 @@ impl Parser<'_> {
         self.problems.push(problem);
     }
 
+    /// The `}` that closes the `{` at `open`, by count alone; or else the end of the file.
+    fn closing_brace(&self, open: usize) -> usize {
+        let mut depth = 0;
+        let closes = |index: &usize| {
+            depth +=
+                isize::from(self.kind(*index) == Kind::OpenBrace) - isize::from(self.kind(*index) == Kind::CloseBrace);
+            depth == 0
+        };
+        (open..self.tokens.len()).find(closes).unwrap_or(self.tokens.len() - 1)
+    }
+
     fn block(&mut self, labels: Vec<Str>, head: Span, open: usize, depth: usize) -> Block {
         let errors = self.problems.len();
         let mut body = if depth > NESTING {
             self.problems.push(self.too_deep(head));
-            self.at = self.extent(open).0.max(open + 2) - 1;
+            self.at = self.closing_brace(open);
             Body { damaged: true, ..Body::default() }
         } else {
             self.at = open + 1;

@@ -51,6 +51,10 @@ pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
         }
         layout(&blocks.join("\n"))
     };
+    // A module's source is a directory that only its user can name.
+    if sort == Sort::Module {
+        return Ok(commented(&write(false)));
+    }
     Ok(Some(write(false)).filter(|text| is_valid(schema, text)).unwrap_or_else(|| write(true)))
 }
 
@@ -91,8 +95,8 @@ impl Writer<'_> {
 
     fn field(&mut self, field: &Field, live: bool) -> String {
         let takes_entity = field.ty.body().is_some_and(|body| self.schema.structs[body].entity);
-        let is_written = (field.is_required() || (field.raw && field.name == "default"))
-            && !(self.disabled && (takes_entity || field.name == "source"));
+        let is_written =
+            (field.is_required() || (field.raw && field.name == "default")) && !(self.disabled && takes_entity);
         let (kind, text) = match (field.role, field.ty.body()) {
             (Role::Block, Some(body)) => (
                 if field.is_repeated() { "any number of blocks" } else { "block" }.to_owned(),
