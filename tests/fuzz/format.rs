@@ -7,7 +7,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Err(error) => return assert!(error.to_string().starts_with("error[")),
     };
     assert_eq!(xcl::format(&formatted).unwrap(), formatted);
-    assert_eq!(formatted.replace([' ', '\t'], ""), text.replace([' ', '\t'], ""));
+    assert_eq!(formatted.trim_end().replace([' ', '\t'], ""), text.trim_end().replace([' ', '\t'], ""));
     let options = xcl::DocumentOptions::new().limits(xcl::Limits::new().evaluation(1 << 20));
     let value = |text: &str| options.parse(text).ok().map(|document| document.value().clone());
     assert_eq!(value(&formatted), value(text));

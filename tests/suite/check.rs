@@ -105,7 +105,7 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
             );
         }
     }
-    assert_eq!((caught, invalid), ([0, 0], [0, 0]), "docs/check.md gives these counts");
+    assert_eq!((caught, invalid), ([119, 188], [136, 227]), "docs/check.md gives these counts");
 
     // Only a checked file changes here, and the crate is checked again.
     assert!(!errors.contains_key(&0));

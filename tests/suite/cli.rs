@@ -32,7 +32,8 @@ fn sandbox() -> Sandbox {
 fn validate_show_eval_and_graph_with_the_types_and_with_their_schema() {
     let sandbox = sandbox();
     sandbox.write("schema.json", sandbox.tasks(&["schema"]).ok());
-    let runners: [&dyn Fn(&[&str]) -> Ran; 2] = [&|arguments| sandbox.tasks(arguments), &|arguments| {
+    type Runner<'a> = &'a dyn Fn(&[&str]) -> Ran;
+    let runners: [Runner<'_>; 2] = [&|arguments| sandbox.tasks(arguments), &|arguments| {
         sandbox.xcl(&[arguments, &["--schema", "schema.json"]].concat())
     }];
     for run in runners {

@@ -174,7 +174,7 @@ proptest! {
         prop_assert!(report.is_none_or(|report| report.starts_with("error[")));
         if let Ok(formatted) = xcl::format(&text) {
             prop_assert_eq!(&xcl::format(&formatted).unwrap(), &formatted);
-            prop_assert_eq!(formatted.replace([' ', '\t'], ""), text.replace([' ', '\t'], ""));
+            prop_assert_eq!(formatted.trim_end().replace([' ', '\t'], ""), text.trim_end().replace([' ', '\t'], ""));
             let value = |text: &str| text.parse::<Document>().ok().map(|document| document.value().clone());
             prop_assert_eq!(value(&formatted), value(&text));
         }

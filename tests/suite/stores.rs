@@ -166,11 +166,7 @@ async fn newer_or_damaged_state_is_never_overwritten(store: impl StateStore + Cl
 
 fn postgres_sql(url: &str, sql: &str) -> String {
     let run = || {
-        let mut client = postgres::Client::connect(
-            &url.replace("verify-full", "disable").split("&sslrootcert").next().unwrap().to_owned(),
-            postgres::NoTls,
-        )
-        .unwrap();
+        let mut client = postgres::Client::connect(url.split('?').next().unwrap(), postgres::NoTls).unwrap();
         client.batch_execute(sql).unwrap();
         client
             .query("SELECT value FROM xcl_records ORDER BY address", &[])

@@ -14,7 +14,7 @@ fn the_canonical_style() {
     let table = [
         (
             "a=1\nlonger   =   2 # two\nb=3 // three\n\nc=4",
-            "a      = 1\nlonger = 2 # two\nb      = 3 // three\n\nc = 4",
+            "a      = 1\nlonger = 2 # two\nb      = 3 // three\n\nc = 4\n",
         ),
         (
             "a   \"b\"{\n\tx=[1,2,-3]\n      y={k=f (1 , g[0].h)}\nlist=[\n1,\n]\n}\n",

@@ -1,4 +1,4 @@
-//! The language behind [xcl](https://docs.rs/xcl). Use that crate instead: this one has no stable API.
+//! The language behind the `xcl` crate. Use that instead: this one has no stable API.
 //!
 //! Data moves one way: text, `syntax`, `program` (declare, check, graph), `evaluation`, and then Rust types. Files
 //! and the environment are reached only through a [`host::Host`].

@@ -1,4 +1,4 @@
-//! The macros of [xcl](https://docs.rs/xcl). Use them through that crate.
+//! The macros of the `xcl` crate. Use them through that crate.
 //!
 //! A derive reads its options (`options`), rejects what is wrong (`model`) and emits one constant table with short
 //! calls into `xcl::__private` (`expand`). It reports every mistake at once, and still emits its impls beside them, so

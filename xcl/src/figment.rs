@@ -26,7 +26,7 @@ impl Format for Hcl {
 
     const NAME: &'static str = "HCL";
 
-    fn from_str<'de, T: DeserializeOwned>(text: &'de str) -> Result<T, Error> {
+    fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
         read(text.parse())
     }
 

@@ -47,7 +47,7 @@ pub fn to_string_with<T: Block>(block: &T, options: TextOptions) -> Result<Strin
 
 /// Any HCL in HashiCorp's canonical style: two spaces, and `=` lined up.
 ///
-/// Only the spaces between tokens change. A text with a syntax error is refused.
+/// Only the spaces between tokens change, and a last line gets its line break. A text with a syntax error is refused.
 pub fn format(text: &str) -> Result<String, Error> {
     xcl_core::format(&disk::host().inline(text).map_err(Problem::into_error)?)
 }

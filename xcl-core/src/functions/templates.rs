@@ -16,8 +16,8 @@ use crate::value::{Repr, Value};
 
 /// How deep a template's blocks and subexpressions nest. Handlebars recurses on them without a limit.
 const NESTING: usize = 16;
-/// Written at the end of every block, so that a loop that writes nothing is paid for too. It is not UTF-8's to
-/// give in a template: a file with a NUL is refused.
+/// Written at the end of every block, so that a loop that writes nothing is paid for too. A template that holds
+/// a NUL itself is refused.
 const TICK: &str = "\0";
 
 handlebars_helper!(quote: |value: Json| format!("\"{}\"", value.render()));

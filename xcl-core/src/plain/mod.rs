@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 
 use crate::diagnostic::{Code, Error, Problem, conclude};
 use crate::limits::Limits;
-use crate::source::{Source, Span};
+use crate::source::Source;
 use crate::syntax::{Options, parse_file};
 use crate::value::path::Segment;
 use crate::value::{Value, de};
@@ -100,7 +100,7 @@ impl Plain {
         let base = key::parse(key)?;
         de::from_value(self.find(&base)?).map_err(|error| {
             let path = [&base[..], &error.0.path].concat();
-            let span = self.root.locate(&path, error.0.code == Code::UnknownAttribute).unwrap_or(Span::default());
+            let span = self.root.locate(&path, error.0.code == Code::UnknownAttribute).unwrap_or_default();
             error.into_problem().at(&self.source, span).field(key::spell(&path))
         })
     }

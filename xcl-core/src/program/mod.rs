@@ -185,10 +185,13 @@ impl Program {
     }
 
     /// The references and `depends_on` entries of a node: the node that each names, and the attribute that holds it.
+    /// A module's variable also refers to the module's block, which gives it its value.
     pub fn references(&self, node: usize) -> Vec<(usize, &str)> {
         let mut references: Vec<_> =
             self.written_edges(node).map(|(target, edge)| (self.visible(target), edge.field.as_str())).collect();
         references.reverse();
+        let variable = self.site(node).filter(|site| site.declaration.sort == Sort::Variable);
+        references.extend(variable.and_then(|site| site.instance.opener).map(|module| (module, "variables")));
         references
     }
 

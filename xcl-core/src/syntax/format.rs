@@ -1,4 +1,4 @@
-//! HashiCorp's canonical style. Only the spaces between tokens change.
+//! HashiCorp's canonical style. Only the spaces between tokens change, and a last line gets its line break.
 
 use std::sync::Arc;
 
@@ -40,6 +40,10 @@ pub(crate) fn layout(text: &str) -> String {
     let mut lines: Vec<Line<'_>> = lines.map(|line| split_line(text, line, &mut indents)).collect();
     align(&mut lines, |line| line.value.as_deref());
     align(&mut lines, |line| line.comment);
+    let first_break = lines.first().map(|line| line.line_break).filter(|line_break| !line_break.is_empty());
+    if let Some(last) = lines.last_mut().filter(|last| !last.text.is_empty()) {
+        last.line_break = first_break.unwrap_or("\n");
+    }
     let mut laid_out = String::from(if text.starts_with(BOM) { BOM } else { "" });
     laid_out.extend(lines.iter().flat_map(|line| [line.text.as_str(), line.line_break]));
     laid_out

@@ -10,9 +10,11 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use super::terminal::{has_colour, is_rich, note, print_line};
 use crate::{Action, Address, Event, Stage, Summary};
 
+type Spinners = Mutex<HashMap<Address, ProgressBar>>;
+
 pub(super) struct Progress {
     /// The display, its bar for the whole run, and a spinner for each running call.
-    bars: Option<(MultiProgress, ProgressBar, Mutex<HashMap<Address, ProgressBar>>)>,
+    bars: Option<(MultiProgress, ProgressBar, Spinners)>,
     /// Standard output is kept for JSON.
     json: bool,
 }

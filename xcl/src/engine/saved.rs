@@ -44,7 +44,7 @@ pub(super) fn resources(schema: &Schema, session: &Session) -> Result<Vec<Saved>
         saved.push(Saved { sort, record: Record { value, ..record.clone() } });
     }
     let records: Vec<&Record> = saved.iter().map(|saved| &saved.record).collect();
-    if !Schedule::new(saved.len(), waits(&records)).is_sound() {
+    if !Schedule::new(saved.len(), waits(&records)).completes() {
         problems.push(damaged("its resources depend on one another in a cycle"));
     }
     if problems.is_empty() { Ok(saved) } else { Err(xcl_core::diagnostic::failure(problems)) }

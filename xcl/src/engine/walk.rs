@@ -65,7 +65,7 @@ impl Schedule {
     }
 
     /// Whether every task can be reached, which is so unless there is a cycle.
-    pub fn is_sound(mut self) -> bool {
+    pub fn completes(mut self) -> bool {
         while let Some(Reverse(task)) = self.ready.pop() {
             self.complete(task);
         }
