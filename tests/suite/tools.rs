@@ -148,6 +148,17 @@ fn a_registry_from_json_judges_every_case_alike() {
 }
 
 #[test]
+fn a_registry_from_json_refuses_nothing_for_lack_of_the_programs_code() {
+    let mut own = registry().unwrap();
+    own.register::<crate::world::Node>("node").unwrap();
+    let text = "node \"a\" { login = { user = \"u\", password = \"hunter2\" } }\ncache \"b\" { location = node.a.login.user }\n\
+        runner {\n  server = 1\n  disabled = slugify(\"A\") == \"b\"\n}\n";
+    let preview =
+        loader_for(Registry::from_json(&own.to_json().unwrap()).unwrap(), &[("a.xcl", text)]).validate(".").unwrap();
+    assert_lacks(format!("{preview:?}"), &["hunter2"]);
+}
+
+#[test]
 fn the_schemas_json_is_pinned_and_checked() {
     let json = proxies().to_json().unwrap();
     assert_lacks(&json, &["hunter2"]);

@@ -77,7 +77,8 @@ impl<'a> Conform<'a> {
                     check(value).map_err(|error| error.hushed_if(value.is_sensitive()))?
                 }
                 // Without the Rust type, it cannot be told which parts of a serde value are secrets.
-                _ => value.clone().marked_if(check.is_none() && matches!(ty, Type::Foreign { form: Form::Serde, .. })),
+                None if matches!(ty, Type::Foreign { form: Form::Serde, .. }) => Value::UNKNOWN,
+                _ => value.clone(),
             },
             // A secret list is a list of secrets. The keys of a secret map are secret, and no map's keys can be.
             Type::List(inner) if value.is_marked() && inner.is_sensitive() => {

@@ -94,7 +94,8 @@ impl Work<'_> {
         else {
             return State::Enabled;
         };
-        let may_wait = matches!(self.purpose, Purpose::Rehearse | Purpose::Compile);
+        let may_wait = matches!(self.purpose, Purpose::Rehearse | Purpose::Compile)
+            || (self.purpose == Purpose::Validate && self.program.schema.is_detached);
         self.decoder.inside(Segment::Field(Str::new_static("disabled")), |decoder| {
             let (value, failed) = decoder.expression(&written.expr, false);
             let error = match value.to_bool() {

@@ -50,7 +50,7 @@ impl<'de> Deserialize<'de> for DefaultValue {
 impl Schema {
     /// The schema as JSON.
     pub fn to_json(&self) -> Result<String, Problem> {
-        let Schema { kinds: types, structs, functions } = self.clone();
+        let Schema { kinds: types, structs, functions, .. } = self.clone();
         serde_json::to_string_pretty(&Document { version: VERSION, types, structs, functions })
             .map_err(|error| Problem::new(Code::Schema, format!("cannot write the schema: a default is {error}")))
     }
@@ -68,7 +68,7 @@ impl Schema {
         }
         let Document { types, structs, functions, .. } =
             serde_json::from_str(json).map_err(|error| error.to_string())?;
-        let mut schema = Schema { structs, ..Schema::default() };
+        let mut schema = Schema { structs, is_detached: true, ..Schema::default() };
         for body in &schema.structs {
             schema.check_struct(body).map_err(|why| format!("in the struct {}, {why}", body.name))?;
         }

@@ -25,6 +25,8 @@ pub struct Schema {
     pub(crate) kinds: Vec<Kind>,
     pub(crate) structs: Vec<Struct>,
     pub(crate) functions: BTreeMap<Str, Function>,
+    /// It was read from JSON, so a value may be unknown only because the program's code is not here.
+    pub(crate) is_detached: bool,
 }
 
 /// What a top-level block declares.
