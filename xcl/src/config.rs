@@ -1,4 +1,4 @@
-//! Plain HCL as a layer for the [`config`](::config) crate.
+//! Plain HCL as a layer for the [`config`] crate.
 //!
 //! [`Hcl`] is a format for `config::File`. For the opt-ins of [`DocumentOptions`], open a [`Document`] and add that:
 //! it is a `config::Source`.

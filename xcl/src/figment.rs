@@ -1,4 +1,4 @@
-//! Plain HCL as a layer for the [`figment`](::figment) crate.
+//! Plain HCL as a layer for the [`figment`] crate.
 //!
 //! [`Hcl`] is a format like figment's own `Toml`. For the opt-ins of [`DocumentOptions`](crate::DocumentOptions),
 //! open a [`Document`] and merge that: it is a `figment::Provider`.

@@ -1,6 +1,6 @@
 //! A configuration that is read, declared, checked and put in order, but not evaluated.
 //!
-//! The text of a module is a [`Unit`], which is parsed and checked once. Each use of it is an [`Instance`], and each
+//! The text of a module is a `Unit`, which is parsed and checked once. Each use of it is an `Instance`, and each
 //! declaration in an instance is a node of the graph.
 
 pub(crate) mod check;
