@@ -4,7 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 
-use super::{Diagnostic, Problem, Severity, render_error};
+use super::{Code, Diagnostic, Problem, Severity, render_error};
 use crate::limits::Limits;
 
 /// Everything that went wrong.
@@ -30,7 +30,8 @@ fn arrange(problems: Vec<Problem>) -> Vec<Diagnostic> {
     for Problem(diagnostic) in problems {
         let places: Vec<_> =
             diagnostic.labels.iter().map(|label| (label.source.absolute.clone(), label.span)).collect();
-        if !places.is_empty() {
+        // What happens to a resource is no mistake of its text.
+        if !places.is_empty() && !matches!(diagnostic.code, Code::Provider | Code::StalePlan) {
             let key = (diagnostic.code, places, diagnostic.field.clone());
             if *first_entity.entry(key).or_insert_with(|| diagnostic.entity.clone()) != diagnostic.entity {
                 continue;

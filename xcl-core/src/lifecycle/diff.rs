@@ -72,17 +72,6 @@ pub fn changes(schema: &Schema, sort: Sort, old: Option<&Value>, new: Option<&Va
     differ.changes
 }
 
-/// `value` with the saved value of each field in which a change would replace the resource.
-pub fn hold_replacements(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> Value {
-    let all = configured_changes(schema, sort, saved, value);
-    let held: BTreeSet<&str> =
-        all.iter().filter(|change| change.replace).filter_map(|change| change.path.split(['.', '[']).next()).collect();
-    value.as_object().map_or_else(
-        || value.clone(),
-        |object| object.map(|key, part| if held.contains(key.as_str()) { saved.field(key) } else { part }.clone()),
-    )
-}
-
 /// How the configuration of a resource differs from the saved resource, computed fields aside.
 pub fn configured_changes(schema: &Schema, sort: Sort, saved: &Value, value: &Value) -> Vec<Change> {
     let mut all = changes(schema, sort, Some(saved), Some(&super::with_computed(schema, sort, value, Some(saved))));
@@ -182,15 +171,25 @@ impl Differ<'_> {
             !both_present && self.changes[before..].iter().all(|change| change.computed && !within.computed);
         if (self.changes.len() == before && !only_ignored) || is_added_or_removed {
             self.changes.truncate(before);
-            let replace =
-                self.exists && !within.computed && (within.replace || (!within.copy && self.holds_replace(ty, 0)));
+            let replace = self.exists
+                && !within.computed
+                && (within.replace || (!within.copy && self.replaces_inside(ty, old, new)));
             let secret = old.is_marked() || new.is_marked();
             let [old, new] = [old, new].map(|side| side.clone().marked_if(secret && !side.is_null()));
             self.changes.push(Change { path: spell(&self.path), old, new, replace, computed: within.computed });
         }
     }
 
-    /// Whether a value that changes as a whole, being secret or unknown, has a `replace` field somewhere in it.
+    /// Whether a `replace` field may change inside a value that is shown as a whole.
+    fn replaces_inside(&self, ty: Option<&Type>, old: &Value, new: &Value) -> bool {
+        if !old.is_marked() && !new.is_marked() {
+            return self.holds_replace(ty, 0);
+        }
+        let mut inside = Differ { path: Vec::new(), changes: Vec::new(), ..*self };
+        inside.compare(ty, old.unmarked(), new.unmarked(), Within::default());
+        inside.changes.iter().any(Change::forces_replacement)
+    }
+
     fn holds_replace(&self, ty: Option<&Type>, depth: usize) -> bool {
         let body =
             ty.and_then(Type::body).map(|body| &self.schema.structs[body]).filter(|body| !body.entity && depth < 4);

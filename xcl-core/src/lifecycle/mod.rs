@@ -3,12 +3,16 @@
 mod diff;
 mod stored;
 
+use std::collections::BTreeMap;
+
 use crate::conform::Conform;
 use crate::limits::Limits;
 use crate::schema::{Field, Role, Schema, Sort, Struct, Type};
 use crate::value::Value;
 use crate::value::collection;
-pub use diff::{Change, changes, configured_changes, hold_replacements};
+use crate::value::error::ValueError;
+use crate::value::path::Segment;
+pub use diff::{Change, changes, configured_changes};
 pub use stored::{Seal, StoredAddress, decode, encode};
 
 /// Decides a computed field's value from the field, and its value in another copy if that has one.
@@ -88,8 +92,58 @@ pub fn unchanged(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> V
 /// `saved` with what a provider's `read` changed. `before` and `after` are the Rust value on either side of it:
 /// only their differences count, since a Rust type need not give back the very value that it was read from.
 pub fn with_drift(saved: &Value, before: &Value, after: &Value) -> Value {
-    let Some(object) = saved.as_object() else { return saved.clone() };
-    object.map(|key, part| if before.field(key) == after.field(key) { part } else { after.field(key) }.clone())
+    if before == after {
+        return saved.clone();
+    }
+    let (old, was, is) = (saved.unmarked(), before.unmarked(), after.unmarked());
+    let drifted = match (old.as_object().zip(was.as_object()), old.as_list().zip(was.as_list())) {
+        (Some((old, was)), _) if is.as_object().is_some() => {
+            let kept = old.iter().filter(|(key, _)| was.get(key).is_none() || is.get(key).is_some());
+            let kept =
+                kept.map(|(key, part)| (key.clone(), with_drift(part, before.unmarked().field(key), is.field(key))));
+            let added = is.as_object().into_iter().flat_map(|is| is.cloned());
+            let added = added.filter(|(key, part)| old.get(key).is_none() && was.get(key) != Some(part));
+            let (keys, values): (Vec<_>, _) = kept.chain(added).collect::<BTreeMap<_, _>>().into_iter().unzip();
+            Value::record(keys.into(), values, old.role)
+        }
+        (_, Some((old, was))) if old.len() == was.len() => {
+            let mut pairs = old.iter().zip(was);
+            is.map_parts(|is| pairs.next().map_or_else(|| is.clone(), |(old, was)| with_drift(old, was, is)))
+        }
+        _ => is.clone(),
+    };
+    drifted.marked_if(after.is_marked())
+}
+
+/// What a plan knew of a value, and from `now` only the parts that it did not.
+pub fn as_planned(planned: &Value, now: &Value) -> Value {
+    if planned.is_known() {
+        return planned.clone();
+    }
+    let (then, plain) = (planned.unmarked(), now.unmarked());
+    let is_same_shape = match (then.as_object(), plain.as_object()) {
+        (Some(then), Some(now)) => then.keys == now.keys,
+        _ => then.as_list().is_some_and(|then| plain.as_list().is_some_and(|now| then.len() == now.len())),
+    };
+    if !is_same_shape {
+        return now.clone();
+    }
+    let mut known = then.parts().iter();
+    plain.map_parts(|part| as_planned(known.next().unwrap_or(part), part)).marked_if(now.is_marked())
+}
+
+/// A provider's result as state can hold it: a field that the Rust type does not read back gets its value in `given`.
+/// The error is that of the first such field.
+pub fn storable(schema: &Schema, sort: Sort, result: Value, given: &Value) -> (Value, Option<ValueError>) {
+    let Err(error) = schema.build(sort, &result) else { return (result, None) };
+    let mended = match (error.0.path.first(), result.as_object()) {
+        (Some(Segment::Field(name)), Some(object)) if result.field(name) != given.field(name) => {
+            let reset = object.map(|key, part| if key == name { given.field(key) } else { part }.clone());
+            storable(schema, sort, reset, given).0
+        }
+        _ => given.clone(),
+    };
+    (mended, Some(error))
 }
 
 /// The value without the file, line and column of any `meta` in it.

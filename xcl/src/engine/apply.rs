@@ -43,17 +43,24 @@ impl Tasks for Teardown<'_> {
             session.remove(&key);
             return Start::Done;
         };
-        session.put(Record { status: Some(Status::Destroying), value: value.clone(), ..record.clone() });
+        let intent = Some(Record { status: Some(Status::Destroying), value: value.clone(), ..record.clone() });
         let cx = self.engine.context(&record.address, Vec::new(), Vec::new());
-        Start::Call(Box::new(Job { operation: Operation::Destroy, sort: step.sort, cx, call: Call::Destroy(value) }))
+        Start::Call(Box::new(Job {
+            operation: Operation::Destroy,
+            sort: step.sort,
+            cx,
+            call: Call::Destroy(value),
+            intent,
+        }))
     }
 
-    fn finish(&mut self, task: usize, reply: Reply, session: &mut Session) {
+    fn finish(&mut self, task: usize, reply: Reply, session: &mut Session) -> bool {
         let address = &self.records[task].address;
-        match reply.answer {
+        match &reply.answer {
             Ok(_) => session.remove(&address.to_string()),
-            Err(message) => self.failures.push((address.clone(), failed(Operation::Destroy, address, &message))),
+            Err(message) => self.failures.push((address.clone(), failed(Operation::Destroy, address, message))),
         }
+        reply.answer.is_ok()
     }
 }
 
@@ -79,9 +86,11 @@ impl<'a> Build<'a> {
         }
     }
 
-    fn resource(&mut self, task: usize, step: &'a Step, mut value: Value, session: &mut Session) -> Start {
+    fn resource(&mut self, task: usize, step: &'a Step, value: Value, session: &mut Session) -> Start {
         let (schema, node, key) = (self.program.schema(), self.program.order()[task], step.address.to_string());
-        let (operation, call, changes) = match (step.action, &step.saved) {
+        // A file, a function or a provider may give something else by now; what was shown is what is applied.
+        let value = lifecycle::as_planned(&step.planned, &value);
+        let (operation, call, changes, intent) = match (step.action, &step.saved) {
             (Action::Unchanged, _) => {
                 let value = expected(schema, step.sort, step, value);
                 session.put(self.record(task, step, Status::Ready, value.clone()));
@@ -91,8 +100,6 @@ impl<'a> Build<'a> {
             // Its destroy failed, or waited for one that did.
             (Action::Replace, _) if session.get(&key).is_some() => return Start::Blocked,
             (Action::Update, Some(saved)) => {
-                // An input that turns out other than planned may not turn an update into a replacement.
-                value = lifecycle::hold_replacements(schema, step.sort, &value, saved);
                 let mut intent = self.record(task, step, Status::Updating, saved.clone());
                 intent.dependencies.extend(
                     session
@@ -102,23 +109,22 @@ impl<'a> Build<'a> {
                         .filter(|old| !step.dependencies.contains(old))
                         .cloned(),
                 );
-                session.put(intent);
                 let call = Call::Update {
                     old: saved.clone(),
                     new: lifecycle::with_computed(schema, step.sort, &value, Some(saved)),
                 };
-                (Operation::Update, call, lifecycle::configured_changes(schema, step.sort, saved, &value))
+                (Operation::Update, call, lifecycle::configured_changes(schema, step.sort, saved, &value), intent)
             }
             _ => {
                 let blank = lifecycle::with_computed(schema, step.sort, &value, None);
-                session.put(self.record(task, step, Status::Creating, blank.clone()));
-                (Operation::Create, Call::Create(blank), Vec::new())
+                let intent = self.record(task, step, Status::Creating, blank.clone());
+                (Operation::Create, Call::Create(blank), Vec::new(), intent)
             }
         };
         self.begun.insert((step.address.clone(), false));
         self.running.insert(task, (step, value));
         let cx = self.engine.context(&step.address, changes, self.plan.changing(&step.dependencies));
-        Start::Call(Box::new(Job { operation, sort: step.sort, cx, call }))
+        Start::Call(Box::new(Job { operation, sort: step.sort, cx, call, intent: Some(intent) }))
     }
 }
 
@@ -155,19 +161,25 @@ impl Tasks for Build<'_> {
         Start::Done
     }
 
-    fn finish(&mut self, task: usize, reply: Reply, session: &mut Session) {
-        let Some((step, value)) = self.running.remove(&task) else { return };
+    fn finish(&mut self, task: usize, reply: Reply, session: &mut Session) -> bool {
+        let Some((step, value)) = self.running.remove(&task) else { return false };
         let (schema, node, is_update) =
             (self.program.schema(), self.program.order()[task], step.action == Action::Update);
         let result = lifecycle::with_computed(schema, step.sort, &value, Some(&reply.after));
-        if let Err(message) = reply.answer {
+        let given = lifecycle::with_computed(schema, step.sort, &value, step.saved.as_ref().filter(|_| is_update));
+        let (result, unfit) = lifecycle::storable(schema, step.sort, result, &given);
+        let unfit = unfit.map(|error| {
+            xcl_core::scrub(&format!("the provider set a value that its field cannot hold: {error}"), [&reply.after])
+        });
+        if let Some(message) = reply.answer.err().or(unfit) {
             if !is_update {
                 session.put(self.record(task, step, Status::Creating, result));
             }
-            return self.evaluation.report(
-                node,
-                failed(if is_update { Operation::Update } else { Operation::Create }, &step.address, &message),
-            );
+            let problem =
+                failed(if is_update { Operation::Update } else { Operation::Create }, &step.address, &message);
+            self.evaluation
+                .report(node, problem.note("the next apply destroys what there is of it, and creates it again"));
+            return false;
         }
         if is_update {
             let changes =
@@ -183,6 +195,7 @@ impl Tasks for Build<'_> {
         }
         session.put(self.record(task, step, Status::Ready, result.clone()));
         self.evaluation.settle(node, result);
+        true
     }
 }
 

@@ -35,16 +35,23 @@ impl Tasks for Reads<'_> {
             sort: *sort,
             cx,
             call: Call::Read(record.value.clone()),
+            intent: None,
         }))
     }
 
-    fn finish(&mut self, task: usize, reply: Reply, _: &mut Session) {
+    fn finish(&mut self, task: usize, reply: Reply, _: &mut Session) -> bool {
         let record = &mut self.saved[task].record;
         match reply.answer {
             Ok(Answer::Gone) => _ = self.gone.insert(task),
             Ok(_) => record.value = lifecycle::with_drift(&record.value, &reply.before, &reply.after),
-            Err(message) => self.failures.push((task, failed(Operation::Read, &record.address, &message))),
+            // It may lack the computed fields that a read needs, and is replaced in any case.
+            Err(_) if record.status == Some(Status::Creating) => {}
+            Err(message) => {
+                self.failures.push((task, failed(Operation::Read, &record.address, &message)));
+                return false;
+            }
         }
+        true
     }
 }
 
@@ -86,6 +93,8 @@ impl Engine {
                 sort,
                 action: Action::Delete,
                 saved: (!is_gone).then_some(record.value),
+                planned: Value::default(),
+                is_gone,
                 dependencies: Vec::new(),
             };
             plan.add(step, changes, is_gone.then_some("it is gone already"));
@@ -139,10 +148,17 @@ impl Engine {
             let (address, action) = (program.address(node), Action::Create);
             let place = places.remove(&address);
             let existing = place.filter(|place| !gone.contains(place)).map(|place| &saved[place].record);
-            let mut step =
-                Step { address, sort, action, saved: existing.map(|record| record.value.clone()), dependencies };
+            let mut step = Step {
+                address,
+                sort,
+                action,
+                saved: existing.map(|record| record.value.clone()),
+                planned: value.clone(),
+                is_gone: place.is_some() && existing.is_none(),
+                dependencies,
+            };
             let reason = match existing.map(|record| record.status) {
-                None => place.map(|_| "it is gone"),
+                None => step.is_gone.then_some("it is gone"),
                 Some(Some(Status::Ready)) => match self.compare(&plan, &mut step, &value).await {
                     Ok(reason) => reason,
                     Err(problem) => {

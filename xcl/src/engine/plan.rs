@@ -100,6 +100,10 @@ pub(super) struct Step {
     pub action: Action,
     /// The resource as it was last read; `None` if it does not exist.
     pub saved: Option<Value>,
+    /// Its configuration, as far as the plan knew it.
+    pub planned: Value,
+    /// State has it, and its provider does not.
+    pub is_gone: bool,
     pub dependencies: Vec<String>,
 }
 
@@ -156,8 +160,8 @@ impl Plan {
     pub(super) fn changing(&self, dependencies: &[String]) -> Vec<(Address, Action)> {
         let steps = dependencies.iter().filter_map(|address| self.steps.get(address));
         steps
-            .filter(|step| matches!(step.action, Action::Update | Action::Replace))
-            .map(|step| (step.address.clone(), step.action))
+            .map(|step| (step.address.clone(), if step.is_gone { Action::Replace } else { step.action }))
+            .filter(|(_, action)| matches!(action, Action::Update | Action::Replace))
             .collect()
     }
 

@@ -99,6 +99,7 @@ impl Context {
     }
 
     /// The resources that this one depends on directly and that are being updated or replaced, with which it is.
+    /// One that is gone and is created again counts as replaced.
     pub fn changed_dependencies(&self) -> impl ExactSizeIterator<Item = (&Address, Action)> {
         self.dependencies.iter().map(|(address, action)| (address, *action))
     }

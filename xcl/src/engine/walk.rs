@@ -12,6 +12,7 @@ use xcl_core::schema::Sort;
 
 use super::provider::{Call, Context, Reply};
 use super::{Engine, Event, Operation, Stage};
+use crate::state::record::Record;
 use crate::state::session::Session;
 use crate::{Address, Code, Registry};
 
@@ -21,6 +22,8 @@ pub(super) struct Job {
     pub sort: Sort,
     pub cx: Context,
     pub call: Call,
+    /// What state must hold before the call starts.
+    pub intent: Option<Record>,
 }
 
 pub(super) enum Start {
@@ -31,11 +34,12 @@ pub(super) enum Start {
     Call(Box<Job>),
 }
 
-/// The work of one walk. `start` records a call's intent in the session, and `finish` its result.
+/// The work of one walk.
 pub(super) trait Tasks {
     fn start(&mut self, task: usize, session: &mut Session) -> Start;
 
-    fn finish(&mut self, task: usize, reply: Reply, session: &mut Session);
+    /// Records a call's result, and says whether what waits for it can go on.
+    fn finish(&mut self, task: usize, reply: Reply, session: &mut Session) -> bool;
 }
 
 /// Which task waits for which. Of those that are ready, the lowest goes first.
@@ -122,13 +126,24 @@ impl Engine {
                 match tasks.start(task, session) {
                     Start::Done => schedule.complete(task),
                     Start::Blocked => {}
-                    Start::Call(job) => jobs.push((task, job)),
+                    Start::Call(mut job) => {
+                        let previous = session.get(&job.cx.address.to_string()).cloned();
+                        job.intent.take().into_iter().for_each(|intent| session.put(intent));
+                        jobs.push((task, job, previous));
+                    }
                 }
             }
             if saves {
                 saved = saved.and(session.commit().await);
             }
-            for (task, job) in jobs.into_iter().filter(|_| saved.is_ok()) {
+            for (task, job, previous) in jobs {
+                // A later commit may succeed, and must not record a call that was never made.
+                if saved.is_err() {
+                    session.remove(&job.cx.address.to_string());
+                    previous.into_iter().for_each(|previous| session.put(previous));
+                    self.emit(&job.cx.address, job.operation, Stage::Skipped, Duration::ZERO);
+                    continue;
+                }
                 self.emit(&job.cx.address, job.operation, Stage::Started, Duration::ZERO);
                 let about = (task, job.cx.address.clone(), job.operation, Instant::now());
                 started.insert(running.spawn(registry.call(job.sort, job.cx, job.call)).id(), about);
@@ -149,8 +164,7 @@ impl Engine {
                 };
                 let (id, reply) = ended.unwrap_or_else(lost);
                 let Some((task, address, operation, since)) = started.remove(&id) else { continue };
-                let succeeded = reply.answer.is_ok();
-                tasks.finish(task, reply, session);
+                let succeeded = tasks.finish(task, reply, session);
                 self.emit(
                     &address,
                     operation,
