@@ -32,6 +32,7 @@ fn what_has_no_plain_value_is_refused_by_name() {
     let table = [
         ("\na = true ? 1 : var.x", "reference", "`var.x`"),
         ("\na = \"${NOMAD_TASK_DIR}/x\"", "reference", "keep_expressions"),
+        ("\na = word", "reference", "text needs quotes"),
         ("\na = false ? upper(b) : 1", "function", "`upper(…)`"),
         ("a \"x\" {}\na \"x\" {}", "duplicate_block", "--list a"),
         ("a {}\na {}", "repeated_block", "--list a"),
@@ -57,6 +58,7 @@ fn named_block_types_are_lists() {
         json!({ "listener": { "tcp": [{ "port": 1 }, { "port": 2 }], "unix": [{}] }, "job": { "rule": [{ "a": 1 }] } })
     );
     assert_eq!(document.keys(), ["listener.tcp[0].port", "listener.tcp[1].port", "job.rule[0].a"]);
+    assert_has(document.find("job.rule.a").unwrap_err(), &["did you mean `job.rule[0].a`?"]);
     document.set("listener.tcp[1].port", 3).unwrap();
     assert_eq!(document.to_string(), text.replace('2', "3"));
     assert!(document.set("listener.tcp[2].port", 3).is_err() && document.set("listener.tcp.port", 3).is_err());
@@ -70,6 +72,44 @@ fn expressions_can_be_kept_as_text() {
         json!(document.value()),
         json!({ "a": "${meta.x}", "b": [2, "var.y", { "k": "f(1,  2)" }], "c": "${DIR}/${x}\n%{ if on }y%{ endif }\n" })
     );
+}
+
+#[test]
+fn an_edit_keeps_the_placeholders_that_were_there_and_makes_no_new_one() {
+    let table: [(&str, Value, &str); 5] = [
+        (r#""${DIR}/a""#, "${DIR}/\"b\"".into(), r#""${DIR}/\"b\"""#),
+        (r#""${DIR}/a""#, "${OTHER}${DIR}".into(), r#""$${OTHER}${DIR}""#),
+        (r#""%{ if m["k"] }y%{ endif }""#, r#"%{ if m["k"] }n%{ endif }"#.into(), r#""%{ if m["k"] }n%{ endif }""#),
+        ("[var.x]", ["var.x", "var.y"].into(), r#"[var.x, "var.y"]"#),
+        (r#""$${a}""#, "${a}b".into(), r#""$${a}b""#),
+    ];
+    let options = DocumentOptions::new().keep_expressions(true);
+    for (old, value, new) in table {
+        let mut document = options.parse(&format!("a = {old}\n")).unwrap();
+        document.set("a", value.clone()).unwrap();
+        assert_eq!((document.to_string(), document.get("a")), (format!("a = {new}\n"), Some(&value)));
+    }
+    assert_has(options.parse(r#"a = "${x}$${x}""#).unwrap().set("a", "${x}").unwrap_err(), &["cannot tell apart"]);
+}
+
+#[test]
+fn deserializing_reads_durations_and_quotes_no_value() {
+    #[derive(Debug, Deserialize)]
+    enum Level {
+        Info,
+    }
+    let document = parse("wait = \"1m30s\"\npin = 987654\nword = \"hunter2\"\nrule {}").unwrap();
+    assert_eq!(document.deserialize_at::<std::time::Duration>("wait").unwrap().as_secs(), 90);
+    let errors = [
+        (document.deserialize_at::<u8>("pin").unwrap_err(), "expected u8"),
+        (document.deserialize_at::<Level>("word").unwrap_err(), "expected one of: Info"),
+        (document.deserialize_at::<std::time::Duration>("word").unwrap_err(), "a duration such as"),
+        (document.deserialize_at::<Vec<Json>>("rule").unwrap_err(), "the `list` option"),
+    ];
+    for (error, message) in errors {
+        assert_has(&error, &[message]);
+        assert_lacks(&error, &["987654", "hunter2"]);
+    }
 }
 
 #[test]

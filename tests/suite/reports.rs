@@ -76,6 +76,33 @@ fn excerpts_hide_what_may_be_a_secret() {
 }
 
 #[test]
+fn a_secret_without_its_quotes_is_hidden_too() {
+    for written in ["hvs.hunter2", "hunter2.x[0]", "\"Xy7${hunter2.x}\"", "\"${hunter2}\""] {
+        let field = load(&format!("app \"web\" {{\n  image = \"x\"\n  token = {written}\n}}\n"));
+        let files = [("main.xcl", "variable \"t\" { sensitive = true }"), ("a.vars", &format!("t = {written}"))];
+        for error in [field.unwrap_err(), loader(&files).load(".").unwrap_err()] {
+            assert_has(&error, &["names nothing"]);
+            assert_lacks(format!("{error} {}", json!(error.diagnostics())), &["hunter2", "hvs", "Xy7"]);
+        }
+    }
+}
+
+#[test]
+fn habits_from_elsewhere_get_advice() {
+    let table = [
+        ("output \"x\" { value = var.port }", "did you mean `variable.port`?"),
+        ("output \"x\" { value = \"${HOME}/x\" }", "write `$${HOME}`"),
+        ("output \"x\" {\n  value = 1\n  sensitive = true\n}", "value = sensitive(…)"),
+        ("app \"x\" {\n  image = \"x\"\n  token = var.token\n}", "start it with `variable`?"),
+        ("app \"x\" {\n  image = app.x.host\n}", "cannot refer to itself"),
+    ];
+    table.into_iter().for_each(|(text, advice)| assert_has(load(text).unwrap_err(), &[advice]));
+    let config = load("app \"x\" { image = \"x\" }").unwrap();
+    assert_has(config.value("app.x.image").unwrap_err(), &["is a part of `app.x`"]);
+    assert_has(config.value("app").unwrap_err(), &["only the start of an address"]);
+}
+
+#[test]
 fn a_diagnostic_serializes_under_the_names_of_its_accessors() {
     let error = load("app \"web\" {\n  imgae = \"x\"\n}\n").unwrap_err();
     let expected = json!([{

@@ -37,7 +37,21 @@ impl Entries {
             self.list.iter().enumerate().map(|(place, entry)| (entry.address.to_string(), place)).collect()
         });
         index.get(address).copied().ok_or_else(|| {
-            let problem = Problem::new(Code::NotFound, format!("there is no `{address}`, or it is disabled"));
+            let mut owners = address.match_indices(['.', '[']).take(64).map(|(end, _)| &address[..end]);
+            let problem = Problem::new(
+                Code::NotFound,
+                match owners.find(|owner| index.contains_key(*owner)) {
+                    Some(owner) => format!("`{address}` is a part of `{owner}`, not an address"),
+                    None if self.evaluation.is_none() => format!("there is no `{address}` in state"),
+                    None if index
+                        .keys()
+                        .any(|known| known.strip_prefix(address).is_some_and(|rest| rest.starts_with('.'))) =>
+                    {
+                        format!("`{address}` is only the start of an address")
+                    }
+                    None => format!("there is no `{address}`, or it is disabled"),
+                },
+            );
             problem.suggest(nearest(address, index.keys().map(String::as_str))).into_error()
         })
     }
@@ -116,7 +130,8 @@ impl Config {
     pub fn find<T: Entity>(&self, address: &str) -> Result<&T, Error> {
         let found = self.typed[self.entries.position(address)?].as_ref().and_then(|typed| typed.downcast_ref());
         found.ok_or_else(|| {
-            Problem::new(Code::NotFound, format!("`{address}` is not of the type {}", T::STRUCT.name)).into_error()
+            Problem::new(Code::NotFound, format!("`{address}` is not of the type {}", T::__XCL_STRUCT.name))
+                .into_error()
         })
     }
 

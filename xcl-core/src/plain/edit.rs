@@ -1,24 +1,25 @@
 //! Edits that splice the original bytes. A parsed tree is never printed.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
 use super::tree::{Layout, Node};
-use super::{Plain, key};
+use super::{Plain, key, values};
 use crate::diagnostic::{Code, Error, Problem};
 use crate::source::{Source, Span};
 use crate::syntax::{end_of_line, is_identifier};
 use crate::value::Value;
 use crate::value::path::Segment;
-use crate::value::print::{expression, without_text};
+use crate::value::print::{expression, expression_with, without_text};
 
 /// A range of the text, and what takes its place.
 type Splice = (Range<usize>, String);
 
 /// What a key comes to in the tree.
 enum Found<'a> {
-    /// An attribute's name and value.
-    Attribute(Span, Span, &'a Value),
+    /// An attribute's name and value, and what of that is kept as text.
+    Attribute(Span, Span, &'a Value, &'a [Span]),
     /// Nothing yet, in this body.
     Room(Layout, &'a str),
     NoBlock,
@@ -48,7 +49,8 @@ impl Plain {
             };
         }
         match node {
-            Node::Attribute { head, span, value, .. } => Ok(Found::Attribute(*head, *span, value)),
+            Node::Attribute { head, span, value, kept, .. } => Ok(Found::Attribute(*head, *span, value, kept)),
+            _ if path.is_empty() => Err(Problem::new(Code::Edit, "cannot edit: the key is empty")),
             _ => {
                 Err(self.refuse(path, "it names a block, and only attributes are edited").at(&self.source, node.head()))
             }
@@ -65,7 +67,7 @@ impl Plain {
     /// The document without an attribute, and the value that it had; `None` if there is no such attribute.
     pub fn remove(&self, key: &str) -> Result<Option<(Plain, Value)>, Error> {
         let path = key::parse(key).map_err(Problem::into_error)?;
-        let Found::Attribute(head, span, value) = self.follow(&path).map_err(Problem::into_error)? else {
+        let Found::Attribute(head, span, value, _) = self.follow(&path).map_err(Problem::into_error)? else {
             return Ok(None);
         };
         Ok(Some((self.spliced(&path, self.removal(head.to(span)), None)?, value.clone())))
@@ -83,9 +85,18 @@ impl Plain {
             return Err(self.refuse(path, &format!("{what} cannot be written as HCL")));
         }
         match found {
-            Found::Attribute(_, _, current) if current == value => Ok(None),
-            Found::Attribute(head, span, _) => {
-                Ok(Some((span.range(), self.written(value, self.indent_at(head.start)))))
+            Found::Attribute(_, _, current, _) if current == value => Ok(None),
+            Found::Attribute(head, span, _, kept) => {
+                let kept: BTreeSet<String> =
+                    kept.iter().map(|kept| self.source.slice(*kept).replace("\r\n", "\n")).collect();
+                let old = self.source.slice(span);
+                let mut escaped = old.match_indices("$${").map(|(at, _)| &old[at + 1..]);
+                if escaped.any(|rest| kept.contains(rest.split_inclusive('}').next().unwrap_or_default())) {
+                    let why = "its value has the same `${…}` as a placeholder and as text, which the new value cannot tell apart";
+                    return Err(self.refuse(path, why).at(&self.source, head));
+                }
+                let text = expression_with(value, true, &|text| values::restoring(text, &kept));
+                Ok(Some((span.range(), self.indented(&text, self.indent_at(head.start)))))
             }
             Found::Room(body, name) if is_identifier(name) => Ok(Some(self.addition(body, name, value))),
             Found::Room(..) => Err(self.refuse(path, "its last segment cannot be an attribute's name")),
@@ -114,8 +125,7 @@ impl Plain {
     }
 
     /// A value's text, with any further lines indented like the attribute.
-    fn written(&self, value: &Value, indent: &str) -> String {
-        let text = expression(value, true);
+    fn indented(&self, text: &str, indent: &str) -> String {
         let reindent = |line: &str| {
             let content = line.trim_start_matches(' ');
             self.indent_step().repeat((line.len() - content.len()) / 2) + content
@@ -126,7 +136,7 @@ impl Plain {
     /// A new attribute goes after the last one of its body, or else first in a block and last in the file.
     fn addition(&self, body: Layout, name: &str, value: &Value) -> Splice {
         let (text, line_break) = (self.text(), self.line_break());
-        let attribute = |indent: &str| format!("{indent}{name} = {}", self.written(value, indent));
+        let attribute = |indent: &str| format!("{indent}{name} = {}", self.indented(&expression(value, true), indent));
         let after = |offset: u32, indent: &str| {
             let at = end_of_line(text, offset as usize);
             (at..at, format!("{line_break}{}", attribute(indent)))

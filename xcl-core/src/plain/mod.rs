@@ -77,9 +77,16 @@ impl Plain {
                     (Segment::Key(name), Some(object)) => crate::suggest::nearest_sorted(name, &object.keys),
                     _ => None,
                 };
-                let near = near.map(|near| {
-                    key::spell(&[&path[..depth], &[Segment::Key(near.into())], &path[depth + 1..]].concat())
-                });
+                let near = match (near, segment, value.as_list()) {
+                    (Some(near), ..) => {
+                        Some([&path[..depth], &[Segment::Key(near.into())], &path[depth + 1..]].concat())
+                    }
+                    (_, Segment::Key(_), Some([_, ..])) => {
+                        Some([&path[..depth], &[Segment::Index(0)], &path[depth..]].concat())
+                    }
+                    _ => None,
+                };
+                let near = near.map(|near| key::spell(&near));
                 Problem::new(Code::NotFound, format!("there is no key {}", key::spell(path)))
                     .suggest(near.as_deref())
                     .in_file(&self.source)

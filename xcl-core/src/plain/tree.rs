@@ -19,6 +19,8 @@ pub(super) enum Node {
         span: Span,
         value: Value,
         parts: Parts,
+        /// The expressions and placeholders that are kept as their text.
+        kept: Box<[Span]>,
     },
     Group(Group),
     /// The blocks of a type that is a list, with the same labels.
@@ -178,9 +180,12 @@ impl Builder<'_> {
         if let Some(first) = group.children.get(&item.name) {
             return self.clash(item, first.head());
         }
+        let mut kept = Vec::new();
         let value = match attribute.expr.literal() {
             Some(literal) => literal.clone(),
-            None if self.leniency.keep_expressions => values::keeping_text(&attribute.expr, &mut self.evaluator),
+            None if self.leniency.keep_expressions => {
+                values::keeping_text(&attribute.expr, &mut self.evaluator, &mut kept)
+            }
             None => match values::refusal(&attribute.expr, self.source) {
                 Some(refusal) => return self.report(refusal),
                 None => self.evaluator.attribute(&attribute.expr, true),
@@ -190,7 +195,13 @@ impl Builder<'_> {
         for (span, error) in std::mem::take(&mut self.evaluator.errors) {
             self.report(error.into_problem().at(self.source, span));
         }
-        let node = Node::Attribute { head: item.head, span: attribute.span, value, parts: Parts::of(&attribute.expr) };
+        let node = Node::Attribute {
+            head: item.head,
+            span: attribute.span,
+            value,
+            parts: Parts::of(&attribute.expr),
+            kept: kept.into(),
+        };
         group.children.insert(item.name.clone(), node);
     }
 

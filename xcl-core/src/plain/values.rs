@@ -1,12 +1,16 @@
 //! The value of an attribute in a plain document: evaluated if it is constant, else refused or kept as text.
 
+use std::collections::BTreeSet;
+use std::ops::Bound;
+
 use crate::diagnostic::{Code, Problem};
 use crate::eval::{Evaluator, directive_error};
-use crate::source::Source;
+use crate::program::resolve::as_text;
+use crate::source::{Source, Span};
 use crate::syntax::ast::{Expr, ExprKind, Part};
 use crate::value::Value;
 use crate::value::error::ValueError;
-use crate::value::print::clip;
+use crate::value::print::{clip, quote};
 
 /// The first reference or call in an expression, also in a branch not taken; failing that, a directive.
 fn outside(expr: &Expr) -> Option<&Expr> {
@@ -32,13 +36,9 @@ pub(super) fn refusal(expr: &Expr, source: &std::sync::Arc<Source>) -> Option<Pr
         ),
         ExprKind::Reference(reference) => {
             let name = source.slice(found.span).split('[').next().unwrap_or(&reference.root);
-            (
-                Problem::new(
-                    Code::Reference,
-                    format!("`{}` is a reference, and a plain document has nothing to refer to", clip(name)),
-                ),
-                found.span,
-            )
+            let message = format!("`{}` is a reference, and a plain document has nothing to refer to", clip(name));
+            let advice = reference.steps.is_empty().then(|| as_text(source, found.span, name));
+            (advice.into_iter().fold(Problem::new(Code::Reference, message), Problem::note), found.span)
         }
         _ => (directive_error().into_problem(), found.directive().unwrap_or(found.span)),
     };
@@ -50,11 +50,15 @@ pub(super) fn refusal(expr: &Expr, source: &std::sync::Arc<Source>) -> Option<Pr
 }
 
 /// Evaluates what is constant, and gives the rest as its text. Lists, objects and strings are taken part by part.
-pub(super) fn keeping_text(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Value {
+/// `kept` gets the place of each expression and placeholder that is left as text.
+pub(super) fn keeping_text(expr: &Expr, evaluator: &mut Evaluator<'_>, kept: &mut Vec<Span>) -> Value {
     let source = evaluator.source;
-    let written = |span| source.slice(span).replace("\r\n", "\n");
-    let text_of = |expr: &Expr, evaluator: &mut Evaluator<'_>| {
-        let value = keeping_text(expr, evaluator);
+    let mut written = |span| {
+        kept.push(span);
+        source.slice(span).replace("\r\n", "\n")
+    };
+    let text_of = |expr: &Expr, evaluator: &mut Evaluator<'_>, kept: &mut Vec<Span>| {
+        let value = keeping_text(expr, evaluator, kept);
         let refuse = |error: ValueError| {
             evaluator.errors.extend((!value.is_unknown()).then(|| (expr.span, error.hushed_if(true))))
         };
@@ -62,9 +66,12 @@ pub(super) fn keeping_text(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Value 
     };
     match &expr.kind {
         _ if outside(expr).is_none() => evaluator.attribute(expr, true),
-        ExprKind::List(items) => Value::list(items.iter().map(|item| keeping_text(item, evaluator)).collect()),
+        ExprKind::List(items) => Value::list(items.iter().map(|item| keeping_text(item, evaluator, kept)).collect()),
         ExprKind::Object(entries) => Value::object(
-            entries.iter().map(|[key, value]| (text_of(key, evaluator), keeping_text(value, evaluator))).collect(),
+            entries
+                .iter()
+                .map(|[key, value]| (text_of(key, evaluator, kept), keeping_text(value, evaluator, kept)))
+                .collect(),
         ),
         ExprKind::Template(parts) => {
             let piece = |part: &Part| match part {
@@ -75,4 +82,28 @@ pub(super) fn keeping_text(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Value 
         }
         _ => written(expr.span).into(),
     }
+}
+
+/// A string as HCL, with each of `kept`, the expressions and placeholders of the value that it replaces, left live.
+/// Any other `${` is text.
+pub(super) fn restoring(text: &str, kept: &BTreeSet<String>) -> String {
+    const OPENERS: [&str; 2] = ["${", "%{"];
+    if kept.contains(text) && !OPENERS.iter().any(|opener| text.starts_with(opener)) {
+        return text.to_owned();
+    }
+    let inside_quotes = |text: &str| {
+        let quoted = quote(text);
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    let (mut written, mut done) = (String::new(), 0);
+    for (at, _) in text.match_indices(['$', '%']) {
+        // No placeholder starts with another, so the only one that can fit is the last that sorts before the rest.
+        let rest = &text[at..];
+        let before = kept.range::<str, _>((Bound::Unbounded, Bound::Included(rest))).next_back();
+        if let Some(placeholder) = before.filter(|placeholder| at >= done && rest.starts_with(placeholder.as_str())) {
+            written.extend([&inside_quotes(&text[done..at]), placeholder.as_str()]);
+            done = at + placeholder.len();
+        }
+    }
+    format!("\"{written}{}\"", inside_quotes(&text[done..]))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::resolve::Resolver;
+use super::resolve::{Resolver, as_text};
 use super::{Edge, Unit};
 use crate::conform;
 use crate::diagnostic::{Code, Problem};
@@ -15,7 +15,7 @@ use crate::meta::BUILT_IN;
 use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::source::{Source, Span};
 use crate::suggest;
-use crate::syntax::ast::{Attribute, Binding, Body, Content, Expr, ExprKind, Item, Target};
+use crate::syntax::ast::{Attribute, Binding, Body, Content, Expr, ExprKind, Item, Reference, Target};
 use crate::value::path::{Segment, spell};
 use crate::value::print::{clip, quote};
 use crate::value::{Str, Value};
@@ -153,7 +153,9 @@ impl<'a> Checker<'a> {
         let (code, what) =
             if item.block().is_some() { (Code::UnknownBlock, "block") } else { (Code::UnknownAttribute, "attribute") };
         let listing = || {
-            Some(if names().next().is_some() {
+            Some(if schema.name == "output" && item.name == "sensitive" {
+                "an output is sensitive when its value is; to make it so, write: value = sensitive(…)".to_owned()
+            } else if names().next().is_some() {
                 format!("expected one of: {}", suggest::listing(names()))
             } else {
                 "this block takes nothing".to_owned()
@@ -357,7 +359,8 @@ impl<'a> Checker<'a> {
         self.expression(&mut attribute.expr, secret);
     }
 
-    /// Resolves the references in an expression. In a `secret` one, a bare word is taken for the secret unquoted.
+    /// Resolves the references in an expression. In a `secret` one, what starts with no type's name is taken for
+    /// the secret without its quotes.
     pub fn expression(&mut self, expr: &mut Expr, secret: bool) {
         if let Some(directive) = expr.directive() {
             return self.report(directive, directive_error().into_problem());
@@ -365,21 +368,21 @@ impl<'a> Checker<'a> {
         self.broken |= matches!(expr.kind, ExprKind::Broken);
         if let ExprKind::Reference(reference) = &mut expr.kind {
             let resolved = match self.resolver {
-                Some(resolver) => resolver.reference(reference, expr.span),
-                None => Err((
-                    expr.span,
-                    Some(no_references(self.source.slice(expr.span), &reference.root, reference.steps.is_empty())),
-                )),
+                Some(resolver) => resolver.reference(reference, self.source, expr.span),
+                None => Err((expr.span, Some(no_references(self.source, expr.span, reference)))),
             };
-            let is_word =
-                reference.steps.is_empty() && !self.schema.sorts().any(|(_, kind)| kind.name == reference.root);
             match resolved {
                 Ok(target) => self.add_edge(target, expr.span),
-                Err((span, Some(_))) if secret && is_word => {
+                Err((span, Some(_))) if secret && !self.schema.sorts().any(|(_, kind)| kind.name == reference.root) => {
                     self.source.exposure().garbled.push(span);
+                    let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(&reference.root));
+                    let problem = Problem::new(Code::Reference, "this word names nothing");
                     self.report(
                         span,
-                        Problem::new(Code::Reference, "this word names nothing").note("text needs quotes"),
+                        match near.filter(|_| !reference.steps.is_empty()) {
+                            Some(near) => problem.note(format!("did you mean to start it with `{near}`?")),
+                            None => problem.note(as_text(self.source, span, "…")),
+                        },
                     );
                 }
                 Err((span, Some(problem))) => self.report(span, problem),
@@ -405,9 +408,9 @@ fn not_a_block(name: &str) -> Problem {
         .note(format!("write it with `=`: {name} = …"))
 }
 
-fn no_references(written: &str, root: &str, is_word: bool) -> Problem {
-    let address = written.split('[').next().unwrap_or(root);
+fn no_references(source: &Source, span: Span, reference: &Reference) -> Problem {
+    let address = source.slice(span).split('[').next().unwrap_or(&reference.root);
     let problem =
         Problem::new(Code::Reference, format!("`{}` is a reference, and this file can hold none", clip(address)));
-    if is_word { problem.note(format!("text needs quotes: \"{}\"", clip(root))) } else { problem }
+    if reference.steps.is_empty() { problem.note(as_text(source, span, &reference.root)) } else { problem }
 }

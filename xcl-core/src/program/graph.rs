@@ -111,6 +111,9 @@ impl Program {
                 );
             }
         }
+        if nodes.len() == 1 {
+            problem = problem.note("a block cannot refer to itself; put a value that it needs twice in a variable");
+        }
         if nodes.iter().any(|node| self.sort(*node) == Some(Sort::Module)) {
             problem = problem.note("everything in a module waits for what the module's block refers to");
         }

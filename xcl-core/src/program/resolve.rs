@@ -5,7 +5,7 @@ use super::{Scope, Unit};
 use crate::diagnostic::{Code, Problem};
 use crate::meta;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
-use crate::source::Span;
+use crate::source::{Source, Span};
 use crate::suggest;
 use crate::syntax::ast::{Reference, Step, StepKind, Target};
 use crate::value::print::clip;
@@ -32,6 +32,15 @@ fn spell(words: &[&str]) -> String {
     words.iter().map(|word| clip(word)).collect::<Vec<_>>().join(".")
 }
 
+/// How to write a bare word that was meant as text.
+pub(crate) fn as_text(source: &Source, span: Span, word: &str) -> String {
+    let word = clip(word);
+    match source.text[..span.start as usize].trim_end().ends_with("${") {
+        true => format!("for the text `${{{word}}}`, write `$${{{word}}}`"),
+        false => format!("text needs quotes: \"{word}\""),
+    }
+}
+
 /// The declaration that the last of `words` names.
 fn declared(scope: &Scope, sort: Sort, keyword: &str, words: &[&str]) -> Result<u32, Unresolved> {
     let (name, before) = words.split_last().map_or(("", words), |(name, before)| (*name, before));
@@ -48,14 +57,19 @@ fn declared(scope: &Scope, sort: Sort, keyword: &str, words: &[&str]) -> Result<
 
 impl Resolver<'_> {
     /// Resolves a reference in place. The error has the span that it is about.
-    pub fn reference(&self, reference: &mut Reference, whole: Span) -> Result<Target, (Span, Unresolved)> {
+    pub fn reference(
+        &self,
+        reference: &mut Reference,
+        source: &Source,
+        whole: Span,
+    ) -> Result<Target, (Span, Unresolved)> {
         let mut words = [reference.root.as_str(); WORDS];
         let count = 1 + words[1..]
             .iter_mut()
             .zip(reference.steps.iter().map_while(Step::name))
             .map(|(word, name)| *word = name)
             .count();
-        let target = self.address(&words[..count], false).map_err(|problem| (whole, problem))?;
+        let target = self.address(&words[..count], Some((source, whole))).map_err(|problem| (whole, problem))?;
         let sort = self.scope.declarations[target.declaration as usize].sort;
         let body = self.schema.body(sort);
         if matches!(sort, Sort::Entity(_)) && !body.open {
@@ -69,7 +83,7 @@ impl Resolver<'_> {
     /// Resolves an entry of `depends_on`, which is an address and nothing more.
     pub fn entry(&self, text: &str) -> Result<Target, Unresolved> {
         let words: Vec<&str> = text.split('.').take(WORDS).collect();
-        let target = self.address(&words, true)?;
+        let target = self.address(&words, None)?;
         let address = &words[..=target.steps.into()];
         if address.len() < words.len() {
             let problem = refuse(format!("`{}` is an attribute, and `depends_on` names entities", spell(&words)));
@@ -78,10 +92,11 @@ impl Resolver<'_> {
         Ok(target)
     }
 
-    fn address(&self, words: &[&str], whole_module: bool) -> Result<Target, Unresolved> {
+    /// `written` is the place of a reference; an entry of `depends_on` has none, and may name a whole module.
+    fn address(&self, words: &[&str], written: Option<(&Source, Span)>) -> Result<Target, Unresolved> {
         let keyword = words[0];
         let kinds = || self.schema.sorts().filter(|(_, kind)| kind.name == keyword);
-        let Some((_, any)) = kinds().next() else { return Err(self.unknown_type(words)) };
+        let Some((_, any)) = kinds().next() else { return Err(self.unknown_type(words, written)) };
         let name_at = if any.subtype.is_empty() { 1 } else { 2 };
         let Some((sort, kind)) =
             kinds().find(|(_, kind)| kind.subtype.is_empty() || words.get(1) == Some(&kind.subtype.as_str()))
@@ -105,7 +120,7 @@ impl Resolver<'_> {
             _ if words.len() <= name_at => return Err(Some(incomplete(words, &kind.title()))),
             _ => (declared(self.scope, sort, keyword, &words[..=name_at])?, name_at as u8),
         };
-        if sort != Sort::Module || (whole_module && words.len() == 2) {
+        if sort != Sort::Module || (written.is_none() && words.len() == 2) {
             return Ok(Target { declaration, output: None, steps });
         }
         let [_, _, "output", _, ..] = words else {
@@ -128,7 +143,12 @@ impl Resolver<'_> {
         })
     }
 
-    fn unknown_type(&self, words: &[&str]) -> Unresolved {
+    /// The type that a word was probably meant to be.
+    pub fn near_type(&self, word: &str) -> Option<&str> {
+        if word == "var" { Some("variable") } else { suggest::nearest(word, keywords(self.schema)) }
+    }
+
+    fn unknown_type(&self, words: &[&str], written: Option<(&Source, Span)>) -> Unresolved {
         let word = clip(words[0]);
         if self.scope.was_rejected(words[0], &words[1..]) {
             return None;
@@ -139,11 +159,14 @@ impl Resolver<'_> {
             let near = as_variable.as_deref().or_else(|| {
                 suggest::nearest(words[0], keywords(self.schema).into_iter().chain(["true", "false", "null"]))
             });
-            return Some(problem.suggest_or(near, || Some(format!("text needs quotes: \"{word}\""))));
+            return Some(problem.suggest_or(near, || written.map(|(source, span)| as_text(source, span, words[0]))));
         }
-        let near = if word == "var" { Some("variable") } else { suggest::nearest(words[0], keywords(self.schema)) };
+        let near = self.near_type(words[0]).map(|near| format!("{near}.{}", spell(&words[1..])));
         let listing = || Some(format!("a reference starts with one of: {}", suggest::listing(keywords(self.schema))));
-        Some(refuse(format!("`{}` is not declared: there is no type `{word}`", spell(words))).suggest_or(near, listing))
+        Some(
+            refuse(format!("`{}` is not declared: there is no type `{word}`", spell(words)))
+                .suggest_or(near.as_deref(), listing),
+        )
     }
 
     /// Checks the steps into a struct, and rewrites an alias to its field's name.

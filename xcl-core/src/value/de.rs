@@ -12,8 +12,8 @@ use super::print::clip;
 use super::{Repr, Str, Value};
 use crate::diagnostic::Code;
 use crate::limits::Limits;
-use crate::suggest;
 use crate::syntax::is_identifier;
+use crate::{duration, suggest};
 
 struct AnyValue;
 
@@ -93,8 +93,12 @@ impl de::Error for ValueError {
         ValueError::invalid(format!("expected {wanted}, found {found}"))
     }
 
+    fn invalid_value(_: Unexpected<'_>, wanted: &dyn Expected) -> Self {
+        ValueError::invalid(format!("expected {wanted}, found a value that is not one"))
+    }
+
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        unknown_name(Code::UnknownAttribute, "key", name, known)
+        unknown_name(Code::UnknownAttribute, "key", name, known).openly(format!("unknown key `{}`", clip(name)))
     }
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
@@ -108,7 +112,6 @@ impl de::Error for ValueError {
 
 fn unknown_name(code: Code, what: &str, name: &str, known: &[&str]) -> ValueError {
     ValueError::coded(code, format!("unknown {what}"))
-        .openly(format!("unknown {what} `{}`", clip(name)))
         .suggest(suggest::nearest(name, known.iter().copied()))
         .note(format!("expected one of: {}", suggest::listing(known.iter().copied())))
 }
@@ -167,11 +170,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
-        visitor.visit_i128(crate::FromValue::from_value(self.0)?)
+        visitor.visit_i128(crate::FromValue::from_value(self.0).map_err(|error| error.hushed_if(true))?)
     }
 
     fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
-        visitor.visit_u128(crate::FromValue::from_value(self.0)?)
+        visitor.visit_u128(crate::FromValue::from_value(self.0).map_err(|error| error.hushed_if(true))?)
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
@@ -218,12 +221,33 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, ValueError> {
+        match (name, fields, self.0.as_str()) {
+            ("Duration", ["secs", "nanos"], Some(text)) => {
+                let length = duration::from_text(text).ok_or_else(|| self.0.unfit(duration::FORM).hushed_if(true))?;
+                Reader(&[length.as_secs(), length.subsec_nanos().into()].into()).deserialize_any(visitor)
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
+        let advice = "in a plain document, blocks are a list when the `list` option names their type";
+        let is_object = self.0.as_object().is_some();
+        self.deserialize_any(visitor).map_err(|error| if is_object { error.note(advice) } else { error })
+    }
+
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_unit()
     }
 
     serde::forward_to_deserialize_any! {
-        char bytes byte_buf unit unit_struct seq tuple tuple_struct map struct identifier
+        char bytes byte_buf unit unit_struct tuple tuple_struct map identifier
     }
 }
 

@@ -85,17 +85,22 @@ pub(crate) fn enclose(is_list: bool, parts: Vec<String>, may_break: bool) -> Str
 
 /// An expression that evaluates to `value`, with a marker for what is secret or unknown.
 pub(crate) fn expression(value: &Value, may_break: bool) -> String {
+    expression_with(value, may_break, &quote)
+}
+
+/// Like [`expression`], with each string and each key that may hold a placeholder written by `string`.
+pub(crate) fn expression_with(value: &Value, may_break: bool, string: &dyn Fn(&str) -> String) -> String {
+    let expression = |part: &Value| expression_with(part, may_break, string);
     match &value.0 {
         Repr::Null => "null".to_owned(),
         Repr::Bool(flag) => flag.to_string(),
         Repr::Number(number) if number.exact_decimals().is_some() => number.to_string(),
         Repr::Number(number) => format!("{} / {}", number.ratio().numerator(), number.ratio().denominator()),
-        Repr::String(text) => quote(text),
-        Repr::List(list) => {
-            enclose(true, list.items.iter().map(|item| expression(item, may_break)).collect(), may_break)
-        }
+        Repr::String(text) => string(text),
+        Repr::List(list) => enclose(true, list.items.iter().map(expression).collect(), may_break),
         Repr::Object(object) => {
-            let entries = object.iter().map(|(name, part)| format!("{} = {}", key(name), expression(part, may_break)));
+            let key = |name: &str| if name.contains('{') { string(name) } else { key(name) };
+            let entries = object.iter().map(|(name, part)| format!("{} = {}", key(name), expression(part)));
             enclose(false, entries.collect(), may_break)
         }
         Repr::Sensitive(_) => SENSITIVE.to_owned(),
