@@ -235,3 +235,15 @@ async fn a_program_can_mount_it_with_its_own_store_and_arguments() {
     assert_eq!(tokio::spawn(cli(&["apply", ".", "--yes"]).run_async()).await.unwrap(), std::process::ExitCode::SUCCESS);
     assert_eq!(cli(&["output", "o"]).run(), std::process::ExitCode::SUCCESS);
 }
+
+#[test]
+fn what_would_pass_unnoticed_is_said() {
+    let sandbox = sandbox();
+    assert_has(sandbox.tasks(&["graph", "c", "--json"]).fails(2), &["`graph` has no --json form"]);
+    assert_has(sandbox.tasks(&["--json", "docs"]).fails(2), &["`docs` has no --json form"]);
+    assert_has(sandbox.xcl(&["validate", "c"]).fails(1), &["unknown block type `task`", "--schema FILE"]);
+    for command in [&["state", "list"][..], &["output"], &["destroy", "--yes"]] {
+        assert_has(sandbox.tasks(command).fails(0), &["there is no state in .xcl/state.db"]);
+    }
+    assert_lacks(sandbox.tasks(&["new", "module"]).ok(), &["# # ("]);
+}

@@ -340,3 +340,27 @@ fn mistakes_in_a_schema_are_compile_errors() {
     cases.compile_fail("ui/derive/*.rs");
     cases.pass("ui/hygiene.rs");
 }
+
+#[test]
+fn a_bound_on_entity_brings_no_common_name_into_scope() {
+    trait Own {
+        const TYPE: u8 = 1;
+        const STRUCT: u8 = 2;
+
+        fn validate(&self) -> u8 {
+            4
+        }
+
+        fn encode(&self) -> u8 {
+            8
+        }
+    }
+    #[derive(Clone, xcl::Entity)]
+    #[xcl(singleton)]
+    struct Thing {}
+    impl Own for Thing {}
+    fn sum<T: xcl::Entity + Own>(thing: T) -> u8 {
+        T::TYPE + T::STRUCT + thing.validate() + thing.encode()
+    }
+    assert_eq!(sum(Thing {}), 15);
+}

@@ -82,9 +82,13 @@ fn a_second_process_is_locked_out_and_a_cut_off_create_is_replaced() {
 
 #[test]
 fn an_interrupt_lets_running_calls_finish() {
+    ["INT", "TERM"].into_iter().for_each(interrupt);
+}
+
+fn interrupt(signal: &str) {
     let sandbox = Sandbox::new(&[("main.xcl", &chains(5, 1500))]);
     let child = start(&sandbox, &["apply", ".", "--yes"], 1);
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
     let ended = child.wait_with_output().unwrap();
     assert_eq!(ended.status.code(), Some(1));
     assert_has(String::from_utf8_lossy(&ended.stderr), &["the run was cancelled"]);

@@ -31,7 +31,7 @@ pub trait FileSystem: Send + Sync {
     }
 }
 
-/// Files held in memory. Clones share their contents, and a relative path starts at the root.
+/// Files held in memory. Clones see one another's writes, and a relative path starts at the root.
 #[derive(Clone, Default)]
 pub struct MemoryFileSystem {
     files: Arc<Mutex<BTreeMap<PathBuf, Vec<u8>>>>,
@@ -43,9 +43,13 @@ impl MemoryFileSystem {
         Self::default()
     }
 
-    /// Adds a file, and the directories that lead to it.
+    /// Adds a file, and the directories that lead to it. The result shares nothing with earlier clones.
     #[must_use]
-    pub fn with_file(self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) -> Self {
+    pub fn with_file(mut self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) -> Self {
+        if Arc::strong_count(&self.files) > 1 {
+            let copy = self.files().clone();
+            self.files = Arc::new(Mutex::new(copy));
+        }
         self.files().insert(rooted(path.as_ref()), contents.into());
         self
     }

@@ -63,7 +63,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     let items = options.scope(quote! {
         #[automatically_derived]
         impl #parameters __xcl::FromValue for #name #arguments #bounds {
-            const TYPE: __xcl::Type = __xcl::Type::Choice(&[#((#names, #docs)),*]);
+            const __XCL_TYPE: __xcl::Type = __xcl::Type::Choice(&[#((#names, #docs)),*]);
 
             fn from_value(#value: &__xcl::Value) -> __xcl::Decoded<Self> {
                 match __xcl::choice(#value, &[#(#names),*])? {

@@ -45,7 +45,7 @@ pub fn record(input: &DeriveInput, entity: bool) -> TokenStream {
     let items = record.options.scope(quote! {
         #[automatically_derived]
         impl #parameters __xcl::Record for #name #arguments #bounds {
-            const STRUCT: &'static __xcl::Struct = &__xcl::Struct {
+            const __XCL_STRUCT: &'static __xcl::Struct = &__xcl::Struct {
                 name: #title,
                 doc: #doc,
                 id: ::core::any::TypeId::of::<Self>,
@@ -55,12 +55,12 @@ pub fn record(input: &DeriveInput, entity: bool) -> TokenStream {
                 validate: #validator,
             };
 
-            fn decode(#fields: &__xcl::Fields<'_>) -> __xcl::Decoded<Self> {
+            fn __xcl_decode(#fields: &__xcl::Fields<'_>) -> __xcl::Decoded<Self> {
                 #generic_rules
                 #decoded
             }
 
-            fn encode(&self, #encoder: &mut __xcl::Encoder) {
+            fn __xcl_encode(&self, #encoder: &mut __xcl::Encoder) {
                 #(#encoded;)*
             }
 
@@ -69,7 +69,7 @@ pub fn record(input: &DeriveInput, entity: bool) -> TokenStream {
 
         #[automatically_derived]
         impl #parameters __xcl::FromValue for #name #arguments #bounds {
-            const TYPE: __xcl::Type = __xcl::Type::Struct(__xcl::table::<Self>);
+            const __XCL_TYPE: __xcl::Type = __xcl::Type::Struct(__xcl::table::<Self>);
 
             fn from_value(#value: &__xcl::Value) -> __xcl::Decoded<Self> {
                 __xcl::decode(#value)
@@ -161,9 +161,9 @@ fn entry(field: &Field<'_>) -> TokenStream {
         .filter(|flag| options.has(flag))
         .map(|flag| Ident::new(flag, Span::call_site()));
     let validate = options.value("validate").map(|path| {
-        let verdict =
-            quote_spanned!(path.span()=> __xcl::verdict::<(), _>(#path(&__xcl::verdict(#codec::decode(#value))?)));
-        quote!(validate: ::core::option::Option::Some(|#value| #verdict),)
+        let typed = Ident::new("__typed", path.span().resolved_at(Span::mixed_site()));
+        let verdict = quote_spanned!(path.span()=> __xcl::verdict::<(), _>(#path(&#typed)));
+        quote!(validate: ::core::option::Option::Some(|#value| { let #typed = __xcl::verdict(#codec::decode(#value))?; #verdict }),)
     });
     quote!(__xcl::Field { name: #name, doc: #doc, ty: #description, #role #fallback #aliases #deprecated #(#flags: true,)* #validate ..__xcl::Field::PLAIN })
 }
@@ -215,7 +215,7 @@ fn validation(record: &Record<'_>) -> (TokenStream, TokenStream) {
         |path| quote_spanned!(path.span()=> __xcl::verdict::<(), _>(#path(#this))),
     );
     let method = quote! {
-        fn validate(&self) -> __xcl::Verdict {
+        fn __xcl_validate(&self) -> __xcl::Verdict {
             #(#codecs::validate(&self.#idents)?;)*
             #last
         }
@@ -252,7 +252,7 @@ fn rules(record: &Record<'_>, listed: &[&Field<'_>]) -> (TokenStream, TokenStrea
             field.ident.unraw()
         );
         let own = [
-            (has_flatten, quote!(with_flatten(<Self as __xcl::Record>::STRUCT, #index))),
+            (has_flatten, quote!(with_flatten(<Self as __xcl::Record>::__XCL_STRUCT, #index))),
             (field.role == Role::Block, quote!(block(&#codec::TYPE, #codec::BODY))),
             (field.options.has("sensitive"), quote!(require(#description.is_sensitive(), #sensitive))),
             (
@@ -282,7 +282,7 @@ fn tree(record: &Record<'_>, generics: &syn::Generics, listed: &[&Field<'_>]) ->
         #[automatically_derived]
         impl #deep_parameters __xcl::Describe<__D> for #name #arguments #bounds {
             const TREE: &'static __xcl::Tree =
-                &__xcl::Tree { table: <Self as __xcl::Record>::STRUCT, children: &[#(__xcl::Probe::<(#types, __D)>::TREE),*] };
+                &__xcl::Tree { table: <Self as __xcl::Record>::__XCL_STRUCT, children: &[#(__xcl::Probe::<(#types, __D)>::TREE),*] };
         }
 
         #[automatically_derived]

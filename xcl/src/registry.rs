@@ -57,7 +57,7 @@ impl Registry {
         function: F,
     ) -> Result<(), Error> {
         Arc::make_mut(&mut self.schema)
-            .add_function(name, help, F::PARAMETERS, function.into_callback())
+            .add_function(name, help, F::__XCL_PARAMETERS, function.__xcl_callback())
             .map_err(Problem::into_error)
     }
 

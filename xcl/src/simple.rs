@@ -42,7 +42,7 @@ pub fn to_string<T: Block>(block: &T) -> Result<String, Error> {
 
 /// Like [`to_string`], with options.
 pub fn to_string_with<T: Block>(block: &T, options: TextOptions) -> Result<String, Error> {
-    text::simple_file(T::STRUCT, &block.to_value(), options).map_err(Problem::into_error)
+    text::simple_file(T::__XCL_STRUCT, &block.to_value(), options).map_err(Problem::into_error)
 }
 
 /// Any HCL in HashiCorp's canonical style: two spaces, and `=` lined up.

@@ -17,7 +17,7 @@ use crate::value::Value;
 
 /// Reads a source as a `T`, and gives the warnings too. Without a host, functions touch nothing outside.
 pub fn read<T: Block>(source: Arc<Source>, schema: Schema, host: Option<&Host>) -> Result<(T, Vec<Diagnostic>), Error> {
-    let (value, warnings) = evaluate(source, schema, T::STRUCT, host)?;
+    let (value, warnings) = evaluate(source, schema, T::__XCL_STRUCT, host)?;
     Ok((T::from_value(&value).map_err(|error| Evaluation::unreadable(&error).into_error())?, warnings))
 }
 

@@ -37,7 +37,7 @@ fn short_name(full: &str) -> Str {
 impl Schema {
     /// Registers an entity type as `type` or `type.subtype`, and gives its place.
     pub fn register<T: Entity>(&mut self, title: &str, provider: bool) -> Result<usize, Problem> {
-        self.register_table(title, T::STRUCT, provider, |value| Ok(Box::new(T::from_value(value)?)))
+        self.register_table(title, T::__XCL_STRUCT, provider, |value| Ok(Box::new(T::from_value(value)?)))
     }
 
     fn register_table(

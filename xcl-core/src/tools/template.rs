@@ -17,8 +17,9 @@ use crate::value::Value;
 const NAME: &str = "example";
 
 /// Texts to try for a field, of which its type and its validator should take one.
-const TEXTS: [&str; 11] = [
+const TEXTS: [&str; 12] = [
     "example",
+    "a-longer-example-to-replace-with-yours",
     "30s",
     "127.0.0.1",
     "127.0.0.1:8080",
@@ -53,7 +54,8 @@ pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
     };
     // A module's source is a directory that only its user can name.
     if sort == Sort::Module {
-        return Ok(commented(&write(false)));
+        let comment = |line: &str| if line.starts_with('#') { format!("{line}\n") } else { commented(line) };
+        return Ok(write(false).lines().map(comment).collect());
     }
     Ok(Some(write(false)).filter(|text| is_valid(schema, text)).unwrap_or_else(|| write(true)))
 }
@@ -133,6 +135,7 @@ impl Writer<'_> {
             .filter(|default| !default.is_null() && !default.is_sensitive());
         match (default, field.ty.body()) {
             (Some(default), None) => default.to_string(),
+            _ if field.raw && field.name == "variables" => "{}".to_owned(),
             (_, Some(body)) if matches!(field.ty.bare(), Type::Struct(_)) => self.object(body, live),
             _ => {
                 let is_taken = |sample: &Value| {

@@ -39,8 +39,8 @@ macro_rules! container {
         |$this:ident, $encode:ident| $write:expr
     ) => {
         impl<T: FromValue $(+ $($bound)*)? $(, $hasher: BuildHasher + Default)?> FromValue for $ty {
-            const TYPE: Type = {
-                let $inner = const { &T::TYPE };
+            const __XCL_TYPE: Type = {
+                let $inner = const { &T::__XCL_TYPE };
                 $describe
             };
 

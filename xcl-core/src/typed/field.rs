@@ -63,7 +63,7 @@ codec! {
 
 #[diagnostic::do_not_recommend]
 impl<T: FromValue> Attribute for T {
-    const TYPE: Type = <T as FromValue>::TYPE;
+    const TYPE: Type = <T as FromValue>::__XCL_TYPE;
     by_value!();
 }
 
@@ -74,7 +74,7 @@ codec! {
 }
 
 impl LabelField for String {
-    const TYPE: Type = <String as FromValue>::TYPE;
+    const TYPE: Type = <String as FromValue>::__XCL_TYPE;
     by_value!();
 }
 
@@ -118,8 +118,8 @@ macro_rules! block_fields {
     ($($ty:ty $([$hasher:ident])?),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<T: Block $(, $hasher: BuildHasher + Default)?> BlockField for $ty {
-            const TYPE: Type = <Self as FromValue>::TYPE;
-            const BODY: &'static Struct = T::STRUCT;
+            const TYPE: Type = <Self as FromValue>::__XCL_TYPE;
+            const BODY: &'static Struct = T::__XCL_STRUCT;
             by_value!();
         }
     )*};
@@ -228,18 +228,18 @@ pub trait Base: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: Block> Base for T {
-    const BODY: &'static Struct = T::STRUCT;
+    const BODY: &'static Struct = T::__XCL_STRUCT;
 
     fn decode(fields: &Fields<'_>) -> Result<Self, ValueError> {
-        <T as Record>::decode(fields)
+        <T as Record>::__xcl_decode(fields)
     }
 
     fn encode(&self, encoder: &mut Encoder) {
-        Record::encode(self, encoder);
+        Record::__xcl_encode(self, encoder);
     }
 
     fn validate(&self) -> Verdict {
-        Record::validate(self)
+        Record::__xcl_validate(self)
     }
 }
 

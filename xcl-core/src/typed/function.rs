@@ -34,10 +34,12 @@ impl<T: ToValue, E: Display> Returned for Result<T, E> {
 /// The workings of [`Function`], which only xcl implements.
 pub trait Callable<Arguments> {
     /// The types of its parameters.
-    const PARAMETERS: &'static [Type];
+    #[doc(hidden)]
+    const __XCL_PARAMETERS: &'static [Type];
 
     /// The closure as a function over values.
-    fn into_callback(self) -> Arc<Callback>;
+    #[doc(hidden)]
+    fn __xcl_callback(self) -> Arc<Callback>;
 }
 
 /// A closure that can be a function of the language.
@@ -58,9 +60,9 @@ macro_rules! callable {
         where
             F: Fn($($argument),*) -> R + Send + Sync + 'static,
         {
-            const PARAMETERS: &'static [Type] = &[$($argument::TYPE),*];
+            const __XCL_PARAMETERS: &'static [Type] = &[$($argument::__XCL_TYPE),*];
 
-            fn into_callback(self) -> Arc<Callback> {
+            fn __xcl_callback(self) -> Arc<Callback> {
                 Arc::new(move |_arguments| {
                     self($($argument::from_value(&_arguments[$index]).map_err(|error| error.at_argument($index))?),*).into_value()
                 })

@@ -20,7 +20,7 @@ use record::Record;
 pub trait FromValue: ToValue + Sized {
     /// The type's description; the default is that of a type that xcl cannot see into.
     #[doc(hidden)]
-    const TYPE: Type = Type::Foreign(Form::Own, std::any::type_name::<Self>, |value| {
+    const __XCL_TYPE: Type = Type::Foreign(Form::Own, std::any::type_name::<Self>, |value| {
         Self::from_value(value).map(|typed| typed.to_value())
     });
 

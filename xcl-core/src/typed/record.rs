@@ -18,37 +18,41 @@ pub type Decoded<T> = Result<T, ValueError>;
 /// What a validator says.
 pub type Verdict = Result<(), String>;
 
-/// A struct that derives `Entity` or `Block`.
+/// A struct that derives `Entity` or `Block`. Its items are in scope wherever those are bounds, hence their names.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a block", note = "put `#[derive(xcl::Block)]` on it")]
 pub trait Record: FromValue + 'static {
     /// Its description.
-    const STRUCT: &'static Struct;
+    #[doc(hidden)]
+    const __XCL_STRUCT: &'static Struct;
 
     /// Reads its fields.
-    fn decode(fields: &Fields<'_>) -> Decoded<Self>;
+    #[doc(hidden)]
+    fn __xcl_decode(fields: &Fields<'_>) -> Decoded<Self>;
 
     /// Writes its fields.
-    fn encode(&self, encoder: &mut Encoder);
+    #[doc(hidden)]
+    fn __xcl_encode(&self, encoder: &mut Encoder);
 
     /// Runs its validator, after those of the structs flattened into it.
-    fn validate(&self) -> Verdict {
+    #[doc(hidden)]
+    fn __xcl_validate(&self) -> Verdict {
         Ok(())
     }
 }
 
 impl<T: Record> Record for Box<T> {
-    const STRUCT: &'static Struct = T::STRUCT;
+    const __XCL_STRUCT: &'static Struct = T::__XCL_STRUCT;
 
-    fn decode(fields: &Fields<'_>) -> Decoded<Self> {
-        T::decode(fields).map(Box::new)
+    fn __xcl_decode(fields: &Fields<'_>) -> Decoded<Self> {
+        T::__xcl_decode(fields).map(Box::new)
     }
 
-    fn encode(&self, encoder: &mut Encoder) {
-        T::encode(self, encoder);
+    fn __xcl_encode(&self, encoder: &mut Encoder) {
+        T::__xcl_encode(self, encoder);
     }
 
-    fn validate(&self) -> Verdict {
-        T::validate(self)
+    fn __xcl_validate(&self) -> Verdict {
+        T::__xcl_validate(self)
     }
 }
 
@@ -164,19 +168,19 @@ impl Encoder {
 /// `FromValue` for a derived struct.
 pub fn decode<T: Record>(value: &Value) -> Decoded<T> {
     value.to_object()?;
-    T::decode(&Fields { value, table: T::STRUCT })
+    T::__xcl_decode(&Fields { value, table: T::__XCL_STRUCT })
 }
 
 /// `ToValue` for a derived struct.
 pub fn encode<T: Record>(record: &T) -> Value {
     let mut encoder = Encoder::default();
-    record.encode(&mut encoder);
-    encoder.finish(T::STRUCT.entity)
+    record.__xcl_encode(&mut encoder);
+    encoder.finish(T::__XCL_STRUCT.entity)
 }
 
 /// The validator in a derived struct's table.
 pub fn validate<T: Record>(value: &Value) -> Verdict {
-    verdict(decode::<T>(value))?.validate()
+    verdict(decode::<T>(value))?.__xcl_validate()
 }
 
 /// A result with its error as text.
@@ -186,7 +190,7 @@ pub fn verdict<T, E: Display>(result: Result<T, E>) -> Result<T, String> {
 
 /// A struct's description, from behind a function.
 pub fn table<T: Record>() -> &'static Struct {
-    T::STRUCT
+    T::__XCL_STRUCT
 }
 
 /// A type's `Default` as a value, if it has one.

@@ -61,7 +61,7 @@ impl Scalar {
 macro_rules! scalar {
     ($($ty:ty)*: $scalar:expr, |$value:ident| $decode:expr, |$typed:ident| $encode:expr) => {$(
         impl FromValue for $ty {
-            const TYPE: Type = Type::Scalar($scalar);
+            const __XCL_TYPE: Type = Type::Scalar($scalar);
 
             fn from_value($value: &Value) -> Result<Self, ValueError> {
                 $decode

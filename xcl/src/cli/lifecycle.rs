@@ -44,6 +44,20 @@ fn leave_provider_panics_to_the_engine() {
     });
 }
 
+/// Waits for Ctrl-C, or for the signal with which a service manager or a CI runner asks a process to stop.
+async fn interruption() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+        tokio::select! {
+            interrupt = tokio::signal::ctrl_c() => interrupt,
+            _ = terminate.recv() => Ok(()),
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await
+}
+
 fn outputs(config: &Config) -> String {
     config.outputs().map(|(address, value)| format!("{address} = {value:#}\n")).collect()
 }
@@ -104,10 +118,10 @@ impl Run {
         let listener = progress.clone();
         let engine = self.engine.clone().cancellation(cancellation.clone()).on_event(move |event| listener.show(event));
         let interrupted = async {
-            if tokio::signal::ctrl_c().await.is_ok() {
+            if interruption().await.is_ok() {
                 cancellation.cancel();
                 progress.say("Cancelling: waiting for the calls that are running. Interrupt again to stop at once.");
-                let _ = tokio::signal::ctrl_c().await;
+                let _ = interruption().await;
             } else {
                 std::future::pending::<()>().await;
             }

@@ -33,7 +33,9 @@ use crate::state::SqliteStore;
 use crate::state::store::Store;
 use crate::{Code, Engine, Error, Loader, Registry, StateStore};
 use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, Lifecycle, Standalone, StandaloneCommand};
-use terminal::{Outcome, Stop, exit_code, print, print_line};
+use terminal::{Outcome, Stop, exit_code, print, print_line, warn};
+
+const STATE_KEY: &str = "XCL_STATE_KEY";
 
 /// Runs the command line on the process's arguments. It is short for `Cli::new(Loader::new(registry)).run()`.
 pub fn run(registry: Registry) -> ExitCode {
@@ -115,13 +117,14 @@ impl Cli {
             EmbeddedCommand::Schema => print_line(loader.registry().to_json()?)?,
             EmbeddedCommand::Anywhere(command) => anywhere(command, Embedded::command(), &name)?,
             EmbeddedCommand::Lifecycle(command) => {
-                let store = state
-                    .map(store_at)
-                    .transpose()?
-                    .or(self.store)
-                    .unwrap_or_else(|| Arc::new(SqliteStore::new(".xcl/state.db")));
-                let key =
-                    (loader.host.environment)("XCL_STATE_KEY").map(|key| key.to_string_lossy().parse()).transpose()?;
+                let needs_state = !matches!(command, Lifecycle::Plan { .. } | Lifecycle::Apply { .. });
+                let store = match (state, self.store) {
+                    (None, Some(store)) => store,
+                    (place, _) => store_at(place.unwrap_or_else(|| ".xcl/state.db".into()), needs_state)?,
+                };
+                // A loader's own environment confines the configuration, and must not switch encryption off.
+                let key = (loader.host.environment)(STATE_KEY).or_else(|| std::env::var_os(STATE_KEY));
+                let key = key.map(|key| key.to_string_lossy().parse()).transpose()?;
                 let engine =
                     key.into_iter().fold(Engine::shared(loader, store).parallelism(parallelism.get()), Engine::key);
                 return Ok(Some((lifecycle::Run { engine, json, yes }, command)));
@@ -138,7 +141,13 @@ impl fmt::Debug for Cli {
 }
 
 fn parse<T: FromArgMatches>(grammar: &mut Command, arguments: Vec<OsString>) -> Result<T, Stop> {
-    grammar.try_get_matches_from_mut(arguments).and_then(|matches| T::from_arg_matches(&matches)).map_err(Stop::Usage)
+    let matches = grammar.try_get_matches_from_mut(arguments).map_err(Stop::Usage)?;
+    if let Some(command @ ("graph" | "docs" | "new" | "fmt" | "completions")) = matches.subcommand_name()
+        && matches.get_flag("json")
+    {
+        return Err(Stop::Usage(grammar.error(ErrorKind::ArgumentConflict, format!("`{command}` has no --json form"))));
+    }
+    T::from_arg_matches(&matches).map_err(Stop::Usage)
 }
 
 impl Common {
@@ -157,9 +166,16 @@ impl Common {
     }
 }
 
-fn store_at(place: PathBuf) -> Result<Arc<dyn Store>, Error> {
+fn store_at(place: PathBuf, should_exist: bool) -> Result<Arc<dyn Store>, Error> {
     match place.to_str().and_then(|url| Some((url.split_once("://")?.0, url))) {
-        None => Ok(Arc::new(SqliteStore::new(place))),
+        None => {
+            if should_exist && !place.exists() {
+                let problem = Problem::new(Code::State, format!("there is no state in {}", place.display()));
+                let advice = "nothing was applied from this directory; --state names another place";
+                warn(problem.warning().note(advice).into_error().diagnostics());
+            }
+            Ok(Arc::new(SqliteStore::new(place)))
+        }
         #[cfg(feature = "postgres")]
         Some(("postgres" | "postgresql", url)) => Ok(Arc::new(crate::state::PostgresStore::new(url)?)),
         Some((scheme, _)) => Err(Problem::new(
@@ -197,8 +213,21 @@ pub fn __standalone() -> ExitCode {
             StandaloneCommand::Anywhere(command) => anywhere(command, Standalone::command(), "xcl"),
             StandaloneCommand::Tool(tool) => {
                 let source = schema.map(|path| crate::disk::host().open(&path, 0)).transpose()?;
-                let registry = source.map(|source| Registry::from_json(source.text())).transpose()?.unwrap_or_default();
-                tools::run(tool, &common.give(Loader::new(registry), &mut grammar)?, common.json)
+                let registry = source.map(|source| Registry::from_json(source.text())).transpose()?;
+                let has_schema = registry.is_some();
+                let loader = common.give(Loader::new(registry.unwrap_or_default()), &mut grammar)?;
+                match tools::run(tool, &loader, common.json) {
+                    Err(Stop::Problems(error))
+                        if !has_schema && error.diagnostics().iter().any(|found| found.code() == Code::UnknownType) =>
+                    {
+                        terminal::report(&error);
+                        terminal::note(
+                            "note: a program's own types come from --schema FILE, which its `schema` command writes\n",
+                        );
+                        Err(Stop::Failed)
+                    }
+                    outcome => outcome,
+                }
             }
         }
     }))

@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use xcl_core::diagnostic::Problem;
 
 use super::StateStore;
-use super::store::{Connection, Row, Stamp, Store, Writes, locked};
+use super::store::{Connection, Request, Row, Stamp, Store, Writes, locked};
 
 type Contents = (Stamp, BTreeMap<String, Row>);
 
@@ -32,7 +32,7 @@ impl fmt::Debug for MemoryStore {
 impl StateStore for MemoryStore {}
 
 impl Store for MemoryStore {
-    fn connect(&self, _: bool) -> Result<Box<dyn Connection>, Problem> {
+    fn __xcl_connect(&self, _: Request) -> Result<Box<dyn Connection>, Problem> {
         Ok(Box::new(self.0.clone().try_lock_owned().map_err(|_| locked("memory"))?))
     }
 }

@@ -59,9 +59,17 @@ pub(crate) mod store {
     /// Rows by address; `None` removes one.
     pub type Writes = Vec<(String, Option<Row>)>;
 
+    /// No other crate can make one, and so none can call a store.
+    pub struct Request {
+        /// Otherwise state that does not exist stays so, and reads as empty.
+        #[cfg_attr(not(feature = "sqlite"), expect(dead_code))]
+        pub(crate) create: bool,
+    }
+
     pub trait Store: std::fmt::Debug + Send + Sync + 'static {
-        /// Takes the lock. Unless `create`, state that does not exist stays so and reads as empty.
-        fn connect(&self, create: bool) -> Result<Box<dyn Connection>, Problem>;
+        /// Takes the lock.
+        #[doc(hidden)]
+        fn __xcl_connect(&self, request: Request) -> Result<Box<dyn Connection>, Problem>;
     }
 
     /// A store while it is locked. It lives on a thread of its own, and may block.

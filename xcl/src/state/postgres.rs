@@ -7,7 +7,7 @@ use std::time::Duration;
 use postgres::Client;
 use xcl_core::diagnostic::{Code, Problem};
 
-use super::store::{Connection, Row, Stamp, Store, TABLES, Writes, check_version, damaged, locked};
+use super::store::{Connection, Request, Row, Stamp, Store, TABLES, Writes, check_version, damaged, locked};
 use super::{StateStore, tls};
 use crate::Error;
 
@@ -38,7 +38,8 @@ impl PostgresStore {
     /// The store at a `postgres://` URL. It connects only when it is used.
     ///
     /// `sslmode` is `disable`, `prefer` (the default), `require` or `verify-full`, as in libpq; `verify-ca` is taken as
-    /// `verify-full`. The server's certificate is checked for these two, and whenever `sslrootcert` names a file.
+    /// `verify-full`. The server's certificate is checked for these two, and whenever `sslrootcert` is given,
+    /// which makes `require` the default.
     pub fn new(url: &str) -> Result<Self, Error> {
         let (base, query) = url.split_once('?').unwrap_or((url, ""));
         let (mut kept, mut verify) = (Vec::new(), None);
@@ -55,6 +56,10 @@ impl PostgresStore {
                 }
                 _ => kept.push(pair),
             }
+        }
+        // With `prefer`, a server could go around the check by offering no TLS.
+        if verify.is_some() && !kept.iter().any(|pair| pair.starts_with("sslmode=")) {
+            kept.push("sslmode=require");
         }
         let url = if kept.is_empty() { base.to_owned() } else { format!("{base}?{}", kept.join("&")) };
         // The parser's error may quote a piece of the password.
@@ -82,7 +87,7 @@ impl fmt::Debug for PostgresStore {
 impl StateStore for PostgresStore {}
 
 impl Store for PostgresStore {
-    fn connect(&self, _: bool) -> Result<Box<dyn Connection>, Problem> {
+    fn __xcl_connect(&self, _: Request) -> Result<Box<dyn Connection>, Problem> {
         let connector =
             tls::connector(self.verify.as_ref().map(Option::as_deref)).map_err(|error| unusable(&*error))?;
         let mut client = self.config.connect(connector).map_err(|error| unusable(&error))?;

@@ -10,7 +10,7 @@ use xcl_core::lifecycle::without_positions;
 
 use super::key::{Key, Sealer};
 use super::record::Record;
-use super::store::{Connection, Stamp, Store, Writes, damaged};
+use super::store::{Connection, Request, Stamp, Store, Writes, damaged};
 
 type Job = Box<dyn FnOnce(&mut dyn Connection) + Send>;
 
@@ -34,7 +34,10 @@ impl Session {
         let ((jobs, queue), (loaded, load), (closing, closed)) =
             (mpsc::channel::<Job>(), oneshot::channel(), oneshot::channel());
         let serve = move || {
-            match store.connect(create).and_then(|mut connection| Ok((connection.load()?, connection))) {
+            match store
+                .__xcl_connect(Request { create })
+                .and_then(|mut connection| Ok((connection.load()?, connection)))
+            {
                 Ok((contents, mut connection)) => {
                     let _ = loaded.send(Ok(contents));
                     queue.into_iter().for_each(|job| job(&mut *connection));

@@ -9,7 +9,7 @@ use rusqlite::{ErrorCode, OpenFlags};
 use xcl_core::diagnostic::{Code, Problem};
 use xcl_core::host::cause;
 
-use super::store::{Connection, Row, Stamp, Store, TABLES, Writes, check_version, damaged, locked};
+use super::store::{Connection, Request, Row, Stamp, Store, TABLES, Writes, check_version, damaged, locked};
 use super::{MemoryStore, StateStore};
 
 /// How long to wait for a run that is just ending.
@@ -65,12 +65,12 @@ fn create_private(path: &Path) -> io::Result<()> {
 impl StateStore for SqliteStore {}
 
 impl Store for SqliteStore {
-    fn connect(&self, create: bool) -> Result<Box<dyn Connection>, Problem> {
+    fn __xcl_connect(&self, request: Request) -> Result<Box<dyn Connection>, Problem> {
         // An absolute path is never taken for `:memory:` or a URI.
         let path = std::path::absolute(&self.path).map_err(|error| self.unusable(cause(&error)))?;
-        let exists = if create { create_private(&path).map(|()| true) } else { path.try_exists() };
+        let exists = if request.create { create_private(&path).map(|()| true) } else { path.try_exists() };
         if !exists.map_err(|error| self.unusable(cause(&error)))? {
-            return MemoryStore::new().connect(false);
+            return MemoryStore::new().__xcl_connect(request);
         }
         let open = || {
             let database = rusqlite::Connection::open_with_flags(
