@@ -230,3 +230,20 @@ fn templates_have_conditions_and_loops() {
         Some("0=a;1=b&;1000000000000000000000 <\"1000000000000000000000\">\n")
     );
 }
+
+#[test]
+fn work_on_several_threads_keeps_its_order() {
+    let texts = |field: &str| -> Vec<(String, String)> {
+        let app = |i: usize| format!("app \"a{i}\" {{\n  image = \"i{i}\"\n  {field} = {i}\n}}\n");
+        (0..20).map(|file| (format!("{file:02}.xcl"), (file * 50..(file + 1) * 50).map(app).collect())).collect()
+    };
+    let load = |texts: Vec<(String, String)>| {
+        loader(&texts.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>()).load(".")
+    };
+    let config = load(texts("port")).unwrap();
+    let apps = config.all::<xcl_tests::types::App>().map(|(address, app)| (address.to_string(), app.port.unwrap()));
+    assert!(apps.eq((0..1000).map(|i| (format!("app.a{i}"), i))));
+    let error = load(texts("prot")).unwrap_err();
+    let entities = error.diagnostics().iter().map(|found| found.entity().unwrap().to_owned());
+    assert!(entities.eq((0..1000).map(|i| format!("app.a{i}"))));
+}

@@ -7,13 +7,14 @@ use crate::diagnostic::Code;
 use crate::limits::Limits;
 use crate::meta::BUILT_IN;
 use crate::schema::table::Validator;
-use crate::schema::{DefaultValue, Field, Form, Role, Schema, Struct, Type};
+use crate::schema::{DefaultValue, Field, Form, Role, Scalar, Schema, Struct, Type};
 use crate::secrets::scrub;
 use crate::suggest;
 use crate::typed::record::choose;
 use crate::value::coerce::{as_set, refuse_secret};
 use crate::value::collection::{self, Object};
 use crate::value::error::ValueError;
+use crate::value::number::Number;
 use crate::value::path::Segment;
 use crate::value::print::clip;
 use crate::value::{Repr, Str, Value};
@@ -55,6 +56,9 @@ impl<'a> Conform<'a> {
     pub fn value(&mut self, ty: &Type, value: &Value) -> Value {
         if self.errors.len() >= MOST_ERRORS {
             return Value::UNKNOWN;
+        }
+        if is_converted(ty, value) {
+            return value.clone();
         }
         self.try_value(ty, value).unwrap_or_else(|error| self.fail(error))
     }
@@ -247,6 +251,21 @@ impl<'a> Conform<'a> {
         if let Some(Err(message)) = validator.filter(|_| value.is_known()).map(|validate| validate(value)) {
             self.fail(ValueError::coded(Code::Validation, "the value is not valid").openly(scrub(&message, [value])));
         }
+    }
+}
+
+/// Whether a value is plainly what converting it would give, so that it can be shared and not copied.
+fn is_converted(ty: &Type, value: &Value) -> bool {
+    let all = |inner| value.parts().iter().all(|part| is_converted(inner, part));
+    match (ty, &value.0) {
+        (Type::Scalar(Scalar::String), Repr::String(_)) | (Type::Scalar(Scalar::Bool), Repr::Bool(_)) => true,
+        (Type::Scalar(scalar), Repr::Number(Number::Small(number))) => {
+            scalar.range().is_some_and(|(least, most)| i128::from(*number) >= least && *number.max(&0) as u128 <= most)
+        }
+        (Type::Optional(inner), _) => is_converted(inner, value),
+        (Type::List(inner), Repr::List(_)) => all(inner),
+        (Type::Map(inner), Repr::Object(object)) => object.role == collection::Role::Plain && all(inner),
+        _ => false,
     }
 }
 

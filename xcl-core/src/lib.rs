@@ -15,6 +15,7 @@ pub mod host;
 pub mod lifecycle;
 mod limits;
 mod meta;
+mod parallel;
 pub mod plain;
 pub mod program;
 pub mod schema;

@@ -84,6 +84,23 @@ impl Source {
         self.exposure.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Lets excerpts show these spans. Those with only layout between them are kept as one, which saves memory.
+    pub(crate) fn expose(&self, spans: Vec<Span>) {
+        let Exposure { plain, garbled } = &mut *self.exposure();
+        plain.extend(spans);
+        if garbled.is_empty() {
+            plain.sort();
+            plain.dedup_by(|next, kept| {
+                let between = self.text.as_bytes().get(kept.end as usize..next.start as usize).unwrap_or_default();
+                let joins =
+                    between.iter().all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'=' | b'{' | b'}'));
+                kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+                joins
+            });
+        }
+        *plain = plain.to_vec();
+    }
+
     fn line_starts(&self) -> &[u32] {
         self.lines.get_or_init(|| {
             let first = if self.text.starts_with(BOM) { BOM.len() as u32 } else { 0 };

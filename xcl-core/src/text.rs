@@ -11,7 +11,7 @@ use crate::program::Program;
 use crate::schema::{Field, Role, Schema, Sort, Struct, Type, table};
 use crate::source::Source;
 use crate::syntax::ast::{Binding, Body, ExprKind};
-use crate::syntax::{Options, is_identifier, layout, parse_expression};
+use crate::syntax::{is_identifier, layout};
 use crate::value::path::Segment;
 use crate::value::print::{self, enclose, quote};
 use crate::value::{Str, Value};
@@ -153,11 +153,7 @@ impl Writer<'_> {
     fn as_written(&self, (source, body): (&Source, &Body), name: &str, value: &Value) -> Option<String> {
         let attribute = body.attribute(name).filter(|_| self.options.references)?;
         let (text, mut refers) = (source.slice(attribute.span), false);
-        // A loaded configuration keeps its text, but not its expressions.
-        let expr =
-            parse_expression(&Source::new(None, "".as_ref(), 0, text.to_owned()), Options::plain(&Limits::DEFAULT))
-                .ok()?;
-        expr.walk(&mut |expr| refers |= matches!(expr.kind, ExprKind::Reference(_)));
+        attribute.expr.walk(&mut |expr| refers |= matches!(expr.kind, ExprKind::Reference(_)));
         let (literals, secrets) = crate::syntax::literals(text);
         let is_safe = self.options.reveal || (secrets.is_empty() && (literals.is_empty() || !value.is_sensitive()));
         (refers && is_safe).then(|| text.replace("\r\n", "\n"))

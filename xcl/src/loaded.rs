@@ -101,15 +101,8 @@ pub struct Config {
 impl Config {
     pub(crate) fn of(mut evaluation: Evaluation) -> Result<Config, Error> {
         let mut warnings = evaluation.conclude()?;
-        // The Rust values then take the memory that the expressions had.
-        evaluation.shed();
         let (schema, list) = (evaluation.program().schema().clone(), evaluation.entries());
-        let mut build = |entry: &Entry| {
-            let report =
-                |error| entry.node.into_iter().for_each(|node| evaluation.report(node, Evaluation::unreadable(&error)));
-            schema.build(entry.sort, &entry.value).map_err(report).ok().flatten()
-        };
-        let typed = list.iter().map(&mut build).collect();
+        let typed = evaluation.typed(&list);
         warnings.extend(evaluation.conclude()?);
         Ok(Config { entries: Entries::new(schema, list, Some(evaluation), warnings), typed })
     }

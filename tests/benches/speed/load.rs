@@ -9,7 +9,7 @@ use xcl::Loader;
 use xcl_tests::types::{App, Postgres, registry};
 use xcl_tests::workload;
 
-use crate::best;
+use crate::{best, in_turns};
 
 fn loader() -> Loader {
     Loader::new(registry().unwrap())
@@ -90,8 +90,9 @@ pub fn compare() {
         let (directory, loader, file) =
             (workload::write("mixed", count, root.path()), loader(), root.path().join("flat.toml"));
         std::fs::write(&file, as_toml(&loader.load(&directory).unwrap())).unwrap();
-        let (ours, parse) = (best(9, || loader.load(&directory).unwrap()), best(9, || bare_parse(&directory)));
-        let toml = best(9, || toml::from_str::<Flat>(&std::fs::read_to_string(&file).unwrap()).unwrap());
+        let read_toml = || toml::from_str::<Flat>(&std::fs::read_to_string(&file).unwrap()).unwrap();
+        let (load, parse) = (|| loader.load(&directory).unwrap(), || bare_parse(&directory));
+        let [ours, parse, toml] = in_turns(5, [&|| best(3, load), &|| best(3, parse), &|| best(3, read_toml)]);
         println!(
             "  mixed {count}: xcl {:.1} ms; {:.2} x the bare parse ({:.1} ms); {:.2} x toml ({:.1} ms)",
             ours * 1e3,
@@ -144,7 +145,7 @@ fn measured(mode: &str, shape: &str, count: usize) -> (f64, usize) {
 
 pub fn growth() {
     for shape in workload::SHAPES {
-        let [small, large] = [5000, 50_000].map(|count| measured("time", shape, count).0);
+        let [small, large] = in_turns(3, [&|| measured("time", shape, 5000).0, &|| measured("time", shape, 50_000).0]);
         println!("  {shape}: 5,000 in {:.0} ms, 50,000 in {:.0} ms; {:.1} x", small * 1e3, large * 1e3, large / small);
     }
 }

@@ -256,9 +256,10 @@ impl Surveyor<'_> {
                             reference.target.map(|target| (target, sort_of(target.declaration)))
                     {
                         let steps = self.steps(reference, target.steps.into());
-                        rows.push(
-                            self.ranked(expr.span, self.row(expr.span, &reference.root, Seen::Reference(kind), steps)),
-                        );
+                        rows.push(self.ranked(
+                            expr.span,
+                            self.row(expr.span, self.source.slice(reference.root), Seen::Reference(kind), steps),
+                        ));
                     }
                 }),
             }

@@ -93,9 +93,9 @@ impl<'a> Evaluator<'a> {
                     None => self.broken(),
                 }
             }
-            ExprKind::Traverse(base, steps) => {
-                let base = self.evaluate(base);
-                self.traverse(&base, steps)
+            ExprKind::Traverse(traversal) => {
+                let base = self.evaluate(&traversal.0);
+                self.traverse(&base, &traversal.1)
             }
             ExprKind::Call(call) => self.call(expr.span, call),
             ExprKind::Negate(operand) => self.negate(operand),

@@ -12,15 +12,19 @@ use foldhash::HashMap;
 use crate::address::Address;
 use crate::diagnostic::{Code, Diagnostic, Error, Problem, conclude};
 use crate::eval::{Budget, Evaluator, Reach};
+use crate::parallel;
 use crate::program::check::Checker;
 use crate::program::resolve::Resolver;
 use crate::program::{Instance, Program};
-use crate::schema::Sort;
+use crate::schema::{Sort, Typed};
 use crate::syntax::ast::Target;
 use crate::syntax::{Options, parse_expression};
 use crate::value::Value;
 use body::Decoder;
 pub use variables::typed_text;
+
+/// How many entities one thread turns into Rust values at a time.
+const ENTRIES_PER_PIECE: usize = 100;
 
 /// What an evaluation is for, which decides what it knows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -145,12 +149,6 @@ impl Evaluation {
         conclude(std::mem::take(&mut self.problems), &self.program.host.limits)
     }
 
-    /// Frees the program's expressions, unless it is shared. No node can be evaluated afterwards.
-    pub fn shed(&mut self) {
-        let units = Arc::get_mut(&mut self.program).into_iter().flat_map(|program| &mut program.units);
-        units.flat_map(|unit| &mut unit.files).for_each(|file| file.body.shed());
-    }
-
     /// What is enabled and sound, modules aside: dependencies first, then as written.
     pub fn entries(&self) -> Vec<Entry> {
         let entry = |&node: &usize| {
@@ -162,7 +160,25 @@ impl Evaluation {
                 node: Some(node),
             })
         };
-        self.program.order().iter().filter_map(entry).collect()
+        let mut entries = Vec::with_capacity(self.slots.len());
+        entries.extend(self.program.order().iter().filter_map(entry));
+        entries
+    }
+
+    /// Each entry as its Rust type, if it has one. A value that the type refuses is reported.
+    pub fn typed(&mut self, entries: &[Entry]) -> Vec<Option<Typed>> {
+        let schema = self.program.schema.clone();
+        let built = parallel::map(entries.chunks(ENTRIES_PER_PIECE), |piece| {
+            piece.iter().map(|entry| schema.build(entry.sort, &entry.value)).collect::<Vec<_>>()
+        });
+        let mut typed = Vec::with_capacity(entries.len());
+        for (entry, built) in entries.iter().zip(built.into_iter().flatten()) {
+            if let (Some(node), Err(error)) = (entry.node, &built) {
+                self.report(node, Evaluation::unreadable(error));
+            }
+            typed.push(built.ok().flatten());
+        }
+        typed
     }
 
     /// Evaluates an expression as if it stood in the root, after everything else.
@@ -191,7 +207,7 @@ impl Evaluation {
     }
 
     /// The error for an entity whose value its own Rust type refuses.
-    pub fn unreadable(error: &crate::ValueError) -> Problem {
+    pub(crate) fn unreadable(error: &crate::ValueError) -> Problem {
         Problem::new(Code::InvalidValue, format!("the entity does not fit its Rust type: {error}"))
     }
 }

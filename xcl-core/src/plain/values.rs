@@ -35,7 +35,7 @@ pub(super) fn refusal(expr: &Expr, source: &std::sync::Arc<Source>) -> Option<Pr
             found.span,
         ),
         ExprKind::Reference(reference) => {
-            let name = source.slice(found.span).split('[').next().unwrap_or(&reference.root);
+            let name = source.slice(found.span).split('[').next().unwrap_or_default();
             let message = format!("`{}` is a reference, and a plain document has nothing to refer to", clip(name));
             let advice = reference.steps.is_empty().then(|| as_text(source, found.span, name));
             (advice.into_iter().fold(Problem::new(Code::Reference, message), Problem::note), found.span)

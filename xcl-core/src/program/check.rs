@@ -6,12 +6,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::resolve::{Resolver, as_text};
-use super::{Edge, Unit};
+use super::{Declaration, Edge, Unit};
 use crate::conform;
 use crate::diagnostic::{Code, Problem};
 use crate::eval::directive_error;
 use crate::limits::BLOCK_DEPTH;
 use crate::meta::BUILT_IN;
+use crate::parallel;
 use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::source::{Source, Span};
 use crate::suggest;
@@ -43,28 +44,38 @@ pub(super) fn check_unit(
     modules: &Arc<[Str]>,
     problems: &mut Vec<Problem>,
 ) {
-    for index in 0..unit.scope.declarations.len() {
-        let declaration = &unit.scope.declarations[index];
-        let file = &mut unit.files[declaration.file as usize];
-        let Content::Block(block) = &mut file.body.items[declaration.item as usize].content else { continue };
-        let mut checker = Checker::new(schema, Some(Resolver { schema, scope: &unit.scope, units }), &file.source);
-        checker.damaged = block.body.damaged;
-        checker.body(schema.body(declaration.sort), &mut block.body, 0);
-        let (edges, depends_on, broken) =
-            (std::mem::take(&mut checker.edges), checker.depends_on.take(), checker.broken);
-        let found = checker.finish();
-        let faulty = broken || found.iter().any(Problem::is_error);
-        problems.extend(found.into_iter().map(|problem| problem.entity(declaration.address(schema, modules))));
-        let declaration = &mut unit.scope.declarations[index];
-        declaration.faulty |= faulty;
-        declaration.edges = edges;
-        if let Some(depends_on) = depends_on {
-            declaration.depends_on = depends_on;
+    let Unit { files, scope } = unit;
+    let resolver = Resolver { schema, scope, units };
+    let checked = parallel::map(files.iter_mut().enumerate(), |(index, file)| {
+        let start = |index| scope.declarations.partition_point(|declaration| (declaration.file as usize) < index);
+        let (mut checker, mut problems) = (Checker::new(schema, Some(resolver), &file.source), Vec::new());
+        let check = |declaration: &Declaration| {
+            if let Content::Block(block) = &mut file.body.items[declaration.item as usize].content {
+                checker.damaged = block.body.damaged;
+                checker.body(schema.body(declaration.sort), &mut block.body, 0);
+            }
+            let faulty = std::mem::take(&mut checker.broken) || checker.problems.iter().any(Problem::is_error);
+            problems.extend(checker.problems.drain(..).map(|found| found.entity(declaration.address(schema, modules))));
+            (checker.edges.drain(..).collect(), checker.depends_on.take(), faulty)
+        };
+        let findings: Vec<_> = scope.declarations[start(index)..start(index + 1)].iter().map(check).collect();
+        problems.extend(checker.finish());
+        (findings, problems)
+    });
+    let mut declarations = scope.declarations.iter_mut();
+    for (findings, found) in checked {
+        problems.extend(found);
+        for ((edges, depends_on, faulty), declaration) in findings.into_iter().zip(&mut declarations) {
+            declaration.faulty |= faulty;
+            declaration.edges = edges;
+            if let Some(depends_on) = depends_on {
+                declaration.depends_on = depends_on;
+            }
         }
     }
 }
 
-/// Checks one entity, or one file that is read as a block.
+/// Checks entities one after another, or one file that is read as a block.
 pub(crate) struct Checker<'a> {
     schema: &'a Schema,
     /// `None` where there are no references.
@@ -106,7 +117,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn finish(self) -> Vec<Problem> {
-        self.source.exposure().plain.extend(self.plain);
+        self.source.expose(self.plain);
         self.problems
     }
 
@@ -367,15 +378,16 @@ impl<'a> Checker<'a> {
         }
         self.broken |= matches!(expr.kind, ExprKind::Broken);
         if let ExprKind::Reference(reference) = &mut expr.kind {
+            let root = self.source.slice(reference.root);
             let resolved = match self.resolver {
                 Some(resolver) => resolver.reference(reference, self.source, expr.span),
                 None => Err((expr.span, Some(no_references(self.source, expr.span, reference)))),
             };
             match resolved {
                 Ok(target) => self.add_edge(target, expr.span),
-                Err((span, Some(_))) if secret && !self.schema.sorts().any(|(_, kind)| kind.name == reference.root) => {
+                Err((span, Some(_))) if secret && !self.schema.sorts().any(|(_, kind)| kind.name == root) => {
                     self.source.exposure().garbled.push(span);
-                    let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(&reference.root));
+                    let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(root));
                     let problem = Problem::new(Code::Reference, "this word names nothing");
                     self.report(
                         span,
@@ -409,8 +421,8 @@ fn not_a_block(name: &str) -> Problem {
 }
 
 fn no_references(source: &Source, span: Span, reference: &Reference) -> Problem {
-    let address = source.slice(span).split('[').next().unwrap_or(&reference.root);
+    let address = source.slice(span).split('[').next().unwrap_or_default();
     let problem =
         Problem::new(Code::Reference, format!("`{}` is a reference, and this file can hold none", clip(address)));
-    if reference.steps.is_empty() { problem.note(as_text(source, span, &reference.root)) } else { problem }
+    if reference.steps.is_empty() { problem.note(as_text(source, span, address)) } else { problem }
 }

@@ -23,7 +23,9 @@ struct Header {
 
 pub(super) fn declare(schema: &Schema, unit: &mut Unit, modules: &Arc<[Str]>, problems: &mut Vec<Problem>) {
     let Unit { files, scope } = unit;
-    scope.index.reserve(files.iter().map(|file| file.body.items.len()).sum());
+    let count = files.iter().map(|file| file.body.items.len()).sum();
+    scope.index.reserve(count);
+    scope.declarations.reserve_exact(count);
     for (file_index, file) in files.iter().enumerate() {
         for (item_index, item) in file.body.items.iter().enumerate() {
             let Some(block) = item.block() else {
@@ -58,7 +60,7 @@ pub(super) fn declare(schema: &Schema, unit: &mut Unit, modules: &Arc<[Str]>, pr
                 name: name.clone().or_else(|| block.labels.last().cloned()).unwrap_or_default(),
                 file: file_index as u32,
                 item: item_index as u32,
-                edges: Vec::new(),
+                edges: Box::new([]),
                 depends_on: Value::list(Vec::new()),
                 faulty: problem.is_some() || block.body.damaged,
                 hopeless: block.body.damaged,

@@ -60,7 +60,7 @@ pub(crate) struct Declaration {
     pub name: Str,
     file: u32,
     item: u32,
-    pub edges: Vec<Edge>,
+    pub edges: Box<[Edge]>,
     pub depends_on: Value,
     /// A mistake in it is reported, so nothing that reads it is.
     pub faulty: bool,

@@ -2,25 +2,21 @@
 
 use std::ffi::OsStr;
 use std::io::ErrorKind;
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::{Unit, check, declare};
 use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, cause, or_current, unreadable};
+use crate::parallel;
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{ExprKind, File};
 use crate::syntax::{Options, parse_file};
 use crate::value::Str;
 use crate::value::error::ValueError;
 use crate::value::print::{clip, quote};
-
-/// Each thread that parses should have at least this many files.
-const FILES_PER_THREAD: usize = 3;
 
 /// A file or a directory.
 #[derive(Clone)]
@@ -38,30 +34,6 @@ pub(super) struct Reader<'a> {
     /// The unit at each canonical path; `None` while it is being read.
     known: HashMap<PathBuf, Option<usize>>,
     files_read: usize,
-}
-
-/// Maps on as many threads as are worth it, and keeps the order.
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(usize, &T) -> R + Sync) -> Vec<R> {
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-    let next = AtomicUsize::new(0);
-    let drain = || -> Vec<(usize, R)> {
-        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        claimed.map_while(|index| Some((index, work(index, items.get(index)?)))).collect()
-    };
-    let threads = if items.len() < 2 * FILES_PER_THREAD { 1 } else { CORES.min(items.len() / FILES_PER_THREAD) };
-    let mut done = std::thread::scope(|scope| {
-        let helpers: Vec<_> =
-            (1..threads).filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, drain).ok()).collect();
-        let mut done = drain();
-        done.extend(
-            helpers
-                .into_iter()
-                .flat_map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
-        );
-        done
-    });
-    done.sort_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
 }
 
 fn has_extension(name: &OsStr, extension: &str) -> bool {
@@ -141,7 +113,7 @@ impl<'a> Reader<'a> {
     fn parse(&mut self, places: &[Place]) -> Vec<File> {
         let (host, first) = (self.host, self.files_read);
         self.files_read += places.len();
-        let parsed = in_parallel(places, |index, place| {
+        let parsed = parallel::map(places.iter().enumerate(), |(index, place)| {
             let source = host.read_source(place.shown.clone(), &place.absolute, first + index)?;
             Ok(parse_file(source, Options::language(&host.limits)))
         });

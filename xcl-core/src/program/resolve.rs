@@ -63,7 +63,8 @@ impl Resolver<'_> {
         source: &Source,
         whole: Span,
     ) -> Result<Target, (Span, Unresolved)> {
-        let mut words = [reference.root.as_str(); WORDS];
+        let root = source.slice(reference.root);
+        let mut words = [root; WORDS];
         let count = 1 + words[1..]
             .iter_mut()
             .zip(reference.steps.iter().map_while(Step::name))
@@ -73,7 +74,7 @@ impl Resolver<'_> {
         let sort = self.scope.declarations[target.declaration as usize].sort;
         let body = self.schema.body(sort);
         if matches!(sort, Sort::Entity(_)) && !body.open {
-            self.fields(body, &reference.root, &mut reference.steps[target.steps.into()..])
+            self.fields(body, root, &mut reference.steps[target.steps.into()..])
                 .map_err(|(span, problem)| (span, Some(problem)))?;
         }
         reference.target = Some(target);

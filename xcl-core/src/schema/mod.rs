@@ -109,7 +109,7 @@ impl Struct {
 
     /// The place of a key among `keys`.
     pub fn slot(&self, key: &str) -> Option<usize> {
-        self.keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok()
+        crate::value::collection::position(&self.keys, key)
     }
 }
 

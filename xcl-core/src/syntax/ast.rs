@@ -70,16 +70,6 @@ impl Item {
 }
 
 impl Body {
-    /// Frees every expression in it. Its items and their spans stay.
-    pub fn shed(&mut self) {
-        for item in &mut self.items {
-            match &mut item.content {
-                Content::Attribute(attribute) => attribute.expr.kind = ExprKind::Broken,
-                Content::Block(block) => block.body.shed(),
-            }
-        }
-    }
-
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.items.iter().filter(|item| item.name == name).find_map(Item::attribute)
     }
@@ -99,7 +89,7 @@ pub(crate) enum ExprKind {
     /// A variable of a `for`, by its place among those in scope. Each `for` adds a key and a value.
     Local(usize),
     Reference(Box<Reference>),
-    Traverse(Box<Expr>, Box<[Step]>),
+    Traverse(Box<(Expr, Box<[Step]>)>),
     Call(Box<Call>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
@@ -120,7 +110,8 @@ pub(crate) enum Part {
 }
 
 pub(crate) struct Reference {
-    pub root: Str,
+    /// Its first word.
+    pub root: Span,
     pub steps: Box<[Step]>,
     pub target: Option<Target>,
 }
@@ -210,7 +201,10 @@ macro_rules! children {
             match & $($mutable)? self.kind {
                 ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Broken => {}
                 ExprKind::Reference(reference) => indexes(& $($mutable)? reference.steps, None),
-                ExprKind::Traverse(base, steps) => indexes(steps, Some(base)),
+                ExprKind::Traverse(traversal) => {
+                    let (base, steps) = & $($mutable)? **traversal;
+                    indexes(steps, Some(base));
+                }
                 ExprKind::Template(parts) => {
                     for part in parts {
                         if let Part::Interpolation(_, inner) | Part::Directive(_, Some(inner)) = part {

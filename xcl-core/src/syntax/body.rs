@@ -20,7 +20,7 @@ const FEW: usize = 16;
 impl Parser<'_> {
     /// The items up to the `}` or the end of the file, which is left unread. The top level is depth 0.
     pub(super) fn body(&mut self, depth: usize) -> Body {
-        let (mut items, mut damaged) = (Vec::<Item>::new(), false);
+        let (first, mut damaged) = (self.items.len(), false);
         let (mut indented, mut after_error) = (false, false);
         loop {
             self.at = self.skip_newlines(self.at);
@@ -35,7 +35,7 @@ impl Parser<'_> {
                     Ok(item) => {
                         damaged |= item.block().is_some_and(|block| block.body.damaged);
                         after_error = self.problems.len() > errors && item.block().is_none();
-                        items.push(item);
+                        self.items.push(item);
                     }
                     Err(problem) => {
                         // What follows a broken value is most likely the rest of it.
@@ -45,13 +45,14 @@ impl Parser<'_> {
                         self.skip_line(start);
                         (damaged, after_error) = (true, true);
                         if depth == 0 {
-                            self.lost_at_top_level(start, &mut items);
+                            self.lost_at_top_level(start);
                         }
                     }
                 },
             }
             indented = !self.starts_line(start);
         }
+        let mut items = self.items.drain(first..).collect();
         self.drop_repeats(&mut items);
         Body { items: items.into(), damaged }
     }
@@ -63,11 +64,12 @@ impl Parser<'_> {
         self.incomplete = true;
     }
 
-    fn lost_at_top_level(&mut self, start: usize, items: &mut [Item]) {
+    fn lost_at_top_level(&mut self, start: usize) {
         self.incomplete = true;
         // A `}` too many means that the block before it ended early.
-        let last_block = items.iter_mut().rev().take(FEW).find(|item| item.block().is_some());
-        if let (Kind::CloseBrace, Some(Item { content: Content::Block(block), .. })) = (self.kind(start), last_block) {
+        let kind = self.kind(start);
+        let last_block = self.items.iter_mut().rev().take(FEW).find(|item| item.block().is_some());
+        if let (Kind::CloseBrace, Some(Item { content: Content::Block(block), .. })) = (kind, last_block) {
             block.body.damaged = true;
         }
     }
@@ -111,6 +113,7 @@ impl Parser<'_> {
         let (mut labels, mut next) = (Vec::new(), after_name);
         while let Some(label) = self.word(next) {
             let (label, after) = label?;
+            labels.reserve_exact(usize::from(labels.len() < 2));
             labels.push(label);
             next = after;
         }

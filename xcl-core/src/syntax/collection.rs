@@ -14,9 +14,17 @@ impl Parser<'_> {
         index
     }
 
+    /// The number of elements in the brackets at `open`, each of which `ends` ends.
+    fn count(&self, open: usize, ends: impl Fn(Kind) -> bool) -> usize {
+        let close = self.after(open) - 1;
+        let next = |start: &usize| Some(self.skip_newlines(self.find(*start, close, &ends) + 1));
+        std::iter::successors(Some(self.skip_newlines(open + 1)), next).take_while(|start| *start < close).count()
+    }
+
     pub(super) fn list(&mut self, open: usize) -> Parsed<ExprKind> {
         let close = self.after(open) - 1;
-        let (mut items, mut start) = (Vec::new(), self.skip_newlines(open + 1));
+        let (mut items, mut start) =
+            (Vec::with_capacity(self.count(open, |kind| kind == Kind::Comma)), self.skip_newlines(open + 1));
         while start < close {
             let end = self.find(start, close, |kind| kind == Kind::Comma);
             items.push(self.expression(start, end)?);
@@ -27,7 +35,8 @@ impl Parser<'_> {
 
     pub(super) fn object(&mut self, open: usize) -> Parsed<ExprKind> {
         let close = self.after(open) - 1;
-        let (mut entries, mut start) = (Vec::new(), self.skip_newlines(open + 1));
+        let count = self.count(open, |kind| matches!(kind, Kind::Comma | Kind::Newline));
+        let (mut entries, mut start) = (Vec::with_capacity(count), self.skip_newlines(open + 1));
         while start < close {
             let mut questions = 0;
             let sign = self.find(start, close, |kind| {

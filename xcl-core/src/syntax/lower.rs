@@ -64,9 +64,11 @@ impl Parser<'_> {
             "null" => ExprKind::Literal(Value::NULL),
             name => match self.locals.iter().rposition(|local| local == name) {
                 Some(place) => ExprKind::Local(place),
-                None => {
-                    ExprKind::Reference(Box::new(Reference { root: name.into(), steps: Box::new([]), target: None }))
-                }
+                None => ExprKind::Reference(Box::new(Reference {
+                    root: self.span(index),
+                    steps: Box::new([]),
+                    target: None,
+                })),
             },
         }
     }
@@ -171,7 +173,7 @@ impl Parser<'_> {
         self.depth -= splats;
         match (&mut base.kind, &traversal.expr) {
             (ExprKind::Reference(reference), Expression::Variable(_)) => reference.steps = steps.into(),
-            _ => return Ok(ExprKind::Traverse(Box::new(base), steps.into())),
+            _ => return Ok(ExprKind::Traverse(Box::new((base, steps.into())))),
         }
         Ok(base.kind)
     }
@@ -192,9 +194,17 @@ impl Parser<'_> {
         let (first, last) = (skeleton.tokens(call).0, skeleton.tokens(&call.name.name).0);
         let name =
             (first..=last).filter(|index| self.kind(*index) != Kind::Newline).map(|index| self.text(index)).collect();
-        let arguments = call.args.iter().map(|argument| self.lower(argument, skeleton)).collect::<Parsed<_>>()?;
+        let mut arguments = Vec::with_capacity(call.args.len());
+        for argument in &call.args {
+            arguments.push(self.lower(argument, skeleton)?);
+        }
         let name_span = self.span(first).to(self.span(last));
-        Ok(ExprKind::Call(Box::new(Call { name, name_span, arguments, spread: call.args.expand_final() })))
+        Ok(ExprKind::Call(Box::new(Call {
+            name,
+            name_span,
+            arguments: arguments.into(),
+            spread: call.args.expand_final(),
+        })))
     }
 
     fn for_each(&mut self, each: &ForExpr, skeleton: &Skeleton) -> Parsed<ExprKind> {

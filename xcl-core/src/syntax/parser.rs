@@ -1,8 +1,12 @@
 //! The state that the parts of the parser share, and its entry points.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::ast::{Body, Expr, File};
+use foldhash::HashMap;
+use hcl_edit::expr::Expression;
+
+use super::ast::{Body, Expr, File, Item};
 use super::lexer::lex;
 use super::token::{Kind, Token};
 use crate::diagnostic::{Code, Problem};
@@ -47,6 +51,10 @@ pub(super) struct Parser<'a> {
     /// The nesting, and the binary operators, around the expression being read.
     pub depth: usize,
     pub operators: usize,
+    /// What hcl-rs made of each skeleton so far.
+    pub trees: HashMap<String, Rc<Expression>>,
+    /// The items of the bodies that are open. A finished body moves its own into an allocation of their exact size.
+    pub items: Vec<Item>,
 }
 
 impl<'a> Parser<'a> {
@@ -65,6 +73,8 @@ impl<'a> Parser<'a> {
             locals: Vec::new(),
             depth: 0,
             operators: 0,
+            trees: HashMap::default(),
+            items: Vec::new(),
         }
     }
 

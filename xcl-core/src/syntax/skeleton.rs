@@ -5,6 +5,8 @@
 //! misreads or is slow on. Operands and operators are checked to alternate first, because on a stray one it
 //! backtracks in exponential time.
 
+use std::rc::Rc;
+
 use hcl_edit::expr::Expression;
 
 use super::parser::{Parsed, Parser};
@@ -18,6 +20,9 @@ const MOST_TOKENS: usize = 1_000_000;
 /// With more nesting than this, hcl-rs runs on a stack of its own: it takes up to 50 KiB a level in a debug build.
 const SHALLOW: usize = 10;
 const OWN_STACK: usize = 16 << 20;
+/// The length up to which a skeleton's tree is remembered, and the number of trees for one file.
+const SHORT: usize = 64;
+const MOST_TREES: usize = 256;
 
 pub(super) struct Skeleton {
     text: String,
@@ -44,8 +49,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn skeleton(&self, from: usize, to: usize) -> Parsed<Skeleton> {
-        let room = (to - from).min(64);
-        let mut skeleton = Skeleton { text: String::with_capacity(room), owners: Vec::with_capacity(room), levels: 0 };
+        let mut skeleton =
+            Skeleton { text: String::with_capacity(SHORT), owners: Vec::with_capacity(SHORT), levels: 0 };
         let (mut index, mut previous, mut wants_operand, mut opened_for) = (from, Kind::End, true, false);
         while index < to {
             let kind = self.kind(index);
@@ -114,8 +119,20 @@ impl Parser<'_> {
         self.unexpected(index, "an operator or the end of the value").note(advice)
     }
 
+    /// The tree of a skeleton. Most expressions of a file have one of a few, so the short ones are remembered.
+    pub(super) fn grammar(&mut self, skeleton: &Skeleton, whole: Span) -> Parsed<Rc<Expression>> {
+        if let Some(known) = self.trees.get(&skeleton.text) {
+            return Ok(known.clone());
+        }
+        let tree = Rc::new(self.parse_skeleton(skeleton, whole)?);
+        if skeleton.text.len() <= SHORT && self.trees.len() < MOST_TREES {
+            self.trees.insert(skeleton.text.clone(), tree.clone());
+        }
+        Ok(tree)
+    }
+
     /// Has hcl-rs parse a skeleton. Of its error only the message and the offset are used.
-    pub(super) fn grammar(&self, skeleton: &Skeleton, whole: Span) -> Parsed<Expression> {
+    fn parse_skeleton(&self, skeleton: &Skeleton, whole: Span) -> Parsed<Expression> {
         let parse = || hcl_edit::parser::parse_expr(&skeleton.text);
         let parsed = if skeleton.levels <= SHALLOW {
             parse()

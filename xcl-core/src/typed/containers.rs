@@ -15,14 +15,18 @@ use crate::value::path::Segment;
 type Decode<T> = fn(&Value) -> Result<T, ValueError>;
 
 fn elements<T, C: FromIterator<T>>(value: &Value, decode: Decode<T>) -> Result<C, ValueError> {
-    let element = |(index, item)| decode(item).map_err(|error| error.inside(Segment::Index(index)));
-    value.to_list()?.iter().enumerate().map(element).collect()
+    let items = value.to_list()?;
+    let mut decoded = Vec::with_capacity(items.len());
+    for (index, item) in items.iter().enumerate() {
+        decoded.push(decode(item).map_err(|error| error.inside(Segment::Index(index)))?);
+    }
+    Ok(decoded.into_iter().collect())
 }
 
 fn entries<T, C: Default + Extend<(String, T)>>(value: &Value, decode: Decode<T>) -> Result<C, ValueError> {
     let mut map = C::default();
     for (key, item) in value.to_object()?.iter() {
-        map.extend([(key.to_string(), decode(item).map_err(|error| error.inside(Segment::Key(key.clone())))?)]);
+        map.extend([(key.as_str().to_owned(), decode(item).map_err(|error| error.inside(Segment::Key(key.clone())))?)]);
     }
     Ok(map)
 }

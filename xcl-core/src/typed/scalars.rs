@@ -97,7 +97,7 @@ scalar!(f32 f64: Scalar::Float(8 * size_of::<Self>() as u32),
 
 scalar!(bool: Scalar::Bool, |value| value.to_bool(), |flag| (*flag).into());
 
-scalar!(String: Scalar::String, |value| value.to_text().map(String::from), |text| text.into());
+scalar!(String: Scalar::String, |value| value.as_str().map_or_else(|| value.to_text().map(String::from), |text| Ok(text.to_owned())), |text| text.into());
 
 scalar!(PathBuf: Scalar::Path,
     |value| String::from_value(value).map(PathBuf::from),

@@ -54,9 +54,18 @@ pub(crate) struct Object {
     pub summary: Summary,
 }
 
+/// The place of a key among sorted ones. Among a few, a scan is faster: most differ in length.
+pub(crate) fn position(keys: &[Str], key: &str) -> Option<usize> {
+    if keys.len() <= 32 {
+        keys.iter().position(|candidate| candidate.as_str() == key)
+    } else {
+        keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok()
+    }
+}
+
 impl Object {
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok()
+        position(&self.keys, key)
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
