@@ -1,25 +1,27 @@
 //! Checks what can be checked without evaluating: that each attribute and block belongs where it stands, and that
 //! each reference leads somewhere. It binds items to fields, and collects the edges of the graph.
 
+mod references;
+mod unit;
+
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::resolve::{Resolver, as_text};
-use super::{Declaration, Edge, Unit};
+use super::Edge;
+use super::resolve::Resolver;
 use crate::conform;
 use crate::diagnostic::{Code, Problem};
-use crate::eval::directive_error;
 use crate::limits::BLOCK_DEPTH;
 use crate::meta::BUILT_IN;
-use crate::parallel;
 use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::source::{Source, Span};
 use crate::suggest;
-use crate::syntax::ast::{Attribute, Binding, Body, Content, Expr, ExprKind, Item, Reference, Target};
-use crate::value::path::{Segment, spell};
+use crate::syntax::ast::{Attribute, Binding, Body, Content, ExprKind, Item};
+use crate::value::path::Segment;
 use crate::value::print::{clip, quote};
 use crate::value::{Str, Value};
+pub(super) use unit::check_unit;
 
 /// Whether the body of a `variable` leaves no doubt that it is not sensitive.
 pub(crate) fn is_plain_variable(body: &Body) -> bool {
@@ -35,44 +37,6 @@ pub(crate) fn is_plain_variable(body: &Body) -> bool {
 /// Whether what is written for a field may be a secret. A variable's default is one unless the variable is plain.
 pub(crate) fn is_secret(field: &Field, body: &Body) -> bool {
     field.secret || (field.raw && field.name == "default" && !is_plain_variable(body))
-}
-
-pub(super) fn check_unit(
-    schema: &Schema,
-    units: &[Unit],
-    unit: &mut Unit,
-    modules: &Arc<[Str]>,
-    problems: &mut Vec<Problem>,
-) {
-    let Unit { files, scope } = unit;
-    let resolver = Resolver { schema, scope, units };
-    let checked = parallel::map(files.iter_mut().enumerate(), |(index, file)| {
-        let start = |index| scope.declarations.partition_point(|declaration| (declaration.file as usize) < index);
-        let (mut checker, mut problems) = (Checker::new(schema, Some(resolver), &file.source), Vec::new());
-        let check = |declaration: &Declaration| {
-            if let Content::Block(block) = &mut file.body.items[declaration.item as usize].content {
-                checker.damaged = block.body.damaged;
-                checker.body(schema.body(declaration.sort), &mut block.body, 0);
-            }
-            let faulty = std::mem::take(&mut checker.broken) || checker.problems.iter().any(Problem::is_error);
-            problems.extend(checker.problems.drain(..).map(|found| found.entity(declaration.address(schema, modules))));
-            (checker.edges.drain(..).collect(), checker.depends_on.take(), faulty)
-        };
-        let findings: Vec<_> = scope.declarations[start(index)..start(index + 1)].iter().map(check).collect();
-        problems.extend(checker.finish());
-        (findings, problems)
-    });
-    let mut declarations = scope.declarations.iter_mut();
-    for (findings, found) in checked {
-        problems.extend(found);
-        for ((edges, depends_on, faulty), declaration) in findings.into_iter().zip(&mut declarations) {
-            declaration.faulty |= faulty;
-            declaration.edges = edges;
-            if let Some(depends_on) = depends_on {
-                declaration.depends_on = depends_on;
-            }
-        }
-    }
 }
 
 /// Checks entities one after another, or one file that is read as a block.
@@ -203,38 +167,6 @@ impl<'a> Checker<'a> {
         };
         self.report(item.head, problem);
         Binding::None
-    }
-
-    fn depends_on(&mut self, list: &Expr) {
-        let not_literal = || {
-            Problem::new(
-                Code::InvalidValue,
-                "`depends_on` is a list of addresses in quotes, without references or functions",
-            )
-            .note("write: depends_on = [\"type.name\"]")
-        };
-        let entries = match &list.kind {
-            ExprKind::List(entries) => entries,
-            ExprKind::Broken => return self.broken = true,
-            ExprKind::Literal(null) if null.is_null() => return,
-            _ => return self.report(list.span, not_literal()),
-        };
-        for entry in entries {
-            match entry
-                .literal()
-                .and_then(Value::as_str)
-                .zip(self.resolver)
-                .map(|(text, resolver)| resolver.entry(text))
-            {
-                Some(Ok(target)) => {
-                    self.edges.push(Edge { target, span: entry.span, field: Str::new_static("depends_on") })
-                }
-                Some(Err(Some(problem))) => self.report(entry.span, problem),
-                Some(Err(None)) => {}
-                None => self.report(entry.span, not_literal()),
-            }
-        }
-        self.depends_on = Some(Value::list(entries.iter().filter_map(Expr::literal).cloned().collect()));
     }
 
     fn field(
@@ -369,60 +301,9 @@ impl<'a> Checker<'a> {
         }
         self.expression(&mut attribute.expr, secret);
     }
-
-    /// Resolves the references in an expression. In a `secret` one, what starts with no type's name is taken for
-    /// the secret without its quotes.
-    pub fn expression(&mut self, expr: &mut Expr, secret: bool) {
-        if let Some(directive) = expr.directive() {
-            return self.report(directive, directive_error().into_problem());
-        }
-        self.broken |= matches!(expr.kind, ExprKind::Broken);
-        if let ExprKind::Reference(reference) = &mut expr.kind {
-            let root = self.source.slice(reference.root);
-            let resolved = match self.resolver {
-                Some(resolver) => resolver.reference(reference, self.source, expr.span),
-                None => Err((expr.span, Some(no_references(self.source, expr.span, reference)))),
-            };
-            match resolved {
-                Ok(target) => self.add_edge(target, expr.span),
-                Err((span, Some(_))) if secret && !self.schema.sorts().any(|(_, kind)| kind.name == root) => {
-                    self.source.exposure().garbled.push(span);
-                    let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(root));
-                    let problem = Problem::new(Code::Reference, "this word names nothing");
-                    self.report(
-                        span,
-                        match near.filter(|_| !reference.steps.is_empty()) {
-                            Some(near) => problem.note(format!("did you mean to start it with `{near}`?")),
-                            None => problem.note(as_text(self.source, span, "…")),
-                        },
-                    );
-                }
-                Err((span, Some(problem))) => self.report(span, problem),
-                Err((_, None)) => self.broken = true,
-            }
-        }
-        expr.children_mut(&mut |child| self.expression(child, secret));
-    }
-
-    fn add_edge(&mut self, target: Target, span: Span) {
-        let field = match &self.path[..] {
-            [Segment::Field(name)] => name.clone(),
-            path => spell(path).into(),
-        };
-        if !self.edges.last().is_some_and(|last| last.target == target && last.field == field) {
-            self.edges.push(Edge { target, span, field });
-        }
-    }
 }
 
 fn not_a_block(name: &str) -> Problem {
     Problem::new(Code::UnknownBlock, format!("`{name}` is an attribute, not a block"))
         .note(format!("write it with `=`: {name} = …"))
-}
-
-fn no_references(source: &Source, span: Span, reference: &Reference) -> Problem {
-    let address = source.slice(span).split('[').next().unwrap_or_default();
-    let problem =
-        Problem::new(Code::Reference, format!("`{}` is a reference, and this file can hold none", clip(address)));
-    if reference.steps.is_empty() { problem.note(as_text(source, span, address)) } else { problem }
 }
