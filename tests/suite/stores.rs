@@ -187,6 +187,52 @@ pub fn postgres_url(name: &str) -> String {
     url.replace("/postgres?", &format!("/{name}?"))
 }
 
+/// `count` followers that wait for `count` leaders, through an output.
+fn crowd(count: usize) -> String {
+    let leaders = (0..count).map(|i| format!("node \"l{i}\" {{ input = \"x\" }}\n"));
+    let followers =
+        (0..count).map(|i| format!("node \"f{i}\" {{\n  quirk = \"follow\"\n  depends_on = [\"output.all\"]\n}}\n"));
+    let all = (0..count).map(|i| format!("node.l{i}.id, ")).collect::<String>();
+    followers.chain(leaders).chain([format!("output \"all\" {{ value = [{all}] }}")]).collect()
+}
+
+async fn assert_followers_go_first(world: &World, engine: &Engine) {
+    assert_eq!(engine.config().await.unwrap().graph().edges().count(), 144);
+    // Cancelled at the first call, a destroy has begun all that it could.
+    let token = xcl::CancellationToken::new();
+    let hasty = engine.clone().parallelism(100).cancellation(token.clone()).on_event(move |_| token.cancel());
+    world.calls();
+    hasty.destroy().await.unwrap_err();
+    assert_eq!(world.calls().iter().map(|call| &call[..9]).collect::<Vec<_>>(), ["destroy f"; 12]);
+    engine.destroy().await.unwrap();
+}
+
+async fn many_wait_for_many(store: impl StateStore + Clone) {
+    let world = World::default();
+    let engine = world.engine(store.clone(), &crowd(12));
+    apply(&engine).await.unwrap();
+    assert_eq!(actions(&engine).await, [""; 0]);
+    world.facts().inputs.insert("l7".to_owned(), "drifted".to_owned());
+    assert_eq!(actions(&engine).await.iter().filter(|action| action.starts_with("Replace node.f")).count(), 12);
+    engine.rename("node.l7", "node.moved").await.unwrap();
+    assert_followers_go_first(&world, &engine).await;
+}
+
+#[tokio::test]
+async fn state_grows_with_the_resources_and_not_with_their_pairs() {
+    let sandbox = Sandbox::new(&[]);
+    let engine = World::default().engine(SqliteStore::new(sandbox.path("state.db")), &crowd(200)).parallelism(200);
+    let size = || -> i64 {
+        let database = rusqlite::Connection::open(sandbox.path("state.db")).unwrap();
+        database.query_row("SELECT total(length(record)) FROM xcl_records", [], |row| row.get::<_, f64>(0)).unwrap()
+            as i64
+    };
+    apply(&engine).await.unwrap();
+    assert!(size() < 400 * 200, "{}", size());
+    engine.destroy().await.unwrap();
+    assert_eq!(size(), 0);
+}
+
 macro_rules! on_each_store {
     ($($test:ident)*) => {$(
         mod $test {
@@ -218,6 +264,7 @@ on_each_store! {
     a_second_run_is_locked_out
     a_plan_against_older_state_is_refused
     state_outlives_changes_to_a_struct
+    many_wait_for_many
 }
 
 #[tokio::test]
@@ -231,7 +278,8 @@ async fn damage_in_sqlite() {
     newer_or_damaged_state_is_never_overwritten(SqliteStore::new(sandbox.path("state.db")), &sql).await;
     rusqlite::Connection::open(sandbox.path("other.db")).unwrap().execute_batch("CREATE TABLE other (x)").unwrap();
     sandbox.write("cut.db", &std::fs::read(sandbox.path("state.db")).unwrap()[..5000]);
-    for name in ["text.db", "other.db", "cut.db"] {
+    sandbox.write("byte.db", "\n");
+    for name in ["text.db", "other.db", "cut.db", "byte.db"] {
         let before = std::fs::read(sandbox.path(name)).unwrap();
         assert_has(
             apply(&World::default().engine(SqliteStore::new(sandbox.path(name)), RICH)).await.unwrap_err(),
@@ -280,8 +328,11 @@ async fn the_sqlite_file_is_private_and_no_plan_makes_it() {
     assert_eq!(actions(&engine).await.len(), 2);
     assert!(!sandbox.path("new").exists());
     apply(&engine).await.unwrap();
-    assert_eq!(sandbox.path("new/state.db").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    let mode = || sandbox.path("new/state.db").metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!(mode(), 0o600);
+    std::fs::set_permissions(sandbox.path("new/state.db"), PermissionsExt::from_mode(0o644)).unwrap();
     apply(&engine.key(Key::new([1; 32]))).await.unwrap();
+    assert_eq!(mode(), 0o600);
     assert_lacks(String::from_utf8_lossy(&std::fs::read(sandbox.path("new/state.db")).unwrap()), &["hunter2"]);
 }
 
@@ -297,4 +348,7 @@ async fn state_of_format_1_opens() {
         engine.destroy().await.unwrap();
         assert_eq!(world.calls(), ["destroy b", "destroy a"]);
     }
+    let (sandbox, world) = (Sandbox::new(&[]), World::default());
+    sandbox.write("state.db", std::fs::read("fixtures/format-1-groups.db").unwrap());
+    assert_followers_go_first(&world, &world.engine(SqliteStore::new(sandbox.path("state.db")), "")).await;
 }

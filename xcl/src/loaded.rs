@@ -20,7 +20,11 @@ struct Entries {
     warnings: Vec<Diagnostic>,
     by_address: OnceLock<HashMap<String, usize>>,
     graph: OnceLock<Graph>,
+    /// Makes the graph of those that come from state.
+    stored_graph: Option<MakeGraph>,
 }
+
+type MakeGraph = Box<dyn Fn() -> Graph + Send + Sync>;
 
 impl Entries {
     fn new(
@@ -29,7 +33,15 @@ impl Entries {
         evaluation: Option<Evaluation>,
         warnings: Vec<Diagnostic>,
     ) -> Entries {
-        Entries { schema, list, evaluation, warnings, by_address: OnceLock::new(), graph: OnceLock::new() }
+        Entries {
+            schema,
+            list,
+            evaluation,
+            warnings,
+            by_address: OnceLock::new(),
+            graph: OnceLock::new(),
+            stored_graph: None,
+        }
     }
 
     fn position(&self, address: &str) -> Result<usize, Error> {
@@ -65,8 +77,10 @@ impl Entries {
     }
 
     fn graph(&self) -> &Graph {
-        self.graph.get_or_init(|| {
-            self.evaluation.as_ref().map_or_else(|| tools::graph(Vec::new(), Vec::new()), tools::graph_of)
+        self.graph.get_or_init(|| match (&self.evaluation, &self.stored_graph) {
+            (Some(evaluation), _) => tools::graph_of(evaluation),
+            (_, Some(make)) => make(),
+            _ => tools::graph(Vec::new(), Vec::new()),
         })
     }
 
@@ -109,14 +123,17 @@ impl Config {
 
     /// The configuration of entries that come from state.
     #[cfg(feature = "apply")]
-    pub(crate) fn stored(schema: Arc<Schema>, list: Vec<Entry>, graph: Graph) -> Result<Config, Error> {
+    pub(crate) fn stored(schema: Arc<Schema>, list: Vec<Entry>, graph: MakeGraph) -> Result<Config, Error> {
         let build = |entry: &Entry| {
             schema
                 .build(entry.sort, &entry.value)
                 .map_err(|error| crate::engine::outgrown(&entry.address, &error).into_error())
         };
         let typed = list.iter().map(build).collect::<Result<_, _>>()?;
-        Ok(Config { entries: Entries { graph: graph.into(), ..Entries::new(schema, list, None, Vec::new()) }, typed })
+        Ok(Config {
+            entries: Entries { stored_graph: Some(graph), ..Entries::new(schema, list, None, Vec::new()) },
+            typed,
+        })
     }
 
     /// The entity at an address, such as `"app.web"` or `"module.site.database.postgres.main"`.

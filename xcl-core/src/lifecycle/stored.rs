@@ -43,6 +43,12 @@ impl From<&Address> for StoredAddress {
 }
 
 impl StoredAddress {
+    /// An address at the root that no configuration can have, if `type_name` is no identifier.
+    pub fn numbered(type_name: &'static str, number: u64) -> StoredAddress {
+        let (type_name, name) = (Str::new_static(type_name), number.to_string().into());
+        StoredAddress { modules: Vec::new(), type_name, subtype: Str::default(), name }
+    }
+
     /// The address.
     pub fn into_address(self) -> Address {
         Address { modules: self.modules.into(), type_name: self.type_name, subtype: self.subtype, name: self.name }

@@ -13,7 +13,7 @@ use super::decide::expected;
 use super::plan::Step;
 use super::provider::{Call, Reply};
 use super::walk::{Job, Schedule, Start, Tasks, failed};
-use super::{Action, Engine, Operation, Plan, Stage, cancelled, saved};
+use super::{Action, Engine, Operation, Plan, Stage, cancelled, groups, saved};
 use crate::state::Status;
 use crate::state::record::Record;
 use crate::state::session::Session;
@@ -44,7 +44,7 @@ impl Tasks for Teardown<'_> {
             return Start::Done;
         };
         let intent = Some(Record { status: Some(Status::Destroying), value: value.clone(), ..record.clone() });
-        let cx = self.engine.context(&record.address, Vec::new(), Vec::new());
+        let cx = self.engine.context(&record.address);
         Start::Call(Box::new(Job {
             operation: Operation::Destroy,
             sort: step.sort,
@@ -106,7 +106,7 @@ impl<'a> Build<'a> {
                         .get(&key)
                         .iter()
                         .flat_map(|old| &old.dependencies)
-                        .filter(|old| !step.dependencies.contains(old))
+                        .filter(|old| step.dependencies.binary_search(old).is_err())
                         .cloned(),
                 );
                 let call = Call::Update {
@@ -123,7 +123,7 @@ impl<'a> Build<'a> {
         };
         self.begun.insert((step.address.clone(), false));
         self.running.insert(task, (step, value));
-        let cx = self.engine.context(&step.address, changes, self.plan.changing(&step.dependencies));
+        let cx = self.engine.context(&step.address).with(changes, &step.dependencies, &self.plan.changing);
         Start::Call(Box::new(Job { operation, sort: step.sort, cx, call, intent: Some(intent) }))
     }
 }
@@ -211,7 +211,7 @@ impl Engine {
         let outdated = session
             .records()
             .into_iter()
-            .filter(|record| record.status.is_none() && !nodes.contains_key(&record.address));
+            .filter(|record| record.status.is_none() && !record.is_group() && !nodes.contains_key(&record.address));
         outdated
             .map(|record| record.address.to_string())
             .collect::<Vec<_>>()
@@ -227,6 +227,7 @@ impl Engine {
             });
         }
         if let (Ok(()), Some(program), Some(evaluation)) = (&saved, &plan.program, &mut evaluation) {
+            plan.groups.iter().for_each(|group| session.put(group.clone()));
             let places: HashMap<usize, usize> =
                 program.order().iter().enumerate().map(|(place, node)| (*node, place)).collect();
             let waits = program
@@ -239,6 +240,8 @@ impl Engine {
             saved = self.walk(&plan.registry, schedule, &mut build, session, true).await;
         }
 
+        groups::sweep(session);
+        saved = saved.and(session.commit().await);
         self.report_skipped(plan, &begun);
         problems.extend(saved.err());
         problems.extend(self.cancellation.is_cancelled().then(cancelled));
@@ -265,7 +268,7 @@ impl Engine {
         session: &mut Session,
     ) -> (Vec<(Address, Problem)>, Result<(), Problem>) {
         let records: Vec<&Record> =
-            session.records().into_iter().rev().filter(|record| record.status.is_some()).collect();
+            session.records().into_iter().rev().filter(|record| record.status.is_some() || record.is_group()).collect();
         let schedule = Schedule::new(
             records.len(),
             saved::waits(&records).into_iter().map(|(dependent, dependency)| (dependency, dependent)),

@@ -9,16 +9,17 @@ use xcl_core::lifecycle;
 use xcl_core::program::Program;
 use xcl_core::schema::Sort;
 
+use super::groups::{Changing, Grouper};
 use super::plan::Step;
 use super::provider::{Answer, Call, Reply};
 use super::saved::{self, Saved};
-use super::walk::{Job, Schedule, Start, Tasks, failed};
+use super::walk::{Job, Start, Tasks, failed};
 use super::{Action, Decision, Engine, Operation, Plan, Summary, cancelled};
 use crate::state::Status;
 use crate::state::session::Session;
 use crate::{Error, Value};
 
-/// Brings each saved resource up to date.
+/// Brings each saved resource up to date. The tasks after those of the resources are groups.
 struct Reads<'a> {
     engine: &'a Engine,
     saved: &'a mut [Saved],
@@ -28,8 +29,8 @@ struct Reads<'a> {
 
 impl Tasks for Reads<'_> {
     fn start(&mut self, task: usize, _: &mut Session) -> Start {
-        let Saved { sort, record } = &self.saved[task];
-        let cx = self.engine.context(&record.address, Vec::new(), Vec::new());
+        let Some(Saved { sort, record }) = self.saved.get(task) else { return Start::Done };
+        let cx = self.engine.context(&record.address);
         Start::Call(Box::new(Job {
             operation: Operation::Read,
             sort: *sort,
@@ -55,21 +56,6 @@ impl Tasks for Reads<'_> {
     }
 }
 
-/// For each node, the resources that a reader of it waits for: itself if it is one, else those behind it.
-struct Behind(Vec<Arc<BTreeSet<usize>>>);
-
-impl Behind {
-    fn of(&self, program: &Program, node: usize) -> Arc<BTreeSet<usize>> {
-        let mut sets: Vec<_> =
-            program.dependencies(node).map(|dependency| &self.0[dependency]).filter(|set| !set.is_empty()).collect();
-        sets.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        match sets[..] {
-            [only] => only.clone(),
-            _ => Arc::new(sets.into_iter().flat_map(|set| set.iter().copied()).collect()),
-        }
-    }
-}
-
 impl Engine {
     fn empty_plan(&self, session: &Session, program: Option<Arc<Program>>) -> Plan {
         let (registry, stamp) = (self.loader.registry.clone(), session.stamp.clone());
@@ -78,6 +64,8 @@ impl Engine {
             resources: Vec::new(),
             warnings: Vec::new(),
             steps: HashMap::new(),
+            changing: Changing::default(),
+            groups: Vec::new(),
             registry,
             program,
             stamp,
@@ -113,8 +101,7 @@ impl Engine {
     pub(crate) async fn decide(&self, program: Arc<Program>, session: &mut Session) -> Result<Plan, Error> {
         let schema = program.schema();
         let mut saved = saved::resources(schema, session)?;
-        let schedule =
-            Schedule::new(saved.len(), saved::waits(&saved.iter().map(|saved| &saved.record).collect::<Vec<_>>()));
+        let schedule = saved::schedule(&saved, session);
         let mut reads = Reads { engine: self, saved: &mut saved, gone: BTreeSet::new(), failures: Vec::new() };
         self.walk(&self.loader.registry, schedule, &mut reads, session, false).await.map_err(Problem::into_error)?;
         let Reads { gone, failures, .. } = reads;
@@ -131,21 +118,20 @@ impl Engine {
             saved.iter().enumerate().map(|(place, saved)| (saved.record.address.clone(), place)).collect();
         let (mut plan, mut evaluation) =
             (self.empty_plan(session, Some(program.clone())), Evaluation::new(program.clone(), Purpose::Provide));
-        let mut behind = Behind(vec![Arc::default(); program.order().len()]);
+        let mut grouper = Grouper::new(&program, session);
         for &node in program.order() {
             if self.cancellation.is_cancelled() {
                 break;
             }
             evaluation.step(node);
-            behind.0[node] = behind.of(&program, node);
             let (Some(sort), Some(value)) =
                 (program.sort(node).filter(|sort| schema.is_resource(*sort)), evaluation.value(node).cloned())
             else {
+                grouper.pass(&program, node, &plan.changing);
                 continue;
             };
-            let waited = std::mem::replace(&mut behind.0[node], Arc::new([node].into()));
-            let dependencies = waited.iter().map(|dependency| program.address(*dependency).to_string()).collect();
-            let (address, action) = (program.address(node), Action::Create);
+            let (address, action, dependencies) =
+                (program.address(node), Action::Create, grouper.resource(&program, node));
             let place = places.remove(&address);
             let existing = place.filter(|place| !gone.contains(place)).map(|place| &saved[place].record);
             let mut step = Step {
@@ -179,7 +165,7 @@ impl Engine {
         if self.cancellation.is_cancelled() {
             return Err(cancelled().into_error());
         }
-        plan.warnings = evaluation.conclude()?;
+        (plan.warnings, plan.groups) = (evaluation.conclude()?, grouper.added);
         let left = saved.into_iter().enumerate().filter(|(_, saved)| places.contains_key(&saved.record.address));
         self.delete(&mut plan, left.map(|(place, saved)| (saved, gone.contains(&place))));
         Ok(plan)
@@ -194,7 +180,7 @@ impl Engine {
             return Ok(None);
         }
         let is_same = changes.is_empty();
-        let cx = self.context(&step.address, changes, plan.changing(&step.dependencies));
+        let cx = self.context(&step.address).with(changes, &step.dependencies, &plan.changing);
         step.action = match registry
             .call(step.sort, cx, Call::Changed(saved))
             .await

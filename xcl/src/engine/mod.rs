@@ -3,6 +3,7 @@
 mod apply;
 mod decide;
 mod event;
+mod groups;
 mod plan;
 mod provider;
 mod saved;
@@ -20,7 +21,7 @@ use xcl_core::program::Program;
 use crate::state::session::Session;
 use crate::state::store::Store;
 use crate::state::{Key, SavedResource};
-use crate::{Address, CancellationToken, Change, Code, Config, Error, Loader, StateStore};
+use crate::{Address, CancellationToken, Code, Config, Error, Loader, StateStore};
 pub use event::{Event, Operation, Stage};
 pub use plan::{Action, Plan, PlannedResource, Summary};
 pub(crate) use provider::AnyProvider;
@@ -180,8 +181,8 @@ impl Engine {
         result.map_err(Problem::into_error)
     }
 
-    fn context(&self, address: &Address, changes: Vec<Change>, dependencies: Vec<(Address, Action)>) -> Context {
-        Context { address: address.clone(), changes, dependencies, cancellation: self.cancellation.child_token() }
+    fn context(&self, address: &Address) -> Context {
+        Context::new(address.clone(), self.cancellation.child_token())
     }
 }
 

@@ -8,6 +8,8 @@ use serde::Serialize;
 use xcl_core::program::Program;
 use xcl_core::schema::Sort;
 
+use super::groups::Changing;
+use crate::state::record::Record;
 use crate::state::store::Stamp;
 use crate::{Address, Change, Diagnostic, Registry, Value};
 
@@ -104,6 +106,7 @@ pub(super) struct Step {
     pub planned: Value,
     /// State has it, and its provider does not.
     pub is_gone: bool,
+    /// Sorted.
     pub dependencies: Vec<String>,
 }
 
@@ -117,6 +120,11 @@ pub struct Plan {
     pub(super) warnings: Vec<Diagnostic>,
     #[serde(skip)]
     pub(super) steps: HashMap<String, Step>,
+    #[serde(skip)]
+    pub(super) changing: Changing,
+    /// The groups that its steps name, and that state does not have yet.
+    #[serde(skip)]
+    pub(super) groups: Vec<Record>,
     #[serde(skip)]
     pub(super) registry: Registry,
     /// `None` for the plan of a destroy.
@@ -153,16 +161,12 @@ impl Plan {
                 reason,
             });
         }
+        match (step.action, step.is_gone) {
+            (Action::Update | Action::Replace, _) => self.changing.add_resource(&step.address, step.action),
+            (Action::Create, true) => self.changing.add_resource(&step.address, Action::Replace),
+            _ => {}
+        }
         self.steps.insert(step.address.to_string(), step);
-    }
-
-    /// The resources among a step's dependencies that are being updated or replaced.
-    pub(super) fn changing(&self, dependencies: &[String]) -> Vec<(Address, Action)> {
-        let steps = dependencies.iter().filter_map(|address| self.steps.get(address));
-        steps
-            .map(|step| (step.address.clone(), if step.is_gone { Action::Replace } else { step.action }))
-            .filter(|(_, action)| matches!(action, Action::Update | Action::Replace))
-            .collect()
     }
 
     pub(crate) fn render(&self, colour: bool) -> String {

@@ -1,11 +1,13 @@
 //! What a provider implements, and how the engine calls it without knowing its types.
 
+use std::fmt;
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
+use super::groups::Changing;
 use crate::{Action, Address, CancellationToken, Change, Entity, FromValue, ToValue, Value};
 
 /// A provider's error. It is reported at the entity's block, without any secret of the entity that it quotes whole.
@@ -79,15 +81,36 @@ pub trait Provider: Send + Sync + 'static {
 }
 
 /// What a provider is told about one call.
-#[derive(Debug)]
 pub struct Context {
     pub(super) address: Address,
-    pub(super) changes: Vec<Change>,
-    pub(super) dependencies: Vec<(Address, Action)>,
-    pub(super) cancellation: CancellationToken,
+    changes: Vec<Change>,
+    dependencies: Vec<String>,
+    changing: Changing,
+    /// Found only when it is asked for, since it may be long.
+    changed_dependencies: OnceLock<Vec<(Address, Action)>>,
+    cancellation: CancellationToken,
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context")
+            .field("address", &self.address)
+            .field("changes", &self.changes)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Context {
+    pub(super) fn new(address: Address, cancellation: CancellationToken) -> Context {
+        let (changes, dependencies, changing, changed_dependencies) = Default::default();
+        Context { address, changes, dependencies, changing, changed_dependencies, cancellation }
+    }
+
+    /// The context of a call that is told what changes.
+    pub(super) fn with(self, changes: Vec<Change>, dependencies: &[String], changing: &Changing) -> Context {
+        Context { changes, dependencies: dependencies.to_vec(), changing: changing.clone(), ..self }
+    }
+
     /// The entity's address.
     pub fn address(&self) -> &Address {
         &self.address
@@ -101,7 +124,8 @@ impl Context {
     /// The resources that this one depends on directly and that are being updated or replaced, with which it is.
     /// One that is gone and is created again counts as replaced.
     pub fn changed_dependencies(&self) -> impl ExactSizeIterator<Item = (&Address, Action)> {
-        self.dependencies.iter().map(|(address, action)| (address, *action))
+        let changed = self.changed_dependencies.get_or_init(|| self.changing.among(&self.dependencies));
+        changed.iter().map(|(address, action)| (address, *action))
     }
 
     /// Cancelled when the run is. The engine waits for the call either way, so a long one may watch this and end early.

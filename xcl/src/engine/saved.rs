@@ -7,11 +7,12 @@ use xcl_core::evaluation::Entry;
 use xcl_core::schema::{Schema, Sort};
 use xcl_core::{lifecycle, tools};
 
+use super::groups;
 use super::walk::Schedule;
 use crate::state::record::Record;
 use crate::state::session::Session;
 use crate::state::store::damaged;
-use crate::{Address, Code, Config, Error, Registry, ValueError};
+use crate::{Address, Code, Config, Error, Graph, Registry, ValueError};
 
 pub(super) struct Saved {
     pub sort: Sort,
@@ -43,11 +44,17 @@ pub(super) fn resources(schema: &Schema, session: &Session) -> Result<Vec<Saved>
         problems.extend(schema.build(sort, &value).err().map(|error| outgrown(&record.address, &error)));
         saved.push(Saved { sort, record: Record { value, ..record.clone() } });
     }
-    let records: Vec<&Record> = saved.iter().map(|saved| &saved.record).collect();
-    if !Schedule::new(saved.len(), waits(&records)).completes() {
+    if !schedule(&saved, session).completes() {
         problems.push(damaged("its resources depend on one another in a cycle"));
     }
     if problems.is_empty() { Ok(saved) } else { Err(xcl_core::diagnostic::failure(problems)) }
+}
+
+/// The order of these resources, dependencies first. The tasks after theirs are the groups.
+pub(super) fn schedule(saved: &[Saved], session: &Session) -> Schedule {
+    let groups = session.records().into_iter().filter(|record| record.is_group());
+    let records: Vec<&Record> = saved.iter().map(|saved| &saved.record).chain(groups).collect();
+    Schedule::new(records.len(), waits(&records))
 }
 
 /// Pairs of a record's place and that of one that it depends on.
@@ -69,14 +76,27 @@ pub(super) fn config(registry: &Registry, session: &Session) -> Result<Config, E
         let value = lifecycle::upgrade(schema, sort, &record.value);
         schema.build(sort, &value).is_ok().then(|| Entry { address: record.address.clone(), sort, value, node: None })
     };
-    let (records, entries): (Vec<&Record>, Vec<Entry>) =
-        session.records().into_iter().filter_map(|record| Some((record, entry(record)?))).unzip();
-    let edges = waits(&records).into_iter().map(|(from, to)| (from, to, String::new())).collect();
-    Config::stored(
-        schema.clone(),
-        entries,
-        tools::graph(records.iter().map(|record| record.address.clone()).collect(), edges),
-    )
+    let entries: Vec<Entry> = session.records().into_iter().filter_map(entry).collect();
+    let addresses: Vec<Address> = entries.iter().map(|entry| entry.address.clone()).collect();
+    let records = session.records().into_iter().cloned().collect::<Vec<_>>();
+    Config::stored(schema.clone(), entries, Box::new(move || graph(&addresses, &records)))
+}
+
+/// What waits for what among `addresses`, with groups looked through.
+fn graph(addresses: &[Address], records: &[Record]) -> Graph {
+    let records: HashMap<String, &Record> = records.iter().map(|record| (record.address.to_string(), record)).collect();
+    let places: HashMap<&Address, usize> = addresses.iter().zip(0..).collect();
+    let mut edges = Vec::new();
+    for (from, address) in addresses.iter().enumerate() {
+        groups::reach(&records[&address.to_string()].dependencies, |address| match records.get(address) {
+            Some(group) if group.is_group() => &group.dependencies,
+            other => {
+                edges.extend(other.and_then(|other| Some((from, *places.get(&other.address)?, String::new()))));
+                &[]
+            }
+        });
+    }
+    tools::graph(addresses.to_vec(), edges)
 }
 
 /// The records at an address: one resource, or all that a module holds.
@@ -102,8 +122,20 @@ fn chosen(session: &Session, address: &str) -> Result<Vec<Record>, Problem> {
     Ok(found)
 }
 
+/// Each record leaves a group in its place, so that what waited for it still waits for what it did.
 pub(super) fn forget(session: &mut Session, address: &str) -> Result<(), Problem> {
-    chosen(session, address)?.iter().for_each(|record| session.remove(&record.address.to_string()));
+    let mut replaced = HashMap::new();
+    for (record, number) in chosen(session, address)?.into_iter().zip(groups::free_number(session)..) {
+        let (old, group) = (record.address.to_string(), Record::group(number, record.dependencies));
+        session.remove(&old);
+        replaced.insert(old, group.address.to_string());
+        session.put(group);
+    }
+    for mut record in session.records().into_iter().cloned().collect::<Vec<_>>() {
+        record.dependencies.iter_mut().for_each(|address| *address = replaced.get(address).unwrap_or(address).clone());
+        session.put(record);
+    }
+    groups::sweep(session);
     Ok(())
 }
 

@@ -53,11 +53,11 @@ impl SavedResource {
 #[derive(Clone)]
 pub(crate) struct Record {
     pub address: Address,
-    /// `None` for an output, or an entity without a provider.
+    /// `None` for an output, an entity without a provider, or a group.
     pub status: Option<Status>,
     /// Its place in the order of the last apply that reached it.
     pub position: usize,
-    /// The addresses of the resources that it waits for, with everything else looked through.
+    /// The addresses of the resources and groups that it waits for, with everything else looked through.
     pub dependencies: Vec<String>,
     pub value: Value,
 }
@@ -72,7 +72,20 @@ struct Header {
     dependencies: Vec<String>,
 }
 
+/// The type in the address of a group.
+const GROUP: &str = "(group)";
+
 impl Record {
+    /// A record that only stands for a list of dependencies.
+    pub fn group(number: u64, dependencies: Vec<String>) -> Record {
+        let address = StoredAddress::numbered(GROUP, number).into_address();
+        Record { address, status: None, position: 0, dependencies, value: Value::default() }
+    }
+
+    pub fn is_group(&self) -> bool {
+        self.address.type_name() == GROUP
+    }
+
     pub fn to_row(&self, sealer: &Sealer<'_>) -> Result<Row, Problem> {
         let Record { address, status, position, dependencies, value } = self;
         let header = Header {

@@ -52,14 +52,17 @@ fn create_private(path: &Path) -> io::Result<()> {
     directories.recursive(true).create(path.parent().unwrap_or(path))?;
     // An existing file is never opened here: closing it would drop the lock that SQLite may hold in this process.
     match file.write(true).create_new(true).open(path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-        created => return created.map(drop),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        created => created.map(drop),
     }
-    #[cfg(unix)]
-    if path.metadata().is_ok_and(|existing| existing.is_file() && existing.len() == 0) {
-        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+}
+
+/// Closes a state that someone else made, such as a copy, to other users. Only its owner can.
+#[cfg(unix)]
+fn make_private(database: &str) {
+    for path in [database.to_owned(), format!("{database}-wal")] {
+        let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
     }
-    Ok(())
 }
 
 impl StateStore for SqliteStore {}
@@ -71,6 +74,10 @@ impl Store for SqliteStore {
         let exists = if request.create { create_private(&path).map(|()| true) } else { path.try_exists() };
         if !exists.map_err(|error| self.unusable(cause(&error)))? {
             return MemoryStore::new().__xcl_connect(request);
+        }
+        // SQLite takes a file of one byte for an empty one.
+        if path.metadata().is_ok_and(|file| file.len() == 1) {
+            return Err(damaged(format_args!("{} is too short to be a state file", self.path.display())));
         }
         let open = || {
             let database = rusqlite::Connection::open_with_flags(
@@ -86,6 +93,7 @@ impl Store for SqliteStore {
             database: open().map_err(|error| self.failure(&error))?,
             store: self.clone(),
             is_empty: false,
+            is_written: false,
         }))
     }
 }
@@ -95,6 +103,7 @@ struct Open {
     store: SqliteStore,
     /// It has no tables yet.
     is_empty: bool,
+    is_written: bool,
 }
 
 impl Open {
@@ -113,6 +122,10 @@ impl Open {
     }
 
     fn write(&mut self, stamp: &Stamp, writes: &Writes) -> rusqlite::Result<()> {
+        if !std::mem::replace(&mut self.is_written, true) {
+            #[cfg(unix)]
+            self.database.path().into_iter().for_each(make_private);
+        }
         if self.is_empty {
             self.database.pragma_update(None, "journal_mode", "WAL")?;
         }
