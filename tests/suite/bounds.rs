@@ -149,3 +149,13 @@ fn a_chain_of_a_hundred_thousand_references() {
     assert_eq!(cycle.diagnostics().len(), 1);
     assert_has(cycle, &["100001 in all"]);
 }
+
+#[test]
+fn work_that_hides_behind_small_values() {
+    let rereading = output(r#"len(regexall(".*[^ ]| ", format("%300000s", "")))"#);
+    assert_meets("the limit for evaluation", &[("a.xcl", &rereading)]);
+    assert_eq!(eval(r#"len(regexall(" ", format("%100000s", "")))"#).unwrap(), 100_000.into());
+    let outputs: String = (0..200).map(|i| format!("output \"o{i}\" {{ value = variable.b }}\n")).collect();
+    let shared = format!("variable \"b\" {{ default = format(\"%50000000s\", \"\") }}\n{outputs}");
+    assert_meets("the limit for evaluation", &[("a.xcl", &shared)]);
+}

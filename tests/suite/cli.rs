@@ -247,3 +247,17 @@ fn what_would_pass_unnoticed_is_said() {
     }
     assert_lacks(sandbox.tasks(&["new", "module"]).ok(), &["# # ("]);
 }
+
+#[test]
+fn set_keeps_numbers_exact_and_loses_no_edit_to_another() {
+    let sandbox = Sandbox::new(&[("f.hcl", "")]);
+    let numbers = "[18446744073709551617, { k = 0.12345678901234567890123 }]";
+    sandbox.xcl(&["set", "f.hcl", "a", &numbers.replace("k =", "\"k\":")]).ok();
+    assert_eq!(sandbox.read("f.hcl"), format!("a = {numbers}\n"));
+    std::thread::scope(|scope| {
+        for key in (0..12).map(|i| format!("k{i}")) {
+            scope.spawn(|| sandbox.xcl(&["set", "f.hcl", &{ key }, "1"]).ok());
+        }
+    });
+    assert_eq!(sandbox.read("f.hcl").lines().count(), 13);
+}

@@ -212,3 +212,28 @@ async fn state_can_be_moved_and_forgotten() {
     engine("").destroy().await.unwrap();
     assert_eq!(world.calls(), ["destroy inner", "destroy z"]);
 }
+
+#[tokio::test]
+async fn forgetting_a_resource_keeps_the_order_around_it() {
+    let (world, engine) = setting();
+    apply(&engine(
+        &CHAIN.replace("{ input = module.m.output.id }", "{\n  input = module.m.output.id\n  quirk = \"stuck\"\n}"),
+    ))
+    .await
+    .unwrap();
+    engine("").forget("module.m").await.unwrap();
+    world.calls();
+    engine("").destroy().await.unwrap_err();
+    assert_eq!(world.calls(), ["destroy c"]);
+}
+
+#[tokio::test]
+async fn a_number_that_an_unknown_branch_may_turn_into_text_is_unknown() {
+    let (_, engine) = setting();
+    let engine = engine(
+        "node \"a\" {}\nnode \"b\" {\n  zone = jsonencode(true ? 1 : node.a.id)\n  input = true ? \"x\" : node.a.id\n}",
+    );
+    assert_has(plan(&engine).await, &["zone = (known after apply)", "input = \"x\""]);
+    apply(&engine).await.unwrap();
+    assert_eq!(actions(&engine).await, [""; 0]);
+}

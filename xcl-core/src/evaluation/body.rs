@@ -153,10 +153,11 @@ impl<'a> Decoder<'a> {
 
     fn attribute(&mut self, field: &Field, attribute: &Attribute, secret: bool) -> Value {
         let (value, failed) = self.expression(&attribute.expr, secret);
-        if field.raw {
+        // What is given to a variable is only handed on.
+        if field.raw && field.name != "value" {
             return value;
         }
-        if value.is_null() || (value.unmarked().is_null() && field.ty.is_sensitive()) {
+        if !field.raw && (value.is_null() || (value.unmarked().is_null() && field.ty.is_sensitive())) {
             if !field.is_required() {
                 return self.omitted(field, attribute.span);
             }
@@ -164,11 +165,14 @@ impl<'a> Decoder<'a> {
             self.report(attribute.span, self.with_cause(error, &attribute.expr));
             return Value::UNKNOWN;
         }
-        // The Rust value will be a copy with nothing shared.
+        // The Rust value, or an output's text, will be a copy with nothing shared.
         if self.evaluator.charge(attribute.span, |budget| budget.spend(value.summary().size)).is_none() {
             let errors = std::mem::take(&mut self.evaluator.errors);
             errors.into_iter().for_each(|(span, error)| self.report(span, error));
             return Value::UNKNOWN;
+        }
+        if field.raw {
+            return value;
         }
         let (converted, errors) = self.conform(|conform| conform.field(field, &value));
         let mut reported = Vec::new();

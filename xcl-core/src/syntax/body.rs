@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::ast::{Attribute, Binding, Block, Body, Content, Expr, ExprKind, Item};
 use super::lexer::is_identifier;
 use super::parser::{Parsed, Parser};
-use super::token::Kind;
+use super::token::{Flaw, Kind};
 use crate::diagnostic::{Code, Problem};
 use crate::limits::NESTING;
 use crate::source::Span;
@@ -81,7 +81,11 @@ impl Parser<'_> {
         while self.kind(self.at) == Kind::Comma {
             self.at = self.extent(self.at + 1).0;
         }
-        let kept = if self.kind(start) == Kind::Ident && self.kind(start + 1) == Kind::Colon { 2 } else { 0 };
+        let kept = match (self.kind(start), self.kind(start + 1)) {
+            (Kind::Ident, Kind::Colon) => 2,
+            (Kind::Ident, Kind::Bad(Flaw::CurlyQuotes)) => 1,
+            _ => 0,
+        };
         let from = self.span(start + kept).start;
         // One stray mark can be shown; anything longer may be a piece of a secret.
         if self.at > start + 1 || !matches!(self.kind(start), Kind::CloseBrace | Kind::CloseBracket | Kind::CloseParen)

@@ -71,11 +71,18 @@ pub(crate) enum Common {
     /// Lists of one length, or objects with the same keys.
     ByPosition(Vec<Common>),
     Elements(Box<Common>),
+    /// An unknown value is among them, and may yet turn their numbers and bools into text.
+    Unsure(Box<Common>),
 }
 
 impl Common {
     /// The common type of `values`. Null and unknown values fit anything.
     pub fn of(values: &[&Value]) -> Result<Common, ValueError> {
+        let known = Common::of_known(values)?;
+        Ok(if values.iter().any(|value| value.is_unknown()) { Common::Unsure(Box::new(known)) } else { known })
+    }
+
+    fn of_known(values: &[&Value]) -> Result<Common, ValueError> {
         let typed = values.iter().map(|value| value.unmarked()).filter(|value| !value.is_null() && !value.is_unknown());
         let typed: Vec<&Value> = typed.collect();
         let kinds: BTreeMap<u8, &str> = typed.iter().map(|value| (value.rank(), value.kind())).collect();
@@ -115,6 +122,7 @@ impl Common {
         let inner = value.unmarked();
         let converted = match self {
             Common::Same => return value.clone(),
+            Common::Unsure(known) => without_convertible(&known.convert(inner)),
             Common::Text => inner.to_text().map_or_else(|_| inner.clone(), Value::string),
             Common::Elements(element) => inner.map_parts(|part| element.convert(part)),
             Common::ByPosition(columns) => {
@@ -124,6 +132,13 @@ impl Common {
         };
         converted.marked_if(value.is_marked())
     }
+}
+
+/// The value with each number and bool in it unknown.
+fn without_convertible(value: &Value) -> Value {
+    let inner = value.unmarked();
+    let is_convertible = matches!(inner.0, Repr::Bool(_) | Repr::Number(_));
+    if is_convertible { Value::UNKNOWN } else { inner.map_parts(without_convertible) }.marked_if(value.is_marked())
 }
 
 /// The values, converted to their common type.

@@ -1,7 +1,10 @@
 //! The commands on single files: `fmt`, `get`, `set` and `remove`.
 
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use serde_json::value::RawValue;
 use xcl_core::diagnostic::{Problem, printable};
 use xcl_core::host::{Host, cause};
 
@@ -70,6 +73,9 @@ impl PlainFile {
 
     /// Saves only if the text changes.
     fn edit(&self, edit: impl FnOnce(&mut Document) -> Result<(), Error>) -> Outcome {
+        // Edits of one file take turns. The lock is the directory's, since saving replaces the file.
+        let directory = self.file.canonicalize().ok().and_then(|file| File::open(file.parent()?).ok());
+        let _lock = directory.filter(|directory| directory.lock().is_ok());
         let mut document = self.open()?;
         let before = document.to_string();
         edit(&mut document)?;
@@ -79,8 +85,26 @@ impl PlainFile {
 
 /// JSON, or else text. A number counts only if it prints back the same, so that a version such as `1.10` stays text.
 fn typed(text: &str) -> Value {
-    let parsed = serde_json::from_str::<Value>(text).ok();
+    // The first reading bounds the depth.
+    let parsed = serde_json::from_str::<Value>(text).ok().and_then(|_| exact(text.trim()));
     parsed.filter(|value| value.as_f64().is_none() || value.to_string() == text).unwrap_or_else(|| text.into())
+}
+
+/// Valid JSON with its numbers as they are written, which serde_json would round.
+fn exact(json: &str) -> Option<Value> {
+    Some(match json.as_bytes().first()? {
+        b'[' => {
+            let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+            items.into_iter().map(|item| exact(item.get())).collect::<Option<Vec<_>>>()?.into()
+        }
+        b'{' => {
+            let entries: BTreeMap<String, &RawValue> = serde_json::from_str(json).ok()?;
+            let entry = |(key, part): (String, &RawValue)| Some((key, exact(part.get())?));
+            entries.into_iter().map(entry).collect::<Option<BTreeMap<_, _>>>()?.into()
+        }
+        b'-' | b'0'..=b'9' => format!("n = {json}").parse::<Document>().ok()?.get("n")?.clone(),
+        _ => serde_json::from_str(json).ok()?,
+    })
 }
 
 pub(super) fn plain(command: Plain, json: bool) -> Outcome {
