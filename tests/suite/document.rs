@@ -39,7 +39,7 @@ fn what_has_no_plain_value_is_refused_by_name() {
         ("a = 1\na {}", "duplicate_block", "the key a"),
         ("a = 1\na = 2", "syntax", "set twice"),
         ("\n\"a\" = 1", "syntax", "remove the quotes: a = …"),
-        ("a \"x\"\n{\n}", "syntax", "move it up: a \"x\" {"),
+        ("\na \"x\"\n{\n}", "syntax", "move it up: a \"x\" {"),
         ("\na = 1,\nb = 2", "syntax", "a comma after an attribute is allowed only in HCL 1"),
         ("\na = 1 / 0", "invalid_value", "division by zero"),
     ];

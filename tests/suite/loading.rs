@@ -247,3 +247,41 @@ fn work_on_several_threads_keeps_its_order() {
     let entities = error.diagnostics().iter().map(|found| found.entity().unwrap().to_owned());
     assert!(entities.eq((0..1000).map(|i| format!("app.a{i}"))));
 }
+
+#[test]
+fn a_template_sees_outer_names_and_those_of_helpers() {
+    let main = output("template_file(\"t\", { hosts = [{ n = \"a\" }, { n = \"b\" }], port = 80, len = 3, or = 4 })");
+    let config =
+        loader(&[("main.xcl", &main), ("t", "{{#each hosts}}{{n}}:{{port}} {{/each}}{{len}}{{or}}")]).load(".");
+    assert_eq!(config.unwrap().value("output.x").unwrap(), &"a:80 b:80 34".into());
+}
+
+#[test]
+fn each_problem_around_a_module_is_one_error() {
+    let module = "variable \"port\" {}\nvariable \"image\" {}\napp \"a\" {\n  image = variable.image\n  port = variable.port\n}\n";
+    let uses = |name: &str, rest: &str| format!("module \"{name}\" {{\n  source = \"m\"\n  {rest}\n}}\n");
+    let port = |name: &str, port: u32| uses(name, &format!("variables = {{ image = 1, port = {port} }}"));
+    let table: [(String, &[_]); 8] = [
+        (port("a", 70000) + &port("b", 80000), &[("invalid_value", 5), ("invalid_value", 5)]),
+        (port("a", 70000) + &port("b", 70000), &[("invalid_value", 5)]),
+        (uses("a", "variables = { port = cache.gone.location }"), &[("reference", 3), ("variable", 2)]),
+        (uses("a", "variables = { port = 1, zzzzzz = 2 }"), &[("variable", 3), ("variable", 2)]),
+        (uses("a", "variables = { port = 1, imgae = 2 }"), &[("variable", 3)]),
+        (uses("a", "variables = { port = 1 }\n  image = 2"), &[("unknown_attribute", 4)]),
+        ("module \"a\" { source = null }".to_owned(), &[("module", 1)]),
+        ("module \"a\" { source = [] }".to_owned(), &[("module", 1)]),
+    ];
+    for (main, expected) in table {
+        assert_eq!(problems(loader(&[("main.xcl", &main), ("m/main.xcl", module)]).load(".")), expected, "{main}");
+    }
+}
+
+#[test]
+fn one_slip_is_one_error() {
+    for text in ["cache \"a {\n  location = \"x\"\n}\n", "cache a\" {\n}\n", "output \"x\" { value = \"a\" < \"b\" }"] {
+        assert_eq!(
+            problems(loader(&[("main.xcl", text)]).load(".")).iter().map(|found| found.1).collect::<Vec<_>>(),
+            [1]
+        );
+    }
+}

@@ -23,22 +23,41 @@ impl Error {
     }
 }
 
-/// Puts problems in source order, and keeps one of those that a module's text causes in each of its uses.
-fn arrange(problems: Vec<Problem>) -> Vec<Diagnostic> {
-    let mut kept: Vec<Diagnostic> = Vec::with_capacity(problems.len());
-    let mut first_entity = HashMap::default();
-    for Problem(diagnostic) in problems {
-        let places: Vec<_> =
-            diagnostic.labels.iter().map(|label| (label.source.absolute.clone(), label.span)).collect();
+/// With more different messages than this at one place in a module, its text is at fault, and not its inputs.
+const MOST_VARIANTS: usize = 5;
+
+/// Keeps one of the problems that a module's text causes in each of its uses.
+fn without_repeats(problems: Vec<Problem>) -> Vec<Diagnostic> {
+    // For each place, the first use with each message.
+    let (mut places, mut variants) = (HashMap::default(), Vec::<Vec<&Diagnostic>>::new());
+    let mut place_of = Vec::with_capacity(problems.len());
+    for Problem(diagnostic) in &problems {
+        let labels: Vec<_> = diagnostic.labels.iter().map(|label| (&label.source.absolute, label.span)).collect();
         // What happens to a resource is no mistake of its text.
-        if !places.is_empty() && !matches!(diagnostic.code, Code::Provider | Code::StalePlan) {
-            let key = (diagnostic.code, places, diagnostic.field.clone());
-            if *first_entity.entry(key).or_insert_with(|| diagnostic.entity.clone()) != diagnostic.entity {
-                continue;
-            }
+        if labels.is_empty() || matches!(diagnostic.code, Code::Provider | Code::StalePlan) {
+            place_of.push(None);
+            continue;
         }
-        kept.push(*diagnostic);
+        let place = *places.entry((diagnostic.code, labels, &diagnostic.field)).or_insert(variants.len());
+        variants.resize(variants.len().max(place + 1), Vec::new());
+        let firsts = &mut variants[place];
+        if firsts.len() <= MOST_VARIANTS && firsts.iter().all(|first| first.message != diagnostic.message) {
+            firsts.push(diagnostic);
+        }
+        place_of.push(Some(place));
     }
+    let is_kept = |(Problem(diagnostic), place): (&Problem, Option<usize>)| {
+        let Some(firsts) = place.map(|place| &variants[place]) else { return true };
+        let shown = if firsts.len() > MOST_VARIANTS { &firsts[..1] } else { firsts };
+        shown.iter().any(|first| first.entity == diagnostic.entity)
+    };
+    let kept: Vec<bool> = problems.iter().zip(place_of).map(is_kept).collect();
+    problems.into_iter().zip(kept).filter_map(|(problem, is_kept)| is_kept.then_some(*problem.0)).collect()
+}
+
+/// Puts problems in source order, without repeats.
+fn arrange(problems: Vec<Problem>) -> Vec<Diagnostic> {
+    let mut kept = without_repeats(problems);
     kept.sort_by_key(|diagnostic| {
         let rank = diagnostic.source.as_ref().map_or(usize::MAX, |source| source.rank);
         (rank, diagnostic.labels.first().map(|label| label.span.start))

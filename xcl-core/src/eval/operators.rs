@@ -38,8 +38,13 @@ impl Evaluator<'_> {
                 self.equality(span, operator == Operator::Equal, &left, &right)
             }
             _ => {
-                let mut secret = false;
-                match (self.number(left, &mut secret), self.number(right, &mut secret)) {
+                let (first, second, digits) =
+                    (self.evaluate(left), self.evaluate(right), self.budget.limits.number_digits);
+                let (mut secret, errors) = (second.is_marked(), self.errors.len());
+                let first = self.convert(left.span, &first, &mut secret, |value| value.to_number(digits));
+                // `"a" < "b"` is one mistake.
+                let second = if self.errors.len() > errors { Value::UNKNOWN } else { second };
+                match (first, self.convert(right.span, &second, &mut secret, |value| value.to_number(digits))) {
                     (Some(a), Some(b)) => self.arithmetic(span, operator, &a, &b, secret),
                     _ => Value::UNKNOWN.marked_if(secret),
                 }

@@ -8,6 +8,7 @@ use crate::eval::Evaluator;
 use crate::meta::Meta;
 use crate::program::{Program, Site};
 use crate::schema::{Role, Sort};
+use crate::suggest;
 use crate::syntax::ast::{Binding, Expr, ExprKind, Step};
 use crate::value::coerce::refuse_secret;
 use crate::value::collection;
@@ -156,17 +157,17 @@ impl Work<'_> {
     fn variable(&mut self, from_outside: Option<&Value>) -> Value {
         let Site { declaration, instance, block, .. } = self.site;
         let written = self.built_in_block();
-        let (given, is_lost) = match instance.opener.map(|opener| &self.slots[opener]) {
+        let (given, is_lost) = match instance.opener.map(|opener| (opener, &self.slots[opener])) {
             None if self.purpose == Purpose::Compile => (Some(Value::UNKNOWN), false),
             None => {
                 (from_outside.cloned(), from_outside.map_or(self.program.lost_variables, |value| !value.is_known()))
             }
-            Some(Slot { value: inputs, faulty, .. }) => {
+            Some((opener, Slot { value: inputs, faulty, .. })) => {
                 let plain = inputs.unmarked();
                 let given = if plain.is_unknown() { Some(plain) } else { plain.get(&declaration.name) };
                 (
                     given.map(|given| given.clone().marked_if(inputs.is_marked())),
-                    *faulty && !given.is_some_and(Value::is_known),
+                    *faulty && given.map_or_else(|| self.is_misplaced(opener, plain), |given| !given.is_known()),
                 )
             }
         };
@@ -181,6 +182,15 @@ impl Work<'_> {
             });
         let sensitive = written.field("sensitive");
         if sensitive.is_unknown() { Value::UNKNOWN } else { value.marked_if(sensitive.as_bool() == Some(true)) }
+    }
+
+    /// Whether a module's block seems to give this variable a value, misspelt or outside `variables`.
+    fn is_misplaced(&self, opener: usize, inputs: &Value) -> bool {
+        let (name, scope) = (&self.site.declaration.name, &self.program.units[self.site.instance.unit].scope);
+        let near = inputs.as_object().and_then(|inputs| suggest::nearest_sorted(name, &inputs.keys));
+        let items = self.program.site(opener).map_or(&[][..], |module| &module.block.body.items);
+        near.is_some_and(|key| scope.find(Sort::Variable, key).is_none())
+            || items.iter().any(|item| item.name == *name || item.block().is_some())
     }
 
     fn unset(&self, description: Option<&str>) -> Problem {

@@ -58,17 +58,21 @@ fn nesting(text: &str) -> usize {
     deepest
 }
 
-/// Adds the tick to each block, and refuses partials, which could include themselves.
-fn prepare(template: &mut Template) -> Result<(), ValueError> {
+/// Adds the tick to each block, and refuses partials, which could include themselves. A name that stands alone is a
+/// value's, so a helper of that name is taken out of its way.
+fn prepare(template: &mut Template, engine: &mut Handlebars<'_>) -> Result<(), ValueError> {
     for element in &mut template.elements {
         match element {
             TemplateElement::HelperBlock(block) => {
-                block.template.iter_mut().chain(&mut block.inverse).try_for_each(prepare)?
+                block.template.iter_mut().chain(&mut block.inverse).try_for_each(|inner| prepare(inner, engine))?
             }
-            TemplateElement::RawString(_)
-            | TemplateElement::Comment(_)
-            | TemplateElement::Expression(_)
-            | TemplateElement::HtmlExpression(_) => {}
+            TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag) => tag
+                .name
+                .as_name()
+                .filter(|_| tag.params.is_empty())
+                .into_iter()
+                .for_each(|name| engine.unregister_helper(name)),
+            TemplateElement::RawString(_) | TemplateElement::Comment(_) => {}
             _ => return Err(wrong(0, "a template cannot use partials or decorators")),
         }
     }
@@ -121,13 +125,14 @@ pub(super) fn render(arguments: &mut Arguments<'_>) -> Outcome {
         wrong(0, format!("the template is malformed at line {}", error.pos().map_or(1, |(line, _)| line)))
     };
     let mut template = Template::compile(text.trim_start_matches(BOM)).map_err(invalid)?;
-    prepare(&mut template)?;
     let mut engine = Handlebars::new();
     engine.register_escape_fn(handlebars::no_escape);
     engine.register_helper("quote", Box::new(quote));
     engine.register_helper("trim", Box::new(trim));
     // The stock `log` helper would hand values, which may be secrets, to the program's logger.
     engine.unregister_helper("log");
+    engine.set_recursive_lookup(true);
+    prepare(&mut template, &mut engine)?;
     engine.register_template("", template);
     let tick = STEP * (4 + text.matches("{{").count() as u64);
     let mut output = Bounded { bytes: Vec::new(), budget: arguments.budget, tick, refusal: None };

@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, cause, or_current, unreadable};
 use crate::parallel;
 use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{ExprKind, File};
+use crate::syntax::ast::{Content, ExprKind, File, Item};
 use crate::syntax::{Options, parse_file};
 use crate::value::Str;
 use crate::value::error::ValueError;
@@ -41,6 +41,16 @@ fn has_extension(name: &OsStr, extension: &str) -> bool {
     name.len()
         .checked_sub(extension.len())
         .is_some_and(|start| name[start..].eq_ignore_ascii_case(extension.as_bytes()))
+}
+
+/// Keeps the later steps from reporting a module's `source` again.
+fn give_up_source(module: &mut Item) {
+    let Content::Block(block) = &mut module.content else { return };
+    for item in block.body.items.iter_mut().filter(|item| item.name == "source") {
+        if let Content::Attribute(source) = &mut item.content {
+            source.expr.kind = ExprKind::Broken;
+        }
+    }
 }
 
 fn io_error(error: std::io::Error) -> ValueError {
@@ -137,7 +147,10 @@ impl<'a> Reader<'a> {
             if unit.scope.declarations[index].sort == Sort::Module {
                 let used = self.module(&unit, index, &modules);
                 let declaration = &mut unit.scope.declarations[index];
-                declaration.faulty |= used.is_err();
+                if used.is_err() {
+                    declaration.faulty = true;
+                    give_up_source(&mut unit.files[declaration.file as usize].body.items[declaration.item as usize]);
+                }
                 declaration.unit = used
                     .map_err(|problem| self.problems.push(problem.entity(declaration.address(self.schema, &modules))))
                     .ok()

@@ -81,6 +81,15 @@ impl Parser<'_> {
         while self.kind(self.at) == Kind::Comma {
             self.at = self.extent(self.at + 1).0;
         }
+        // A label's open quote has swallowed the `{` of its block.
+        let last = self.at.saturating_sub(1).max(start);
+        if self.kind(last) == Kind::Bad(Flaw::OpenString)
+            && self.text(last).trim_end().ends_with('{')
+            && self.unclosed < 0
+        {
+            self.unclosed += 1;
+            self.at = (self.closing_brace(self.at) + 1).min(self.tokens.len() - 1);
+        }
         let kept = match (self.kind(start), self.kind(start + 1)) {
             (Kind::Ident, Kind::Colon) => 2,
             (Kind::Ident, Kind::Bad(Flaw::CurlyQuotes)) => 1,
@@ -134,10 +143,8 @@ impl Parser<'_> {
             Content::Attribute(self.attribute(next + 1))
         } else {
             if brace > next {
-                let problem = self.error(
-                    self.span(brace),
-                    "`{` stands on the line after its block's header, which only HCL 1 allows",
-                );
+                let problem =
+                    self.error(head, "`{` stands on the line after this block's header, which only HCL 1 allows");
                 self.problems.push(problem.note(format!("move it up: {} {{", clip(self.source.slice(head)))));
             }
             Content::Block(self.block(labels, head, brace, depth + 1))
@@ -220,22 +227,22 @@ impl Parser<'_> {
         self.problems.push(problem);
     }
 
-    /// The `}` that closes the `{` at `open`, by count alone; or else the end of the file.
-    fn closing_brace(&self, open: usize) -> usize {
-        let mut depth = 0;
+    /// The `}` that closes the block whose body starts at `first`, by count alone; or else the end of the file.
+    fn closing_brace(&self, first: usize) -> usize {
+        let mut depth = 1;
         let closes = |index: &usize| {
             depth +=
                 isize::from(self.kind(*index) == Kind::OpenBrace) - isize::from(self.kind(*index) == Kind::CloseBrace);
             depth == 0
         };
-        (open..self.tokens.len()).find(closes).unwrap_or(self.tokens.len() - 1)
+        (first..self.tokens.len()).find(closes).unwrap_or(self.tokens.len() - 1)
     }
 
     fn block(&mut self, labels: Vec<Str>, head: Span, open: usize, depth: usize) -> Block {
         let errors = self.problems.len();
         let mut body = if depth > NESTING {
             self.problems.push(self.too_deep(head));
-            self.at = self.closing_brace(open);
+            self.at = self.closing_brace(open + 1);
             Body { damaged: true, ..Body::default() }
         } else {
             self.at = open + 1;
