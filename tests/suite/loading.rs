@@ -274,6 +274,8 @@ fn each_problem_around_a_module_is_one_error() {
     for (main, expected) in table {
         assert_eq!(problems(loader(&[("main.xcl", &main), ("m/main.xcl", module)]).load(".")), expected, "{main}");
     }
+    let (main, cyclic) = (uses("a1", "") + &uses("a11", ""), "cache \"c\" { location = cache.c.location }");
+    assert_eq!(problems(loader(&[("main.xcl", &main), ("m/main.xcl", cyclic)]).load(".")), [("cycle", 1)]);
 }
 
 #[test]

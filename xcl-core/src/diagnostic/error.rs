@@ -26,6 +26,14 @@ impl Error {
 /// With more different messages than this at one place in a module, its text is at fault, and not its inputs.
 const MOST_VARIANTS: usize = 5;
 
+/// Whether two messages differ in nothing but the use of a module that their addresses start with.
+fn says_the_same(a: &Diagnostic, b: &Diagnostic) -> bool {
+    let [from, to] = [a, b].map(|diagnostic| diagnostic.entity.as_deref().unwrap_or_default());
+    let ends = from.chars().rev().zip(to.chars().rev());
+    let shared: usize = ends.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+    a.message == b.message || a.message.replace(&from[..from.len() - shared], &to[..to.len() - shared]) == b.message
+}
+
 /// Keeps one of the problems that a module's text causes in each of its uses.
 fn without_repeats(problems: Vec<Problem>) -> Vec<Diagnostic> {
     // For each place, the first use with each message.
@@ -41,7 +49,7 @@ fn without_repeats(problems: Vec<Problem>) -> Vec<Diagnostic> {
         let place = *places.entry((diagnostic.code, labels, &diagnostic.field)).or_insert(variants.len());
         variants.resize(variants.len().max(place + 1), Vec::new());
         let firsts = &mut variants[place];
-        if firsts.len() <= MOST_VARIANTS && firsts.iter().all(|first| first.message != diagnostic.message) {
+        if firsts.len() <= MOST_VARIANTS && firsts.iter().all(|first| !says_the_same(first, diagnostic)) {
             firsts.push(diagnostic);
         }
         place_of.push(Some(place));
