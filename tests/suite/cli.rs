@@ -261,3 +261,15 @@ fn set_keeps_numbers_exact_and_loses_no_edit_to_another() {
     });
     assert_eq!(sandbox.read("f.hcl").lines().count(), 13);
 }
+
+/// It runs itself again, in a process that has a malformed key.
+#[test]
+fn the_key_is_read_even_when_the_loader_has_its_own_environment() {
+    if std::env::var("XCL_STATE_KEY").as_deref() == Ok("short") {
+        let cli = xcl::cli::Cli::new(crate::support::loader(&[])).store(xcl::state::MemoryStore::new());
+        return assert_eq!(cli.args(["state", "list"]).run(), std::process::ExitCode::FAILURE);
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    let ran = Ran::of(again.arg("the_key_is_read_even").env("XCL_STATE_KEY", "short"));
+    assert_has(ran.fails(0), &["not 32 bytes in Base64"]);
+}

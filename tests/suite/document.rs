@@ -76,7 +76,15 @@ fn expressions_can_be_kept_as_text() {
 
 #[test]
 fn an_edit_keeps_the_placeholders_that_were_there_and_makes_no_new_one() {
-    let table: [(&str, Value, &str); 5] = [
+    let table: [(&str, Value, &str); 7] = [
+        (r#""${x}$${x}""#, 1.into(), "1"),
+        (
+            "[f(\n   1\n)]",
+            ["f(\n   1\n)", "b"].into(),
+            r#"[f(
+   1
+), "b"]"#,
+        ),
         (r#""${DIR}/a""#, "${DIR}/\"b\"".into(), r#""${DIR}/\"b\"""#),
         (r#""${DIR}/a""#, "${OTHER}${DIR}".into(), r#""$${OTHER}${DIR}""#),
         (r#""%{ if m["k"] }y%{ endif }""#, r#"%{ if m["k"] }n%{ endif }"#.into(), r#""%{ if m["k"] }n%{ endif }""#),

@@ -309,6 +309,19 @@ async fn postgres_checks_the_certificate_when_asked() {
     assert_has(open("sslmode=verify-full").await.unwrap_err(), &["certificate"]);
 }
 
+#[tokio::test]
+async fn with_a_root_certificate_a_server_without_tls_is_refused() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://u@{}/db?sslrootcert=system", server.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut client, _) = server.accept().unwrap();
+        std::io::Read::read_exact(&mut client, &mut [0; 8]).unwrap();
+        std::io::Write::write_all(&mut client, b"N").unwrap();
+    });
+    let refused = World::default().engine(PostgresStore::new(&url).unwrap(), "").resources().await;
+    assert_has(refused.unwrap_err(), &["does not support TLS"]);
+}
+
 #[test]
 fn a_postgres_password_is_not_shown() {
     assert_lacks(

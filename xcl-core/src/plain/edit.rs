@@ -86,22 +86,31 @@ impl Plain {
         }
         match found {
             Found::Attribute(_, _, current, _) if current == value => Ok(None),
-            Found::Attribute(head, span, _, kept) => {
-                let kept: BTreeSet<String> =
-                    kept.iter().map(|kept| self.source.slice(*kept).replace("\r\n", "\n")).collect();
-                let old = self.source.slice(span);
-                let mut escaped = old.match_indices("$${").map(|(at, _)| &old[at + 1..]);
-                if escaped.any(|rest| kept.contains(rest.split_inclusive('}').next().unwrap_or_default())) {
-                    let why = "its value has the same `${…}` as a placeholder and as text, which the new value cannot tell apart";
-                    return Err(self.refuse(path, why).at(&self.source, head));
+            Found::Attribute(head, span, _, kept) => match self.replacement(head, span, kept, value) {
+                Some(text) => Ok(Some((span.range(), text))),
+                None => {
+                    let why =
+                        "it has one `${…}` both as a placeholder and as text, which the new value cannot tell apart";
+                    Err(self.refuse(path, why).at(&self.source, head))
                 }
-                let text = expression_with(value, true, &|text| values::restoring(text, &kept));
-                Ok(Some((span.range(), self.indented(&text, self.indent_at(head.start)))))
-            }
+            },
             Found::Room(body, name) if is_identifier(name) => Ok(Some(self.addition(body, name, value))),
             Found::Room(..) => Err(self.refuse(path, "its last segment cannot be an attribute's name")),
             Found::NoBlock => Err(self.refuse(path, "it needs a new block, and blocks are not created")),
         }
+    }
+
+    /// The text for an attribute's new value, in which what the old one had `kept` as text is live again.
+    fn replacement(&self, head: Span, span: Span, kept: &[Span], value: &Value) -> Option<String> {
+        let kept: BTreeSet<String> = kept.iter().map(|kept| self.source.slice(*kept).replace("\r\n", "\n")).collect();
+        // The lines inside a kept expression are not indented anew. No other text that is written holds a NUL.
+        let text = expression_with(value, true, &|text| values::restoring(text, &kept).replace('\n', "\0"));
+        let old = self.source.slice(span);
+        let escaped = old.split('$').zip(old.split('$').skip(1)).filter(|(before, _)| before.is_empty());
+        let escaped: BTreeSet<String> =
+            escaped.filter_map(|(_, rest)| Some(format!("${}", &rest[..=rest.find('}')?]))).collect();
+        let is_ambiguous = escaped.intersection(&kept).any(|placeholder| text.contains(placeholder));
+        (!is_ambiguous).then(|| self.indented(&text, self.indent_at(head.start)).replace('\0', self.line_break()))
     }
 
     /// The line break that the file uses first.
