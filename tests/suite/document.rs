@@ -76,7 +76,7 @@ fn expressions_can_be_kept_as_text() {
 
 #[test]
 fn an_edit_keeps_the_placeholders_that_were_there_and_makes_no_new_one() {
-    let table: [(&str, Value, &str); 7] = [
+    let table: [(&str, Value, &str); 9] = [
         (r#""${x}$${x}""#, 1.into(), "1"),
         (
             "[f(\n   1\n)]",
@@ -90,6 +90,8 @@ fn an_edit_keeps_the_placeholders_that_were_there_and_makes_no_new_one() {
         (r#""%{ if m["k"] }y%{ endif }""#, r#"%{ if m["k"] }n%{ endif }"#.into(), r#""%{ if m["k"] }n%{ endif }""#),
         ("[var.x]", ["var.x", "var.y"].into(), r#"[var.x, "var.y"]"#),
         (r#""$${a}""#, "${a}b".into(), r#""$${a}b""#),
+        (r#""${price}""#, "$$${price}".into(), r#""$\u0024${price}""#),
+        (r#""%{ if a }b%{ endif }""#, "5%%{ if a }b%{ endif }".into(), r#""5\u0025%{ if a }b%{ endif }""#),
     ];
     let options = DocumentOptions::new().keep_expressions(true);
     for (old, value, new) in table {

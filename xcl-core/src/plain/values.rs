@@ -101,7 +101,13 @@ pub(super) fn restoring(text: &str, kept: &BTreeSet<String>) -> String {
         let rest = &text[at..];
         let before = kept.range::<str, _>((Bound::Unbounded, Bound::Included(rest))).next_back();
         if let Some(placeholder) = before.filter(|placeholder| at >= done && rest.starts_with(placeholder.as_str())) {
-            written.extend([&inside_quotes(&text[done..at]), placeholder.as_str()]);
+            // A `$` or `%` right before the same sign would make the placeholder an escape.
+            let sign = char::from(text.as_bytes()[at]);
+            written += &match text[done..at].strip_suffix(sign) {
+                Some(start) => format!("{}\\u{:04x}", inside_quotes(start), u32::from(sign)),
+                None => inside_quotes(&text[done..at]),
+            };
+            written += placeholder;
             done = at + placeholder.len();
         }
     }
