@@ -39,7 +39,11 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
                 continue;
             }
         }
-        assert_eq!(edited.remove(&key).unwrap(), Some(value.clone()));
+        match edited.remove(&key) {
+            // A shorter document is allowed less work, which one that was at the limit may then exceed.
+            Err(error) if error.diagnostics()[0].code() == xcl::Code::Limit => continue,
+            removed => assert_eq!(removed.unwrap(), Some(value.clone())),
+        }
         assert_eq!((edited.get(&key), others(&edited, &key)), (None, others(&document, &key)));
     }
 });
