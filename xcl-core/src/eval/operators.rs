@@ -13,14 +13,9 @@ fn finish(result: Option<impl Into<Value>>, secret: bool) -> Value {
 }
 
 impl Evaluator<'_> {
-    fn number(&mut self, expr: &Expr, secret: &mut bool) -> Option<Number> {
-        let digits = self.budget.limits.number_digits;
-        self.operand(expr, secret, |value| value.to_number(digits))
-    }
-
     pub(super) fn negate(&mut self, operand: &Expr) -> Value {
-        let mut secret = false;
-        let number = self.number(operand, &mut secret);
+        let (mut secret, digits) = (false, self.budget.limits.number_digits);
+        let number = self.operand(operand, &mut secret, |value| value.to_number(digits));
         finish(number.map(|number| Value::number(number.neg())), secret)
     }
 

@@ -66,12 +66,11 @@ fn prepare(template: &mut Template, engine: &mut Handlebars<'_>) -> Result<(), V
             TemplateElement::HelperBlock(block) => {
                 block.template.iter_mut().chain(&mut block.inverse).try_for_each(|inner| prepare(inner, engine))?
             }
-            TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag) => tag
-                .name
-                .as_name()
-                .filter(|_| tag.params.is_empty())
-                .into_iter()
-                .for_each(|name| engine.unregister_helper(name)),
+            TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag) => {
+                if let Some(name) = tag.name.as_name().filter(|_| tag.params.is_empty()) {
+                    engine.unregister_helper(name);
+                }
+            }
             TemplateElement::RawString(_) | TemplateElement::Comment(_) => {}
             _ => return Err(wrong(0, "a template cannot use partials or decorators")),
         }

@@ -5,7 +5,7 @@ use std::ops::Bound;
 
 use crate::diagnostic::{Code, Problem};
 use crate::eval::{Evaluator, directive_error};
-use crate::program::resolve::as_text;
+use crate::program::resolve::stray;
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Expr, ExprKind, Part};
 use crate::value::Value;
@@ -35,10 +35,7 @@ pub(super) fn refusal(expr: &Expr, source: &std::sync::Arc<Source>) -> Option<Pr
             found.span,
         ),
         ExprKind::Reference(reference) => {
-            let name = source.slice(found.span).split('[').next().unwrap_or_default();
-            let message = format!("`{}` is a reference, and a plain document has nothing to refer to", clip(name));
-            let advice = reference.steps.is_empty().then(|| as_text(source, found.span, name));
-            (advice.into_iter().fold(Problem::new(Code::Reference, message), Problem::note), found.span)
+            (stray(source, found.span, reference, "a plain document has nothing to refer to"), found.span)
         }
         _ => (directive_error().into_problem(), found.directive().unwrap_or(found.span)),
     };

@@ -41,6 +41,13 @@ pub(crate) fn as_text(source: &Source, span: Span, word: &str) -> String {
     }
 }
 
+/// The error for a reference where there can be none, and `why` not.
+pub(crate) fn stray(source: &Source, span: Span, reference: &Reference, why: &str) -> Problem {
+    let address = source.slice(span).split('[').next().unwrap_or_default();
+    let problem = refuse(format!("`{}` is a reference, and {why}", clip(address)));
+    if reference.steps.is_empty() { problem.note(as_text(source, span, address)) } else { problem }
+}
+
 /// The declaration that the last of `words` names.
 fn declared(scope: &Scope, sort: Sort, keyword: &str, words: &[&str]) -> Result<u32, Unresolved> {
     let (name, before) = words.split_last().map_or(("", words), |(name, before)| (*name, before));

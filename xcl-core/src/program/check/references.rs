@@ -4,11 +4,10 @@ use super::Checker;
 use crate::diagnostic::{Code, Problem};
 use crate::eval::directive_error;
 use crate::program::Edge;
-use crate::program::resolve::as_text;
-use crate::source::{Source, Span};
-use crate::syntax::ast::{Expr, ExprKind, Reference, Target};
+use crate::program::resolve::{as_text, stray};
+use crate::source::Span;
+use crate::syntax::ast::{Expr, ExprKind, Target};
 use crate::value::path::{Segment, spell};
-use crate::value::print::clip;
 use crate::value::{Str, Value};
 
 impl Checker<'_> {
@@ -55,7 +54,7 @@ impl Checker<'_> {
             let root = self.source.slice(reference.root);
             let resolved = match self.resolver {
                 Some(resolver) => resolver.reference(reference, self.source, expr.span),
-                None => Err((expr.span, Some(no_references(self.source, expr.span, reference)))),
+                None => Err((expr.span, Some(stray(self.source, expr.span, reference, "this file can hold none")))),
             };
             match resolved {
                 Ok(target) => self.add_edge(target, expr.span),
@@ -87,11 +86,4 @@ impl Checker<'_> {
             self.edges.push(Edge { target, span, field });
         }
     }
-}
-
-fn no_references(source: &Source, span: Span, reference: &Reference) -> Problem {
-    let address = source.slice(span).split('[').next().unwrap_or_default();
-    let problem =
-        Problem::new(Code::Reference, format!("`{}` is a reference, and this file can hold none", clip(address)));
-    if reference.steps.is_empty() { problem.note(as_text(source, span, address)) } else { problem }
 }
