@@ -15,33 +15,28 @@ use crate::{Address, Code, Diagnostic, Entity, Error, Graph, TextOptions, Value}
 struct Entries {
     schema: Arc<Schema>,
     list: Vec<Entry>,
-    /// Absent when they come from state.
-    evaluation: Option<Evaluation>,
+    origin: Origin,
     warnings: Vec<Diagnostic>,
     by_address: OnceLock<HashMap<String, usize>>,
     graph: OnceLock<Graph>,
-    /// Makes the graph of those that come from state.
-    stored_graph: Option<MakeGraph>,
+}
+
+enum Origin {
+    Evaluation(Box<Evaluation>),
+    /// With what makes their graph.
+    #[cfg_attr(not(feature = "apply"), expect(dead_code))]
+    State(MakeGraph),
 }
 
 type MakeGraph = Box<dyn Fn() -> Graph + Send + Sync>;
 
 impl Entries {
-    fn new(
-        schema: Arc<Schema>,
-        list: Vec<Entry>,
-        evaluation: Option<Evaluation>,
-        warnings: Vec<Diagnostic>,
-    ) -> Entries {
-        Entries {
-            schema,
-            list,
-            evaluation,
-            warnings,
-            by_address: OnceLock::new(),
-            graph: OnceLock::new(),
-            stored_graph: None,
-        }
+    fn new(schema: Arc<Schema>, list: Vec<Entry>, origin: Origin, warnings: Vec<Diagnostic>) -> Entries {
+        Entries { schema, list, origin, warnings, by_address: OnceLock::new(), graph: OnceLock::new() }
+    }
+
+    fn evaluation(&self) -> Option<&Evaluation> {
+        if let Origin::Evaluation(evaluation) = &self.origin { Some(evaluation) } else { None }
     }
 
     fn position(&self, address: &str) -> Result<usize, Error> {
@@ -54,7 +49,7 @@ impl Entries {
                 Code::NotFound,
                 match owners.find(|owner| index.contains_key(*owner)) {
                     Some(owner) => format!("`{address}` is a part of `{owner}`, not an address"),
-                    None if self.evaluation.is_none() => format!("there is no `{address}` in state"),
+                    None if self.evaluation().is_none() => format!("there is no `{address}` in state"),
                     None if index
                         .keys()
                         .any(|known| known.strip_prefix(address).is_some_and(|rest| rest.starts_with('.'))) =>
@@ -77,10 +72,9 @@ impl Entries {
     }
 
     fn graph(&self) -> &Graph {
-        self.graph.get_or_init(|| match (&self.evaluation, &self.stored_graph) {
-            (Some(evaluation), _) => tools::graph_of(evaluation),
-            (_, Some(make)) => make(),
-            _ => tools::graph(Vec::new(), Vec::new()),
+        self.graph.get_or_init(|| match &self.origin {
+            Origin::Evaluation(evaluation) => tools::graph_of(evaluation),
+            Origin::State(make) => make(),
         })
     }
 
@@ -93,7 +87,7 @@ impl Entries {
                 .filter(|entry| entry.sort != Sort::Variable || text::wants_variables(options))
                 .collect(),
         };
-        let program = self.evaluation.as_ref().map(|evaluation| &**evaluation.program());
+        let program = self.evaluation().map(|evaluation| &**evaluation.program());
         text::entries(&self.schema, program, chosen, options).map_err(Problem::into_error)
     }
 
@@ -118,7 +112,7 @@ impl Config {
         let (schema, list) = (evaluation.program().schema().clone(), evaluation.entries());
         let typed = evaluation.typed(&list);
         warnings.extend(evaluation.conclude()?);
-        Ok(Config { entries: Entries::new(schema, list, Some(evaluation), warnings), typed })
+        Ok(Config { entries: Entries::new(schema, list, Origin::Evaluation(Box::new(evaluation)), warnings), typed })
     }
 
     /// The configuration of entries that come from state.
@@ -130,10 +124,7 @@ impl Config {
                 .map_err(|error| crate::engine::outgrown(&entry.address, &error).into_error())
         };
         let typed = list.iter().map(build).collect::<Result<_, _>>()?;
-        Ok(Config {
-            entries: Entries { stored_graph: Some(graph), ..Entries::new(schema, list, None, Vec::new()) },
-            typed,
-        })
+        Ok(Config { entries: Entries::new(schema, list, Origin::State(graph), Vec::new()), typed })
     }
 
     /// The entity at an address, such as `"app.web"` or `"module.site.database.postgres.main"`.
@@ -201,7 +192,7 @@ impl Preview {
             entries: Entries::new(
                 evaluation.program().schema().clone(),
                 evaluation.entries(),
-                Some(evaluation),
+                Origin::Evaluation(Box::new(evaluation)),
                 warnings,
             ),
         })
@@ -219,7 +210,7 @@ impl Preview {
 
     /// Evaluates an expression as if it stood in the root of the configuration.
     pub fn eval(&self, expression: &str) -> Result<Value, Error> {
-        self.entries.evaluation.as_ref().map_or(Ok(Value::default()), |evaluation| evaluation.expression(expression))
+        self.entries.evaluation().map_or(Ok(Value::default()), |evaluation| evaluation.expression(expression))
     }
 
     /// The warnings, such as those for deprecated fields.

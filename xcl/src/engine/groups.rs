@@ -29,10 +29,9 @@ pub(super) struct Grouper {
 
 impl Grouper {
     pub fn new(program: &Program, session: &Session) -> Grouper {
-        let groups = session.records().into_iter().filter(|record| record.is_group());
         Grouper {
             behind: vec![Arc::default(); program.order().len()],
-            known: groups.map(|group| (group.dependencies.clone(), group.address.to_string())).collect(),
+            known: session.groups().map(|group| (group.dependencies.clone(), group.address.to_string())).collect(),
             next: free_number(session),
             added: Vec::new(),
         }
@@ -72,8 +71,8 @@ impl Grouper {
 
 /// A number that no group in state has, nor any after it.
 pub(super) fn free_number(session: &Session) -> u64 {
-    let groups = session.records().into_iter().filter(|record| record.is_group());
-    groups.filter_map(|group| group.address.name()?.parse::<u32>().ok()).max().map_or(0, |last| u64::from(last) + 1)
+    let numbers = session.groups().filter_map(|group| group.address.name()?.parse::<u32>().ok());
+    numbers.max().map_or(0, |last| u64::from(last) + 1)
 }
 
 /// Calls `visit` once for each address that `start` names, directly or through the members that `visit` gives.

@@ -52,8 +52,7 @@ pub(super) fn resources(schema: &Schema, session: &Session) -> Result<Vec<Saved>
 
 /// The order of these resources, dependencies first. The tasks after theirs are the groups.
 pub(super) fn schedule(saved: &[Saved], session: &Session) -> Schedule {
-    let groups = session.records().into_iter().filter(|record| record.is_group());
-    let records: Vec<&Record> = saved.iter().map(|saved| &saved.record).chain(groups).collect();
+    let records: Vec<&Record> = saved.iter().map(|saved| &saved.record).chain(session.groups()).collect();
     Schedule::new(records.len(), waits(&records))
 }
 
@@ -76,9 +75,9 @@ pub(super) fn config(registry: &Registry, session: &Session) -> Result<Config, E
         let value = lifecycle::upgrade(schema, sort, &record.value);
         schema.build(sort, &value).is_ok().then(|| Entry { address: record.address.clone(), sort, value, node: None })
     };
-    let entries: Vec<Entry> = session.records().into_iter().filter_map(entry).collect();
+    let records: Vec<Record> = session.records().into_iter().cloned().collect();
+    let entries: Vec<Entry> = records.iter().filter_map(entry).collect();
     let addresses: Vec<Address> = entries.iter().map(|entry| entry.address.clone()).collect();
-    let records = session.records().into_iter().cloned().collect::<Vec<_>>();
     Config::stored(schema.clone(), entries, Box::new(move || graph(&addresses, &records)))
 }
 
@@ -131,10 +130,7 @@ pub(super) fn forget(session: &mut Session, address: &str) -> Result<(), Problem
         replaced.insert(old, group.address.to_string());
         session.put(group);
     }
-    for mut record in session.records().into_iter().cloned().collect::<Vec<_>>() {
-        record.dependencies.iter_mut().for_each(|address| *address = replaced.get(address).unwrap_or(address).clone());
-        session.put(record);
-    }
+    redirect(session, &replaced, |_, _| true);
     groups::sweep(session);
     Ok(())
 }
@@ -164,14 +160,18 @@ pub(super) fn rename(schema: &Schema, session: &mut Session, from: &str, to: &st
         session.put(Record { address, value, ..record });
         renamed.insert(old, new);
     }
+    // An entry that named nothing must not come to name what was moved.
+    redirect(session, &renamed, |session, address| {
+        session.get(address).is_some() && !(address == to || address.starts_with(&format!("{to}.")))
+    });
+    Ok(())
+}
+
+/// Points each dependency in `moved` at its new address. Of the others, those stay that `is_kept` accepts.
+fn redirect(session: &mut Session, moved: &HashMap<String, String>, is_kept: impl Fn(&Session, &str) -> bool) {
     for mut record in session.records().into_iter().cloned().collect::<Vec<_>>() {
-        // An entry that named nothing must not come to name what was moved.
-        record.dependencies.retain(|address| {
-            renamed.contains_key(address)
-                || (session.get(address).is_some() && !(address == to || address.starts_with(&format!("{to}."))))
-        });
-        record.dependencies.iter_mut().for_each(|address| *address = renamed.get(address).unwrap_or(address).clone());
+        record.dependencies.retain(|address| moved.contains_key(address) || is_kept(session, address));
+        record.dependencies.iter_mut().for_each(|address| *address = moved.get(address).unwrap_or(address).clone());
         session.put(record);
     }
-    Ok(())
 }

@@ -94,6 +94,11 @@ impl Session {
         records
     }
 
+    /// The records that stand for a list of dependencies.
+    pub fn groups(&self) -> impl Iterator<Item = &Record> {
+        self.records.values().filter(|record| record.is_group())
+    }
+
     pub fn put(&mut self, mut record: Record) {
         record.value = without_positions(&record.value);
         let (address, text) = (record.address.to_string(), |record: &Record| {
