@@ -11,7 +11,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Ident, LitStr, Token, Type};
-use xcl_core::check::{Row, survey, survey_file};
+use xcl_core::compile_time::{Row, survey, survey_file};
 use xcl_core::host::{FileSystem, Host};
 
 pub struct Input {

@@ -281,13 +281,13 @@ fn tree(record: &Record<'_>, generics: &syn::Generics, listed: &[&Field<'_>]) ->
     quote! {
         #[automatically_derived]
         impl #deep_parameters __xcl::Describe<__D> for #name #arguments #bounds {
-            const TREE: &'static __xcl::Tree =
-                &__xcl::Tree { table: <Self as __xcl::Record>::__XCL_STRUCT, children: &[#(__xcl::Probe::<(#types, __D)>::TREE),*] };
+            const TREE: &'static __xcl::StructTree =
+                &__xcl::StructTree { table: <Self as __xcl::Record>::__XCL_STRUCT, children: &[#(__xcl::Probe::<(#types, __D)>::TREE),*] };
         }
 
         #[automatically_derived]
         impl #parameters __xcl::Holds for #name #arguments #bounds {
-            type Tree<__D: __xcl::Depth> = __xcl::At<Self, __D>;
+            type StructTree<__D: __xcl::Depth> = __xcl::At<Self, __D>;
         }
     }
 }

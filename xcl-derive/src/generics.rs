@@ -1,6 +1,6 @@
 //! The bounds that a generic struct's impls need.
 //!
-//! They are put on type parameters, not on field types: a bound on `Vec<Tree<T>>` inside `Tree<T>` overflows the
+//! They are put on type parameters, not on field types: a bound on `Vec<StructTree<T>>` inside `StructTree<T>` overflows the
 //! trait solver.
 
 use proc_macro2::{TokenStream, TokenTree};

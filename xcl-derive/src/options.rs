@@ -160,7 +160,7 @@ impl Options {
             const _: () = {
                 use #runtime::__private as __xcl;
                 #[allow(unused_imports)]
-                use #runtime::__private::Otherwise as _;
+                use #runtime::__private::{NoTree as _, Otherwise as _};
                 #items
             };
         }

@@ -67,31 +67,29 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "config")]
-pub mod config;
-mod disk;
-mod document;
 #[cfg(feature = "apply")]
 mod engine;
-#[cfg(feature = "figment")]
-pub mod figment;
-mod loaded;
-mod loader;
-mod registry;
-mod simple;
-#[cfg(feature = "apply")]
-pub mod state;
+mod load;
 
-pub use document::{Document, DocumentOptions};
+#[cfg(feature = "apply")]
+#[doc(inline)]
+pub use engine::state;
 #[cfg(feature = "apply")]
 pub use engine::{
     Action, Context, Decision, Engine, Event, Operation, Plan, PlannedResource, Presence, Provider, ProviderError,
     Stage, Summary,
 };
-pub use loaded::{Config, Preview};
-pub use loader::Loader;
-pub use registry::Registry;
-pub use simple::{format, from_path, from_str, to_string, to_string_with};
+#[cfg(feature = "config")]
+#[doc(inline)]
+pub use load::adapters::config;
+#[cfg(feature = "figment")]
+#[doc(inline)]
+pub use load::adapters::figment;
+pub use load::config::{Config, Preview};
+pub use load::document::{Document, DocumentOptions};
+pub use load::loader::Loader;
+pub use load::registry::Registry;
+pub use load::single_file::{format, from_path, from_str, to_string, to_string_with};
 #[cfg(feature = "apply")]
 pub use state::StateStore;
 #[cfg(feature = "apply")]
@@ -99,15 +97,15 @@ pub use state::StateStore;
 pub use tokio_util::sync::CancellationToken;
 #[cfg(feature = "apply")]
 #[doc(inline)]
-pub use xcl_core::lifecycle::Change;
+pub use xcl_core::resource::Change;
 #[doc(inline)]
 pub use xcl_core::{
     Address, Block, Entity, FromValue, Limits, Meta, Sensitive, ToValue, Value, ValueError,
+    convert::function::Function,
     diagnostic::{Code, Diagnostic, Error, Label, Severity},
     host::{FileSystem, MemoryFileSystem},
-    text::TextOptions,
-    tools::Graph,
-    typed::function::Function,
+    render::Graph,
+    render::text::TextOptions,
 };
 #[doc(inline)]
 pub use xcl_derive::{Block, Choice, Entity};
@@ -139,11 +137,13 @@ macro_rules! check_config {
 pub mod __private {
     pub use serde::Serialize;
     pub use serde::de::DeserializeOwned;
-    pub use xcl_core::check::{At, Depth, Describe, Holds, Item, Seen, Tree, block_tree, entity_tree, rules, verify};
+    pub use xcl_core::compile_time::{
+        At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, rules, verify,
+    };
+    pub use xcl_core::convert::field::*;
+    pub use xcl_core::convert::record::*;
+    pub use xcl_core::render::built_in_functions;
     pub use xcl_core::schema::table::{Fallback, Field, Role, Struct, Type};
-    pub use xcl_core::tools::built_in_functions;
-    pub use xcl_core::typed::field::*;
-    pub use xcl_core::typed::record::*;
     pub use xcl_core::{Block, Entity, FromValue, ToValue, Value};
     #[cfg(feature = "check")]
     pub use xcl_derive::check_config;

@@ -5,12 +5,13 @@ use std::fmt;
 use foldhash::HashMap;
 
 use super::{Code, Diagnostic, Problem, Severity, render_error};
-use crate::limits::Limits;
+use crate::base::limits::Limits;
 
 /// Everything that went wrong.
 ///
 /// Both `Display` and `Debug` give the report, without colour, so `fn main() -> Result<(), xcl::Error>` reads well.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
+#[error("{}", render_error(self, false).trim_end())]
 pub struct Error {
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) shown: usize,
@@ -87,16 +88,8 @@ pub fn conclude(problems: Vec<Problem>, limits: &Limits) -> Result<Vec<Diagnosti
     Ok(diagnostics)
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(render_error(self, false).trim_end())
-    }
-}
-
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
 }
-
-impl std::error::Error for Error {}

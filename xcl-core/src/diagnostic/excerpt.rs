@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use codespan_reporting::files::{Error, Files};
 
-use super::report::push_printable;
-use crate::source::{Source, Span};
-use crate::syntax::literals;
+use crate::base::source::{Source, Span};
+use crate::base::text::push_printable;
 
 /// What stands for hidden text.
 const MASK: &str = "***";
@@ -30,11 +29,12 @@ fn merged(mut spans: Vec<Span>) -> Vec<Span> {
 
 /// The sorted spans of a source that no report may show.
 pub(super) fn hidden(source: &Source) -> Vec<Span> {
-    let (literals, secrets) = literals(&source.text);
     let exposure = source.exposure();
+    let Some(find_literals) = exposure.find_literals else { return vec![Span::new(0, source.text.len())] };
+    let literals = find_literals(&source.text);
     let plain = merged(exposure.plain.clone());
-    let mut hidden = secrets;
-    for mut span in literals.into_iter().chain(exposure.garbled.iter().copied()) {
+    let mut hidden = literals.secret;
+    for mut span in literals.doubtful.into_iter().chain(exposure.garbled.iter().copied()) {
         let (first, end) = (plain.partition_point(|shown| shown.end <= span.start), span.end);
         for shown in plain[first..].iter().take_while(|shown| shown.start < end) {
             hidden.push(Span { start: span.start, end: shown.start });

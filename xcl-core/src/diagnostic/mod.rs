@@ -13,7 +13,7 @@ use std::sync::Arc;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use crate::source::{Source, Span};
+use crate::base::source::{Source, Span};
 pub use code::Code;
 pub use error::{Error, conclude, failure};
 pub use problem::Problem;

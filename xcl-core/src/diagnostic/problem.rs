@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Code, Diagnostic, Error, Label, Severity};
-use crate::source::{Source, Span};
-use crate::value::path::{Segment, spell};
-use crate::value::print::clip;
+use crate::base::path::{Segment, spell};
+use crate::base::source::{Source, Span};
+use crate::base::text::clip;
 
 /// The most characters of a message: one from a library or a program may quote a whole input.
 const LONGEST: usize = 2000;

@@ -9,12 +9,8 @@ use foldhash::HashMap;
 
 use super::excerpt::{Excerpt, Excerpts, hidden};
 use super::{Diagnostic, Error, Severity};
-use crate::source::{Source, Span};
-use crate::value::print::is_control;
-
-pub(super) fn push_printable(text: &mut String, c: char) {
-    if is_control(c) && c != '\t' { text.extend(c.escape_default()) } else { text.push(c) }
-}
+use crate::base::source::{Source, Span};
+use crate::base::text::push_printable;
 
 /// Users' text made safe for a terminal: control characters other than line breaks and tabs are escaped.
 pub fn printable(text: &str) -> String {

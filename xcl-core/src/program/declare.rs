@@ -4,13 +4,13 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::{Declaration, Unit};
-use crate::address::name_fault;
+use crate::base::address::name_fault;
+use crate::base::suggest;
+use crate::base::text::{Str, clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::schema::{Schema, Sort};
-use crate::suggest;
 use crate::syntax::ast::{Block, Item};
-use crate::value::print::{clip, quote};
-use crate::value::{Str, Value};
+use crate::value::Value;
 
 /// What a block's header says.
 struct Header {

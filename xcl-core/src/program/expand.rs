@@ -5,10 +5,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Instance, Node, Program};
+use crate::base::limits::Limits;
+use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
-use crate::limits::Limits;
 use crate::schema::Sort;
-use crate::value::Str;
 
 /// The references that there may be for each entity that the limit allows.
 const REFERENCES: usize = 16;

@@ -3,7 +3,7 @@
 //! The text of a module is a `Unit`, which is parsed and checked once. Each use of it is an `Instance`, and each
 //! declaration in an instance is a node of the graph.
 
-pub(crate) mod check;
+pub(crate) mod bind;
 mod declare;
 mod expand;
 mod graph;
@@ -17,14 +17,15 @@ use foldhash::{HashMap, HashSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use crate::address::Address;
+use crate::base::address::Address;
+use crate::base::source::{Source, Span};
+use crate::base::suggest::Names;
+use crate::base::text::Str;
 use crate::diagnostic::Problem;
 use crate::host::Host;
 use crate::schema::{Schema, Sort};
-use crate::source::{Source, Span};
-use crate::suggest::Names;
 use crate::syntax::ast::{Block, File, Item, Target};
-use crate::value::{Str, Value};
+use crate::value::Value;
 
 /// What the application gives a configuration's variables.
 #[derive(Clone, Default)]
@@ -144,7 +145,7 @@ impl Program {
         };
         program.expand(root);
         program.connect();
-        crate::evaluation::variables::check_files(&mut program);
+        bind::check_variable_files(&mut program);
         program
     }
 
@@ -274,6 +275,6 @@ impl Unit {
     pub fn is_plain_variable(&self, index: usize) -> bool {
         let declaration = &self.scope.declarations[index];
         let item = &self.files[declaration.file as usize].body.items[declaration.item as usize];
-        item.block().is_some_and(|block| check::is_plain_variable(&block.body))
+        item.block().is_some_and(|block| bind::is_plain_variable(&block.body))
     }
 }

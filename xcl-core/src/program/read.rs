@@ -7,16 +7,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Unit, check, declare};
+use super::{Unit, bind, declare};
+use crate::base::parallel;
+use crate::base::text::{Str, clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, cause, or_current, unreadable};
-use crate::parallel;
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Content, ExprKind, File, Item};
 use crate::syntax::{Options, parse_file};
-use crate::value::Str;
 use crate::value::error::ValueError;
-use crate::value::print::{clip, quote};
 
 /// A file or a directory.
 #[derive(Clone)]
@@ -157,7 +156,7 @@ impl<'a> Reader<'a> {
                     .flatten();
             }
         }
-        check::check_unit(self.schema, &self.units, &mut unit, &modules, &mut self.problems);
+        bind::check_unit(self.schema, &self.units, &mut unit, &modules, &mut self.problems);
         self.units.push(unit);
         self.known.insert(key, Some(self.units.len() - 1));
         self.units.len() - 1

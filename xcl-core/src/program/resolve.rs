@@ -2,13 +2,13 @@
 
 use super::declare::keywords;
 use super::{Scope, Unit};
+use crate::base::source::{Source, Span};
+use crate::base::suggest;
+use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
-use crate::meta;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
-use crate::source::{Source, Span};
-use crate::suggest;
 use crate::syntax::ast::{Reference, Step, StepKind, Target};
-use crate::value::print::clip;
+use crate::value::meta;
 
 /// How many words of a reference are looked at, and named in its error.
 const WORDS: usize = 12;
@@ -184,7 +184,7 @@ impl Resolver<'_> {
         while let [step, rest @ ..] = steps
             && let Some(name) = step.name()
         {
-            let unknown = |owner: &str, name: &str, known: &[crate::value::Str]| {
+            let unknown = |owner: &str, name: &str, known: &[crate::base::text::Str]| {
                 let known = || known.iter().map(|key| key.as_str());
                 let listing = || Some(format!("it has: {}", suggest::listing(known())));
                 refuse(format!("`{owner}` has no attribute `{}`", clip(name)))

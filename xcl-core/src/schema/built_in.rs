@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{Field, Kind, Role, Scalar, Sort, Struct, Type};
-use crate::value::Str;
+use crate::base::text::Str;
 
 fn attribute(name: &'static str, scalar: Scalar, optional: bool, doc: &'static str) -> Field {
     Field {

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{DefaultValue, Field, Function, Kind, Role, Scalar, Schema, Struct, Type};
+use crate::base::identifier::is_identifier;
+use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
-use crate::meta::BUILT_IN;
-use crate::syntax::is_identifier;
-use crate::value::{SENSITIVE, Str, Value};
+use crate::value::meta::BUILT_IN;
+use crate::value::{SENSITIVE, Value};
 
 const VERSION: u64 = 1;
 
@@ -57,7 +58,7 @@ impl Schema {
 
     /// The schema that some JSON describes. It has no Rust types, validators or function bodies.
     pub fn from_json(json: &str) -> Result<Schema, Problem> {
-        Schema::read(json.trim_start_matches(crate::source::BOM))
+        Schema::read(json.trim_start_matches(crate::base::source::BOM))
             .map_err(|why| Problem::new(Code::Schema, format!("cannot read the schema: {why}")))
     }
 

@@ -2,7 +2,7 @@
 
 mod built_in;
 mod json;
-mod register;
+pub(crate) mod rules;
 pub mod table;
 mod types;
 
@@ -12,9 +12,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::address::Address;
+use crate::base::address::Address;
+use crate::base::text::Str;
+use crate::value::Value;
 use crate::value::error::ValueError;
-use crate::value::{Str, Value};
 use table::Validator;
 pub(crate) use types::{Choice, Type};
 pub use types::{Form, Scalar};
@@ -59,7 +60,7 @@ pub(crate) struct Kind {
     pub build: Option<Build>,
 }
 
-type Build = fn(&Value) -> Result<Typed, ValueError>;
+pub(crate) type Build = fn(&Value) -> Result<Typed, ValueError>;
 
 impl Kind {
     /// As it was registered: `database.postgres`.
@@ -259,7 +260,7 @@ impl Schema {
                     && (!has_subtype || kind.subtype == rest[1])
             })?;
             let name = rest.last().filter(|_| !kind.singleton);
-            modules.iter().chain(name).all(|name| crate::address::name_fault(name).is_none()).then(|| Address {
+            modules.iter().chain(name).all(|name| crate::base::address::name_fault(name).is_none()).then(|| Address {
                 modules: modules.iter().copied().map(Str::from).collect(),
                 type_name: kind.name.clone(),
                 subtype: kind.subtype.clone(),
@@ -277,8 +278,7 @@ impl Schema {
                 _ => scalar.noun().to_owned(),
             },
             Type::Choice(choices) => {
-                let names: Vec<String> =
-                    choices.iter().map(|choice| crate::value::print::quote(&choice.name)).collect();
+                let names: Vec<String> = choices.iter().map(|choice| crate::base::text::quote(&choice.name)).collect();
                 format!("one of {}", names.join(", "))
             }
             Type::Optional(inner) => self.describe(inner),

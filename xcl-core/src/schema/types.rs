@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::table::Check;
-use crate::value::Str;
+use crate::base::text::Str;
 
 /// A type without parts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

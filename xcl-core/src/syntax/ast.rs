@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::source::{Source, Span};
-use crate::value::{Str, Value};
+use crate::base::source::{Source, Span};
+use crate::base::text::Str;
+use crate::value::Value;
 
 pub(crate) struct File {
     pub source: Arc<Source>,

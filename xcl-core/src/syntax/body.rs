@@ -3,14 +3,13 @@
 use foldhash::HashMap;
 
 use super::ast::{Attribute, Binding, Block, Body, Content, Expr, ExprKind, Item};
-use super::lexer::is_identifier;
 use super::parser::{Parsed, Parser};
 use super::token::{Flaw, Kind};
+use crate::base::identifier::is_identifier;
+use crate::base::limits::NESTING;
+use crate::base::source::Span;
+use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
-use crate::limits::NESTING;
-use crate::source::Span;
-use crate::value::Str;
-use crate::value::print::clip;
 
 /// How many syntax errors of one file are collected.
 const MOST_ERRORS: usize = 100_000;

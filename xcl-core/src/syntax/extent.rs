@@ -2,9 +2,9 @@
 
 use super::parser::Parser;
 use super::token::{Flaw, Kind};
+use crate::base::limits::NESTING;
+use crate::base::source::Span;
 use crate::diagnostic::Problem;
-use crate::limits::NESTING;
-use crate::source::Span;
 
 impl Parser<'_> {
     /// The token that ends the value at `start`, and the first flaw in it.

@@ -7,9 +7,9 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::lexer::lex;
 use super::parser::{Options, parse_file};
 use super::token::{Kind, Token};
+use crate::base::limits::Limits;
+use crate::base::source::{BOM, Source};
 use crate::diagnostic::{Error, failure};
-use crate::limits::Limits;
-use crate::source::{BOM, Source};
 
 /// A wider cell is not lined up with, so that one long line cannot inflate all its neighbours.
 const WIDEST: usize = 500;

@@ -1,22 +1,8 @@
 //! Text to tokens, without recursion and without failing: what is malformed becomes a `Bad` token.
 
-use unicode_ident::{is_xid_continue, is_xid_start};
-
 use super::token::{Flaw, Kind, Token};
-use crate::source::{BOM, Span};
-
-fn starts_name(c: char) -> bool {
-    c == '_' || is_xid_start(c)
-}
-
-fn continues_name(c: char) -> bool {
-    c == '-' || is_xid_continue(c)
-}
-
-/// Whether text can stand unquoted as a name.
-pub(crate) fn is_identifier(text: &str) -> bool {
-    text.starts_with(starts_name) && text.chars().all(continues_name)
-}
+use crate::base::identifier::{continues_name, is_identifier, starts_name};
+use crate::base::source::{BOM, Span};
 
 /// What the lexer is inside of, with the index of the token that opened it.
 #[derive(Clone, Copy)]

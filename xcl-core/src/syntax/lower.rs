@@ -9,11 +9,12 @@ use super::ast::{Call, Expr, ExprKind, For, Operator, Reference, Step, StepKind}
 use super::parser::{Parsed, Parser};
 use super::skeleton::Skeleton;
 use super::token::Kind;
-use crate::limits::{NESTING, OPERATORS};
-use crate::source::Span;
-use crate::value::coerce::too_many_digits;
+use crate::base::limits::{NESTING, OPERATORS};
+use crate::base::source::Span;
+use crate::base::text::Str;
+use crate::value::Value;
+use crate::value::error::too_many_digits;
 use crate::value::number::Number;
-use crate::value::{Str, Value};
 
 impl Skeleton {
     /// The first and the last token of a node.

@@ -20,7 +20,6 @@ mod token;
 
 pub use format::format;
 pub(crate) use format::layout;
-pub(crate) use lexer::is_identifier;
 pub(crate) use parser::{Options, parse_expression, parse_file};
 pub use spans::highlight;
 pub(crate) use spans::{end_of_line, literals};

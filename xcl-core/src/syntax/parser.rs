@@ -8,12 +8,13 @@ use hcl_edit::expr::Expression;
 
 use super::ast::{Body, Expr, File, Item};
 use super::lexer::lex;
+use super::spans::literals;
 use super::token::{Kind, Token};
+use crate::base::limits::{Limits, NESTING};
+use crate::base::source::{Exposure, Source, Span};
+use crate::base::text::{Str, nfc};
 use crate::diagnostic::{Code, Problem};
 use crate::host::SAVE_AS_UTF8;
-use crate::limits::{Limits, NESTING};
-use crate::source::{Exposure, Source, Span};
-use crate::value::{Str, nfc};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
@@ -59,6 +60,7 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(source: &'a Arc<Source>, options: Options) -> Self {
+        source.exposure().find_literals = Some(literals);
         let tokens = lex(&source.text, false);
         let braces = tokens.iter().filter(|token| matches!(token.kind, Kind::OpenBrace | Kind::CloseBrace));
         Parser {
@@ -67,7 +69,7 @@ impl<'a> Parser<'a> {
             unclosed: braces.map(|token| token.kind.nesting()).sum(),
             tokens,
             problems: Vec::new(),
-            exposure: Exposure::default(),
+            exposure: Exposure { find_literals: Some(literals), ..Exposure::default() },
             at: 0,
             incomplete: false,
             locals: Vec::new(),

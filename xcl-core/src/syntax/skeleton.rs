@@ -11,9 +11,9 @@ use hcl_edit::expr::Expression;
 
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
+use crate::base::limits::OPERATORS;
+use crate::base::source::Span;
 use crate::diagnostic::{Code, Problem};
-use crate::limits::OPERATORS;
-use crate::source::Span;
 
 /// hcl-rs needs some 300 bytes for each token, and a list or an object is one token to it.
 const MOST_TOKENS: usize = 1_000_000;

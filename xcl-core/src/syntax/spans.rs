@@ -2,14 +2,14 @@
 
 use super::lexer::lex;
 use super::token::{Flaw, Kind};
-use crate::source::Span;
+use crate::base::source::{Literals, Span};
 use crate::value::{SENSITIVE, UNKNOWN};
 
 /// The spans that may hold a secret, and those that certainly do: what `sensitive(…)` is given.
 ///
 /// Comments are among the first, since an old password is often kept in one.
-pub(crate) fn literals(text: &str) -> (Vec<Span>, Vec<Span>) {
-    let (mut literals, mut secrets) = (Vec::new(), Vec::new());
+pub(crate) fn literals(text: &str) -> Literals {
+    let mut literals = Literals::default();
     let (mut secret_depth, mut after_sensitive) = (0, false);
     for token in lex(text, true) {
         let Span { start, end } = token.span;
@@ -30,9 +30,9 @@ pub(crate) fn literals(text: &str) -> (Vec<Span>, Vec<Span>) {
             }
             _ => continue,
         };
-        if secret_depth > 0 { &mut secrets } else { &mut literals }.push(span);
+        if secret_depth > 0 { &mut literals.secret } else { &mut literals.doubtful }.push(span);
     }
-    (literals, secrets)
+    literals
 }
 
 /// Configuration text with ANSI colours.

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use super::ast::{ExprKind, Part};
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
-use crate::source::Span;
-use crate::value::{Str, Value};
+use crate::base::source::Span;
+use crate::base::text::Str;
+use crate::value::Value;
 
 /// A part of a string whose text may still be trimmed. A heredoc has a piece of text for each line.
 enum Piece<'a> {
@@ -94,7 +95,7 @@ impl<'a> Parser<'a> {
             "if" => Some(self.expression(keyword + 1, close)?),
             "for" if names.iter().all(|name| self.kind(*name) == Kind::Ident) && self.is_word(names[1] + 1, "in") => {
                 let collection = self.expression(names[1] + 2, close)?;
-                if self.locals.len() - scope >= 2 * crate::limits::NESTING {
+                if self.locals.len() - scope >= 2 * crate::base::limits::NESTING {
                     return Err(self.too_deep(span));
                 }
                 self.locals.extend(names.map(|name| Str::from(self.source.slice(self.tokens[name].span))));

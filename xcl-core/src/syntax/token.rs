@@ -1,6 +1,6 @@
 //! The tokens of HCL.
 
-use crate::source::Span;
+use crate::base::source::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {

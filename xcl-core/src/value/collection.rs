@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Repr, Str, Value};
+use super::{Repr, Value};
+use crate::base::text::Str;
 
 /// What one value counts towards the size limit, beside its text and its parts.
 pub(crate) const VALUE_BYTES: u64 = 24;

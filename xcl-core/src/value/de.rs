@@ -7,13 +7,13 @@ use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializ
 
 use super::collection::Object;
 use super::error::ValueError;
-use super::path::Segment;
-use super::print::clip;
-use super::{Repr, Str, Value};
+use super::{Repr, Value, duration};
+use crate::base::identifier::is_identifier;
+use crate::base::limits::Limits;
+use crate::base::path::Segment;
+use crate::base::suggest;
+use crate::base::text::{Str, clip};
 use crate::diagnostic::Code;
-use crate::limits::Limits;
-use crate::syntax::is_identifier;
-use crate::{duration, suggest};
 
 struct AnyValue;
 
@@ -70,7 +70,7 @@ impl<'de> Deserialize<'de> for Value {
 
 /// Reads a serde type, with the language's conversions between scalars. Secrets are revealed to it.
 pub(crate) fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
-    T::deserialize(Reader(&value.reveal())).map_err(|error| error.hushed_if(value.is_sensitive()))
+    T::deserialize(Reader(&value.reveal())).map_err(|error| error.redacted_if(value.is_sensitive()))
 }
 
 /// A type that the value was not meant for may have kept it secret, so a mismatch never quotes it.
@@ -98,7 +98,7 @@ impl de::Error for ValueError {
     }
 
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        unknown_name(Code::UnknownAttribute, "key", name, known).openly(format!("unknown key `{}`", clip(name)))
+        unknown_name(Code::UnknownAttribute, "key", name, known).detailed(format!("unknown key `{}`", clip(name)))
     }
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
@@ -119,6 +119,11 @@ fn unknown_name(code: Code, what: &str, name: &str, known: &[&str]) -> ValueErro
 struct Reader<'a>(&'a Value);
 
 impl Reader<'_> {
+    fn wide_integer<T: TryFrom<i64> + TryFrom<dashu_int::IBig>>(&self) -> Result<T, ValueError> {
+        let integer = self.0.to_number(Limits::DEFAULT.number_digits).ok().and_then(|number| number.to_integer());
+        integer.ok_or_else(|| self.0.unfit("a whole number that fits 128 bits").redacted_if(true))
+    }
+
     fn number<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         match self.0.to_number(Limits::DEFAULT.number_digits) {
             Ok(number) => match (number.to_integer::<i64>(), number.to_integer::<u64>()) {
@@ -170,11 +175,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
-        visitor.visit_i128(crate::FromValue::from_value(self.0).map_err(|error| error.hushed_if(true))?)
+        visitor.visit_i128(self.wide_integer()?)
     }
 
     fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
-        visitor.visit_u128(crate::FromValue::from_value(self.0).map_err(|error| error.hushed_if(true))?)
+        visitor.visit_u128(self.wide_integer()?)
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
@@ -229,7 +234,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     ) -> Result<V::Value, ValueError> {
         match (name, fields, self.0.as_str()) {
             ("Duration", ["secs", "nanos"], Some(text)) => {
-                let length = duration::from_text(text).ok_or_else(|| self.0.unfit(duration::FORM).hushed_if(true))?;
+                let length = duration::from_text(text).ok_or_else(|| self.0.unfit(duration::FORM).redacted_if(true))?;
                 Reader(&[length.as_secs(), length.subsec_nanos().into()].into()).deserialize_any(visitor)
             }
             _ => self.deserialize_any(visitor),

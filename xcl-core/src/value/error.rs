@@ -3,23 +3,26 @@
 use std::fmt;
 
 use super::Value;
-use super::path::{Segment, spell};
 use super::print::brief;
+use crate::base::limits::Limits;
+use crate::base::path::{Segment, spell};
 use crate::diagnostic::{Code, Problem};
 
 /// Why a [`Value`] does not fit a type: the error of `FromValue`.
 ///
 /// xcl reports it at the attribute, and leaves its text out when the value is a secret.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
+#[error("{}{}", self.path_prefix(), self.message())]
 pub struct ValueError(pub(crate) Box<Fault>);
 
 #[derive(Clone)]
 pub(crate) struct Fault {
     pub code: Code,
+    pub kind: FaultKind,
     /// The message without any part of a value.
-    pub discreet: String,
+    pub safe_message: String,
     /// The message for when no secret is involved.
-    pub open: Option<String>,
+    pub detailed_message: Option<String>,
     /// What to write instead. It may derive from a value.
     pub suggestion: Option<String>,
     /// Advice that holds no part of a value.
@@ -30,20 +33,37 @@ pub(crate) struct Fault {
     pub argument: Option<usize>,
 }
 
+/// What a caller may need to know of an error beyond its code, so that it never has to read the message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FaultKind {
+    /// Null stands where a value is needed.
+    Null,
+    Other,
+}
+
 impl ValueError {
     /// An error with this message, such as `"ports below 1024 are reserved"`.
     pub fn new(message: impl fmt::Display) -> Self {
-        ValueError::invalid("the value is not accepted").openly(message.to_string())
+        ValueError::invalid("the value is not accepted").detailed(message.to_string())
     }
 
-    pub(crate) fn coded(code: Code, discreet: impl Into<String>) -> Self {
-        let discreet = discreet.into();
+    pub(crate) fn coded(code: Code, safe_message: impl Into<String>) -> Self {
+        let safe_message = safe_message.into();
         let (notes, path) = (Vec::new(), Vec::new());
-        ValueError(Box::new(Fault { code, discreet, open: None, suggestion: None, notes, path, argument: None }))
+        ValueError(Box::new(Fault {
+            code,
+            kind: FaultKind::Other,
+            safe_message,
+            detailed_message: None,
+            suggestion: None,
+            notes,
+            path,
+            argument: None,
+        }))
     }
 
-    pub(crate) fn invalid(discreet: impl Into<String>) -> Self {
-        ValueError::coded(Code::InvalidValue, discreet)
+    pub(crate) fn invalid(safe_message: impl Into<String>) -> Self {
+        ValueError::coded(Code::InvalidValue, safe_message)
     }
 
     pub(crate) fn limit(message: impl Into<String>) -> Self {
@@ -51,22 +71,31 @@ impl ValueError {
     }
 
     pub(crate) fn expected(wanted: impl fmt::Display, found: &Value) -> Self {
-        let error = ValueError::invalid(format!("expected {wanted}, found {}", found.kind()));
+        let error = ValueError::invalid(format!("expected {wanted}, found {}", found.kind())).about(found);
         match brief(found) {
-            Some(shown) => error.openly(format!("expected {wanted}, found {shown}")),
+            Some(shown) => error.detailed(format!("expected {wanted}, found {shown}")),
             None => error,
         }
     }
 
-    pub(crate) fn openly(mut self, message: String) -> Self {
-        self.0.open = Some(message);
+    /// Adds the message to show when no secret is involved.
+    pub(crate) fn detailed(mut self, message: String) -> Self {
+        self.0.detailed_message = Some(message);
+        self
+    }
+
+    /// Names the value that is at fault, which decides the error's kind.
+    pub(crate) fn about(mut self, value: &Value) -> Self {
+        if value.unmarked().is_null() {
+            self.0.kind = FaultKind::Null;
+        }
         self
     }
 
     /// Adds a reason that may quote a value.
     pub(crate) fn because(self, reason: impl fmt::Display) -> Self {
         let message = format!("{}: {reason}", self.message());
-        self.openly(message)
+        self.detailed(message)
     }
 
     pub(crate) fn suggest(mut self, near: Option<&str>) -> Self {
@@ -90,17 +119,17 @@ impl ValueError {
     }
 
     pub(crate) fn prefixed(mut self, prefix: &str) -> Self {
-        self.0.discreet.insert_str(0, prefix);
-        if let Some(open) = &mut self.0.open {
-            open.insert_str(0, prefix);
+        self.0.safe_message.insert_str(0, prefix);
+        if let Some(detailed) = &mut self.0.detailed_message {
+            detailed.insert_str(0, prefix);
         }
         self
     }
 
     /// Drops all that could tell something of the value, if it is a secret.
-    pub(crate) fn hushed_if(mut self, secret: bool) -> Self {
+    pub(crate) fn redacted_if(mut self, secret: bool) -> Self {
         if secret {
-            (self.0.open, self.0.suggestion) = (None, None);
+            (self.0.detailed_message, self.0.suggestion) = (None, None);
             self.0.path.clear();
         }
         self
@@ -111,21 +140,17 @@ impl ValueError {
     }
 
     pub(crate) fn message(&self) -> &str {
-        self.0.open.as_ref().unwrap_or(&self.0.discreet)
+        self.0.detailed_message.as_ref().unwrap_or(&self.0.safe_message)
+    }
+
+    /// What `Display` writes before the message: `volume[0].source: `, or nothing.
+    fn path_prefix(&self) -> String {
+        if self.0.path.is_empty() { String::new() } else { format!("{}: ", spell(&self.0.path)) }
     }
 
     pub(crate) fn into_problem(self) -> Problem {
         let problem = Problem::new(self.0.code, self.message()).suggest(self.0.suggestion.as_deref());
         self.0.notes.into_iter().fold(problem, Problem::note)
-    }
-}
-
-impl fmt::Display for ValueError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.0.path.is_empty() {
-            write!(f, "{}: ", spell(&self.0.path))?;
-        }
-        f.write_str(self.message())
     }
 }
 
@@ -135,4 +160,15 @@ impl fmt::Debug for ValueError {
     }
 }
 
-impl std::error::Error for ValueError {}
+pub(crate) fn too_many_digits(limit: usize) -> ValueError {
+    ValueError::limit(format!("this number has more than {limit} digits, the limit for a number"))
+}
+
+pub(crate) fn refuse_secret() -> ValueError {
+    ValueError::coded(Code::Sensitive, "the value is sensitive, and this field is not")
+        .note("only a field that is declared sensitive takes a secret; nonsensitive(…) makes a value plain")
+}
+
+pub(crate) fn too_deep(limits: &Limits) -> ValueError {
+    ValueError::limit(format!("this value is nested more than {} deep, the limit for a value", limits.value_depth))
+}

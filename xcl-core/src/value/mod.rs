@@ -1,26 +1,27 @@
 //! The values of the language.
 
-pub(crate) mod coerce;
+mod cast;
 pub(crate) mod collection;
 pub(crate) mod de;
+pub(crate) mod duration;
 pub(crate) mod error;
+pub(crate) mod meta;
 pub(crate) mod number;
-pub(crate) mod path;
 pub(crate) mod print;
+pub(crate) mod scrub;
+pub(crate) mod sensitive;
 pub(crate) mod ser;
+pub(crate) mod unify;
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use dashu_int::IBig;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use crate::base::text::Str;
 use collection::{List, Object};
 use number::Number;
-
-/// Text that is cheap to clone, and that allocates nothing when it is short.
-pub(crate) type Str = smol_str::SmolStr;
 
 /// What stands in all output for a secret.
 pub const SENSITIVE: &str = "(sensitive)";
@@ -209,11 +210,6 @@ impl Value {
             Repr::Sensitive(inner) => inner.rank(),
         }
     }
-}
-
-/// Text in Unicode's composed form, which is how the language holds what it writes or builds.
-pub(crate) fn nfc(text: &str) -> Str {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes { text.into() } else { text.nfc().collect() }
 }
 
 /// Values are equal by content; whether they are sensitive makes no difference.

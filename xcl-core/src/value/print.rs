@@ -1,39 +1,13 @@
 //! Values as HCL text.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use super::{Repr, SENSITIVE, UNKNOWN, Value};
-use crate::syntax::is_identifier;
+use crate::base::identifier::is_identifier;
+use crate::base::text::{clip, quote};
 
 /// The longest list or object that is kept on one line.
 const LINE_WIDTH: usize = 72;
-/// The characters of a value or a name that a message quotes.
-const BRIEF: usize = 60;
-
-/// Whether a character can move a terminal's cursor or reorder what it shows.
-pub(crate) fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-}
-
-/// A string literal that reads back as exactly `text`.
-pub(crate) fn quote(text: &str) -> String {
-    let mut out = String::with_capacity(text.len() + 2);
-    out.push('"');
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '"' | '\\' => out.extend(['\\', c]),
-            '\n' => out += "\\n",
-            '\r' => out += "\\r",
-            '\t' => out += "\\t",
-            '$' | '%' if chars.peek() == Some(&'{') => out.extend([c, c]),
-            c if is_control(c) => _ = write!(out, "\\u{:04x}", c as u32),
-            c => out.push(c),
-        }
-    }
-    out.push('"');
-    out
-}
 
 /// An object's key: bare where that reads back as the same text.
 pub(crate) fn key(text: &str) -> String {
@@ -41,14 +15,6 @@ pub(crate) fn key(text: &str) -> String {
         text.to_owned()
     } else {
         quote(text)
-    }
-}
-
-/// Users' text cut to a length that fits a message.
-pub(crate) fn clip(text: &str) -> String {
-    match text.char_indices().nth(BRIEF) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }
 

@@ -6,7 +6,8 @@ use std::fmt::Display;
 use serde::ser::{self, Serialize, Serializer};
 
 use super::error::ValueError;
-use super::{Repr, SENSITIVE, Str, UNKNOWN, Value};
+use super::{Repr, SENSITIVE, UNKNOWN, Value};
+use crate::base::text::Str;
 
 /// The name of the newtype that a secret travels in.
 const SECRET: &str = "$xcl::Sensitive";
@@ -192,7 +193,7 @@ impl Serializer for ToValue {
             return inner.serialize(self);
         }
         READER.set(Reader::Opening);
-        inner.serialize(self).map(|secret| secret.marked_if(true)).map_err(|error| error.hushed_if(true))
+        inner.serialize(self).map(|secret| secret.marked_if(true)).map_err(|error| error.redacted_if(true))
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(

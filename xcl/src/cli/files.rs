@@ -44,7 +44,7 @@ fn format_file(host: &Host, path: &Path, check: bool) -> Result<bool, Error> {
 }
 
 pub(super) fn format(paths: Vec<PathBuf>, check: bool) -> Outcome {
-    let (host, mut files, mut failed) = (crate::disk::host(), Vec::new(), false);
+    let (host, mut files, mut failed) = (crate::load::disk::host(), Vec::new(), false);
     paths.into_iter().for_each(|path| if path.is_dir() { search(&path, &mut files) } else { files.push(Ok(path)) });
     for file in files {
         match file.map_err(Problem::into_error).and_then(|path| Ok((format_file(&host, &path, check)?, path))) {

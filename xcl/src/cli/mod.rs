@@ -13,7 +13,7 @@
 
 mod arguments;
 mod files;
-mod lifecycle;
+mod operations;
 mod progress;
 mod terminal;
 mod tools;
@@ -27,10 +27,10 @@ use std::sync::Arc;
 use clap::error::ErrorKind;
 use clap::{Command, CommandFactory, FromArgMatches};
 use xcl_core::diagnostic::Problem;
-use xcl_core::evaluation::typed_text;
+use xcl_core::run::typed_text;
 
-use crate::state::SqliteStore;
-use crate::state::store::Store;
+use crate::engine::state::SqliteStore;
+use crate::engine::state::store::Store;
 use crate::{Code, Engine, Error, Loader, Registry, StateStore};
 use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, Lifecycle, Standalone, StandaloneCommand};
 use terminal::{Outcome, Stop, exit_code, print, print_line, warn};
@@ -104,7 +104,7 @@ impl Cli {
     }
 
     /// Runs a command that needs no state, or prepares one that does.
-    fn start(self) -> Result<Option<(lifecycle::Run, Lifecycle)>, Stop> {
+    fn start(self) -> Result<Option<(operations::Run, Lifecycle)>, Stop> {
         let mut own = std::env::args_os();
         let program = own.next().and_then(|path| Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned()));
         let name = self.name.or(program).unwrap_or_else(|| "xcl".to_owned());
@@ -127,7 +127,7 @@ impl Cli {
                 let key = key.map(|key| key.to_string_lossy().parse()).transpose()?;
                 let engine =
                     key.into_iter().fold(Engine::shared(loader, store).parallelism(parallelism.get()), Engine::key);
-                return Ok(Some((lifecycle::Run { engine, json, yes }, command)));
+                return Ok(Some((operations::Run { engine, json, yes }, command)));
             }
         }
         Ok(None)
@@ -177,7 +177,7 @@ fn store_at(place: PathBuf, should_exist: bool) -> Result<Arc<dyn Store>, Error>
             Ok(Arc::new(SqliteStore::new(place)))
         }
         #[cfg(feature = "postgres")]
-        Some(("postgres" | "postgresql", url)) => Ok(Arc::new(crate::state::PostgresStore::new(url)?)),
+        Some(("postgres" | "postgresql", url)) => Ok(Arc::new(crate::engine::state::PostgresStore::new(url)?)),
         Some((scheme, _)) => Err(Problem::new(
             Code::State,
             format!("this program cannot keep state at a {scheme}:// URL"),
@@ -212,7 +212,7 @@ pub fn __standalone() -> ExitCode {
             StandaloneCommand::Plain(command) => files::plain(command, common.json),
             StandaloneCommand::Anywhere(command) => anywhere(command, Standalone::command(), "xcl"),
             StandaloneCommand::Tool(tool) => {
-                let source = schema.map(|path| crate::disk::host().open(&path, 0)).transpose()?;
+                let source = schema.map(|path| crate::load::disk::host().open(&path, 0)).transpose()?;
                 let registry = source.map(|source| Registry::from_json(source.text())).transpose()?;
                 let has_schema = registry.is_some();
                 let loader = common.give(Loader::new(registry.unwrap_or_default()), &mut grammar)?;

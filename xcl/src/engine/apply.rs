@@ -4,19 +4,19 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use xcl_core::diagnostic::Problem;
-use xcl_core::evaluation::{Evaluation, Purpose};
-use xcl_core::lifecycle;
 use xcl_core::program::Program;
+use xcl_core::resource;
+use xcl_core::run::{Evaluation, Purpose};
 use xcl_core::schema::Sort;
 
 use super::decide::expected;
 use super::plan::Step;
 use super::provider::{Call, Reply};
+use super::state::Status;
+use super::state::record::Record;
+use super::state::session::Session;
 use super::walk::{Job, Schedule, Start, Tasks, failed};
 use super::{Action, Engine, Operation, Plan, Stage, cancelled, groups, saved};
-use crate::state::Status;
-use crate::state::record::Record;
-use crate::state::session::Session;
 use crate::{Address, Code, Config, Error, Value};
 
 /// The operations that were begun, or found needless.
@@ -89,7 +89,7 @@ impl<'a> Build<'a> {
     fn resource(&mut self, task: usize, step: &'a Step, value: Value, session: &mut Session) -> Start {
         let (schema, node, key) = (self.program.schema(), self.program.order()[task], step.address.to_string());
         // A file, a function or a provider may give something else by now; what was shown is what is applied.
-        let value = lifecycle::as_planned(&step.planned, &value);
+        let value = resource::as_planned(&step.planned, &value);
         let (operation, call, changes, intent) = match (step.action, &step.saved) {
             (Action::Unchanged, _) => {
                 let value = expected(schema, step.sort, step, value);
@@ -111,12 +111,12 @@ impl<'a> Build<'a> {
                 );
                 let call = Call::Update {
                     old: saved.clone(),
-                    new: lifecycle::with_computed(schema, step.sort, &value, Some(saved)),
+                    new: resource::with_computed(schema, step.sort, &value, Some(saved)),
                 };
-                (Operation::Update, call, lifecycle::configured_changes(schema, step.sort, saved, &value), intent)
+                (Operation::Update, call, resource::configured_changes(schema, step.sort, saved, &value), intent)
             }
             _ => {
-                let blank = lifecycle::with_computed(schema, step.sort, &value, None);
+                let blank = resource::with_computed(schema, step.sort, &value, None);
                 let intent = self.record(task, step, Status::Creating, blank.clone());
                 (Operation::Create, Call::Create(blank), Vec::new(), intent)
             }
@@ -165,9 +165,9 @@ impl Tasks for Build<'_> {
         let Some((step, value)) = self.running.remove(&task) else { return false };
         let (schema, node, is_update) =
             (self.program.schema(), self.program.order()[task], step.action == Action::Update);
-        let result = lifecycle::with_computed(schema, step.sort, &value, Some(&reply.after));
-        let given = lifecycle::with_computed(schema, step.sort, &value, step.saved.as_ref().filter(|_| is_update));
-        let (result, unfit) = lifecycle::storable(schema, step.sort, result, &given);
+        let result = resource::with_computed(schema, step.sort, &value, Some(&reply.after));
+        let given = resource::with_computed(schema, step.sort, &value, step.saved.as_ref().filter(|_| is_update));
+        let (result, unfit) = resource::storable(schema, step.sort, result, &given);
         let unfit = unfit.map(|error| {
             xcl_core::scrub(&format!("the provider set a value that its field cannot hold: {error}"), [&reply.after])
         });
@@ -183,7 +183,7 @@ impl Tasks for Build<'_> {
         }
         if is_update {
             let changes =
-                lifecycle::changes(schema, step.sort, Some(&result), Some(&expected(schema, step.sort, step, value)));
+                resource::changes(schema, step.sort, Some(&result), Some(&expected(schema, step.sort, step, value)));
             for broken in changes.iter().filter(|change| change.is_computed() && change.new_value().is_known()) {
                 let problem = Problem::new(
                     Code::Provider,

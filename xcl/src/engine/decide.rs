@@ -4,19 +4,19 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
-use xcl_core::evaluation::{Evaluation, Purpose};
-use xcl_core::lifecycle;
 use xcl_core::program::Program;
+use xcl_core::resource;
+use xcl_core::run::{Evaluation, Purpose};
 use xcl_core::schema::Sort;
 
 use super::groups::{Changing, Grouper};
 use super::plan::Step;
 use super::provider::{Answer, Call, Reply};
 use super::saved::{self, Saved};
+use super::state::Status;
+use super::state::session::Session;
 use super::walk::{Job, Start, Tasks, failed};
 use super::{Action, Decision, Engine, Operation, Plan, Summary, cancelled};
-use crate::state::Status;
-use crate::state::session::Session;
 use crate::{Error, Value};
 
 /// Brings each saved resource up to date. The tasks after those of the resources are groups.
@@ -44,7 +44,7 @@ impl Tasks for Reads<'_> {
         let record = &mut self.saved[task].record;
         match reply.answer {
             Ok(Answer::Gone) => _ = self.gone.insert(task),
-            Ok(_) => record.value = lifecycle::with_drift(&record.value, &reply.before, &reply.after),
+            Ok(_) => record.value = resource::with_drift(&record.value, &reply.before, &reply.after),
             // It may lack the computed fields that a read needs, and is replaced in any case.
             Err(_) if record.status == Some(Status::Creating) => {}
             Err(message) => {
@@ -75,7 +75,7 @@ impl Engine {
     /// Plans to delete each of these, dependents first. One that is gone needs no call.
     fn delete(&self, plan: &mut Plan, doomed: impl DoubleEndedIterator<Item = (Saved, bool)>) {
         for (Saved { sort, record }, is_gone) in doomed.rev() {
-            let changes = lifecycle::changes(&plan.registry.schema, sort, Some(&record.value), None);
+            let changes = resource::changes(&plan.registry.schema, sort, Some(&record.value), None);
             let step = Step {
                 address: record.address,
                 sort,
@@ -158,7 +158,7 @@ impl Engine {
                 }
             };
             let expected = expected(schema, sort, &step, value);
-            let changes = lifecycle::changes(schema, sort, step.saved.as_ref(), Some(&expected));
+            let changes = resource::changes(schema, sort, step.saved.as_ref(), Some(&expected));
             plan.add(step, changes, reason);
             evaluation.settle(node, expected);
         }
@@ -174,7 +174,7 @@ impl Engine {
     /// Decides the action for a resource that exists and is sound, and gives the reason if its changes do not.
     async fn compare(&self, plan: &Plan, step: &mut Step, value: &Value) -> Result<Option<&'static str>, Problem> {
         let (registry, saved) = (&plan.registry, step.saved.clone().unwrap_or_default());
-        let changes = lifecycle::configured_changes(&registry.schema, step.sort, &saved, value);
+        let changes = resource::configured_changes(&registry.schema, step.sort, &saved, value);
         if changes.iter().any(|change| change.forces_replacement()) {
             step.action = Action::Replace;
             return Ok(None);
@@ -198,8 +198,8 @@ impl Engine {
 /// What readers of a resource can count on before its action is done.
 pub(super) fn expected(schema: &xcl_core::schema::Schema, sort: Sort, step: &Step, value: Value) -> Value {
     match (step.action, &step.saved) {
-        (Action::Update, Some(saved)) => lifecycle::before_update(schema, sort, &value, saved),
-        (Action::Unchanged, Some(saved)) => lifecycle::unchanged(schema, sort, &value, saved),
+        (Action::Update, Some(saved)) => resource::before_update(schema, sort, &value, saved),
+        (Action::Unchanged, Some(saved)) => resource::unchanged(schema, sort, &value, saved),
         _ => value,
     }
 }

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use xcl_core::program::Program;
 
-use crate::state::record::Record;
-use crate::state::session::Session;
+use super::state::record::Record;
+use super::state::session::Session;
 use crate::{Action, Address};
 
 /// The most entries that are handed on as they are.

@@ -7,6 +7,7 @@ mod groups;
 mod plan;
 mod provider;
 mod saved;
+pub mod state;
 mod walk;
 
 use std::collections::HashMap;
@@ -15,12 +16,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
-use xcl_core::evaluation::{Evaluation, Purpose};
 use xcl_core::program::Program;
+use xcl_core::run::{Evaluation, Purpose};
 
-use crate::state::session::Session;
-use crate::state::store::Store;
-use crate::state::{Key, SavedResource};
+use crate::engine::state::session::Session;
+use crate::engine::state::store::Store;
+use crate::engine::state::{Key, SavedResource};
 use crate::{Address, CancellationToken, Code, Config, Error, Loader, StateStore};
 pub use event::{Event, Operation, Stage};
 pub use plan::{Action, Plan, PlannedResource, Summary};
@@ -138,7 +139,7 @@ impl Engine {
 
     /// The resources in state, also those whose type is no longer registered.
     pub async fn resources(&self) -> Result<Vec<SavedResource>, Error> {
-        let saved = |record: &crate::state::record::Record| {
+        let saved = |record: &crate::engine::state::record::Record| {
             Some(SavedResource { address: record.address.clone(), status: record.status? })
         };
         self.with_state(|session| Ok(session.records().into_iter().filter_map(saved).collect())).await

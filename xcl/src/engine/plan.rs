@@ -9,8 +9,8 @@ use xcl_core::program::Program;
 use xcl_core::schema::Sort;
 
 use super::groups::Changing;
-use crate::state::record::Record;
-use crate::state::store::Stamp;
+use super::state::record::Record;
+use super::state::store::Stamp;
 use crate::{Address, Change, Diagnostic, Registry, Value};
 
 /// What a plan does to one resource.

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use xcl_core::diagnostic::Problem;
-use xcl_core::evaluation::Entry;
+use xcl_core::run::Entry;
 use xcl_core::schema::{Schema, Sort};
-use xcl_core::{lifecycle, tools};
+use xcl_core::{render, resource};
 
 use super::groups;
+use super::state::record::Record;
+use super::state::session::Session;
+use super::state::store::damaged;
 use super::walk::Schedule;
-use crate::state::record::Record;
-use crate::state::session::Session;
-use crate::state::store::damaged;
 use crate::{Address, Code, Config, Error, Graph, Registry, ValueError};
 
 pub(super) struct Saved {
@@ -40,7 +40,7 @@ pub(super) fn resources(schema: &Schema, session: &Session) -> Result<Vec<Saved>
             problems.push(unregistered(&record.address));
             continue;
         };
-        let value = lifecycle::upgrade(schema, sort, &record.value);
+        let value = resource::upgrade(schema, sort, &record.value);
         problems.extend(schema.build(sort, &value).err().map(|error| outgrown(&record.address, &error)));
         saved.push(Saved { sort, record: Record { value, ..record.clone() } });
     }
@@ -72,7 +72,7 @@ pub(super) fn config(registry: &Registry, session: &Session) -> Result<Config, E
     resources(schema, session)?;
     let entry = |record: &Record| {
         let sort = schema.sort_of(&record.address)?;
-        let value = lifecycle::upgrade(schema, sort, &record.value);
+        let value = resource::upgrade(schema, sort, &record.value);
         schema.build(sort, &value).is_ok().then(|| Entry { address: record.address.clone(), sort, value, node: None })
     };
     let records: Vec<Record> = session.records().into_iter().cloned().collect();
@@ -95,7 +95,7 @@ fn graph(addresses: &[Address], records: &[Record]) -> Graph {
             }
         });
     }
-    tools::graph(addresses.to_vec(), edges)
+    render::graph(addresses.to_vec(), edges)
 }
 
 /// The records at an address: one resource, or all that a module holds.
@@ -155,7 +155,7 @@ pub(super) fn rename(schema: &Schema, session: &mut Session, from: &str, to: &st
         let value = if address.type_name() == "output" {
             record.value.clone()
         } else {
-            lifecycle::moved(&record.value, &address)
+            resource::moved(&record.value, &address)
         };
         session.put(Record { address, value, ..record });
         renamed.insert(old, new);

@@ -11,9 +11,9 @@ use xcl_core::diagnostic::Problem;
 use xcl_core::schema::Sort;
 
 use super::provider::{Call, Context, Reply};
+use super::state::record::Record;
+use super::state::session::Session;
 use super::{Engine, Event, Operation, Stage};
-use crate::state::record::Record;
-use crate::state::session::Session;
 use crate::{Address, Code, Registry};
 
 /// A provider call that is ready to be made.

@@ -1,0 +1,10 @@
+//! What every other module builds on, and that knows nothing of the language's rules.
+
+pub(crate) mod address;
+pub(crate) mod identifier;
+pub(crate) mod limits;
+pub(crate) mod parallel;
+pub(crate) mod path;
+pub(crate) mod source;
+pub(crate) mod suggest;
+pub(crate) mod text;

@@ -1,0 +1,101 @@
+//! Checks that run in the compiler: of derived structs (`rules`), and of configuration files against them.
+//!
+//! For `check_config!`, [`survey`] parses and resolves the files inside the macro and lists what only the Rust types
+//! can decide. The macro emits that list as one table of [`Item`]s, and [`verify`] goes through it in constant code.
+
+mod message;
+pub mod rules;
+mod survey;
+mod tree;
+mod verify;
+
+use crate::schema::Scalar;
+pub use message::Message;
+pub use survey::{Row, Survey, survey, survey_file};
+pub use tree::{At, Depth, Describe, Described, Holds, NoTree, StructTree, block_tree, entity_tree};
+pub use verify::verify;
+
+/// One thing in a configuration, for constant code.
+pub struct Item {
+    /// `file:line`.
+    pub at: &'static str,
+    /// The name of an attribute, block, key or step; for a problem, its message.
+    pub name: &'static str,
+    /// A scalar's text.
+    pub text: &'static str,
+    /// What it is.
+    pub seen: Seen,
+    /// A block's items, a value's parts or a reference's steps.
+    pub parts: &'static [Item],
+}
+
+/// What an [`Item`] is. A kind is the position of a type among the macro's arguments.
+#[derive(Debug, Clone, Copy)]
+pub enum Seen {
+    /// A problem that needs no Rust type to be found.
+    Problem,
+    /// A top-level block: its kind, whether it has a name, and whether it is certain to be evaluated.
+    Entity(usize, bool, bool),
+    /// A whole file that is read as one block.
+    File,
+    /// A nested block: its number of labels, and whether one before it has its keyword, and its labels too.
+    Block(usize, bool, bool),
+    /// A reference to an entity of this kind.
+    Reference(usize),
+    /// A step that spells out a name.
+    Name,
+    /// A step to one element or to each.
+    Index,
+    /// A value that is not known at compile time.
+    Unknown,
+    /// Null.
+    Null,
+    /// A string, number or bool, with a bit set for each type of `SCALARS` that it converts to.
+    Scalar(u32),
+    /// A list.
+    List,
+    /// An object.
+    Object,
+}
+
+/// The scalar types that a literal is tried against.
+const SCALARS: [Scalar; 19] = {
+    use Scalar::*;
+    [
+        Any,
+        Bool,
+        String,
+        Path,
+        Duration,
+        IpAddress,
+        SocketAddress,
+        Float(32),
+        Float(64),
+        Signed(8),
+        Signed(16),
+        Signed(32),
+        Signed(64),
+        Signed(128),
+        Unsigned(8),
+        Unsigned(16),
+        Unsigned(32),
+        Unsigned(64),
+        Unsigned(128),
+    ]
+};
+
+/// The place of a type in `SCALARS`.
+const fn bit(scalar: Scalar) -> u32 {
+    match scalar {
+        Scalar::Any => 0,
+        Scalar::Bool => 1,
+        Scalar::String => 2,
+        Scalar::Path => 3,
+        Scalar::Duration => 4,
+        Scalar::IpAddress => 5,
+        Scalar::SocketAddress => 6,
+        Scalar::Float(bits) => 2 + bits.ilog2(),
+        Scalar::Signed(bits) => 6 + bits.ilog2(),
+        Scalar::Unsigned(bits) => 11 + bits.ilog2(),
+    }
+}

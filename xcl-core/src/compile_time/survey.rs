@@ -1,0 +1,287 @@
+//! Reads a configuration without its Rust types, and lists what is left for them to decide.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::{SCALARS, Seen, bit};
+use crate::base::limits::Limits;
+use crate::base::source::{Source, Span};
+use crate::base::text::clip;
+use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
+use crate::expr::{Budget, Evaluator, Reach};
+use crate::host::Host;
+use crate::program::bind::Checker;
+use crate::program::{Inputs, Program};
+use crate::run::{Evaluation, Purpose};
+use crate::schema::{Schema, Sort, Struct};
+use crate::syntax::ast::{Body, Content, Expr, ExprKind, Item, Reference, StepKind};
+use crate::syntax::{Options, parse_file};
+use crate::value::Value;
+use crate::value::meta::BUILT_IN;
+
+/// A value that functions build is left unchecked if it is larger than this.
+const LARGEST: u64 = 16 << 10;
+
+/// An [`Item`](super::Item) that owns its parts.
+#[derive(Debug)]
+pub struct Row {
+    /// `file:line`.
+    pub at: String,
+    /// The name of an attribute, block, key or step; for a problem, its message.
+    pub name: String,
+    /// A scalar's text, or a block's label.
+    pub text: String,
+    /// What it is.
+    pub seen: Seen,
+    /// A block's items, a value's parts or a reference's steps.
+    pub parts: Vec<Row>,
+}
+
+/// What the macro emits.
+#[derive(Default)]
+pub struct Survey {
+    /// The table, in source order.
+    pub rows: Vec<Row>,
+    /// The files that were read.
+    pub files: Vec<PathBuf>,
+}
+
+/// Rows with the file's rank and the line that each is sorted by.
+type Rows = Vec<((usize, usize), Row)>;
+
+struct Surveyor<'a> {
+    source: &'a Arc<Source>,
+    /// Whether the block is certain to be evaluated; if not, its values are not looked at.
+    evaluated: bool,
+    budget: &'a mut Budget,
+    problems: &'a mut Vec<Problem>,
+}
+
+fn open_struct(entity: bool) -> Struct {
+    Struct { entity, open: true, ..Struct::default() }
+}
+
+/// Surveys the configuration at a path for types with these names. The error is about one of the names.
+pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usize, String)> {
+    let mut schema = Schema { structs: vec![open_struct(true)], ..Schema::default() };
+    for (index, title) in titles.iter().enumerate() {
+        schema.kinds.push(schema.new_kind(title, false).map_err(|why| (index, why))?);
+    }
+    let program = Arc::new(Program::new(Arc::new(schema), host, path, &Inputs::default()));
+    let mut evaluation = Evaluation::complete(program.clone(), Purpose::Compile);
+    let (mut rows, mut problems, mut budget) =
+        (Rows::new(), Vec::new(), Budget::new(&Limits::DEFAULT, program.order().len()));
+    // A module's text is checked once, and in full if any use of it is certain to be evaluated.
+    let mut nodes = program.order().to_vec();
+    nodes.sort_by_key(|node| !evaluation.is_enabled(*node));
+    let mut done = HashSet::default();
+    for node in nodes {
+        let Some(site) =
+            program.site(node).filter(|site| done.insert(std::ptr::from_ref(site.item)) && !site.block.body.damaged)
+        else {
+            continue;
+        };
+        let mut surveyor = Surveyor {
+            source: site.source,
+            evaluated: evaluation.is_enabled(node),
+            budget: &mut budget,
+            problems: &mut problems,
+        };
+        let declarations = &program.units[site.instance.unit].scope.declarations;
+        surveyor.references(&site.block.body, &|declaration| declarations[declaration as usize].sort, &mut rows);
+        if let Sort::Entity(kind) = site.declaration.sort {
+            let items = site.block.body.items.iter().filter(|item| !BUILT_IN.contains(&item.name.as_str()));
+            let (seen, parts) =
+                (Seen::Entity(kind, !site.declaration.name.is_empty(), surveyor.evaluated), surveyor.items(items));
+            rows.push(surveyor.ranked(site.item.head, surveyor.row(site.item.head, &site.item.name, seen, parts)));
+        }
+    }
+    problems.into_iter().for_each(|problem| evaluation.add(problem));
+    let files = program.units.iter().flat_map(|unit| &unit.files).chain(&program.variable_files);
+    Ok(finish(
+        rows,
+        evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
+        files.map(|file| &file.source),
+    ))
+}
+
+/// Surveys one file that is read as a block.
+pub fn survey_file(host: &Host, path: &Path) -> Survey {
+    let (mut file, mut problems) = match host.open(path, 0) {
+        Ok(source) => parse_file(source, Options::language(&host.limits)),
+        Err(problem) => return finish(Rows::new(), problem.into_error().diagnostics(), []),
+    };
+    let (schema, mut rows) = (Schema::default(), Rows::new());
+    let mut checker = Checker::new(&schema, None, &file.source);
+    checker.body(&open_struct(false), &mut file.body, 0);
+    problems.extend(checker.finish());
+    if !file.body.damaged {
+        let mut budget = Budget::new(&host.limits, file.body.items.len());
+        let mut surveyor =
+            Surveyor { source: &file.source, evaluated: true, budget: &mut budget, problems: &mut problems };
+        let parts = surveyor.items(file.body.items.iter());
+        rows.push(surveyor.ranked(Span::default(), surveyor.row(Span::default(), "", Seen::File, parts)));
+    }
+    finish(rows, failure(problems).diagnostics(), [&file.source])
+}
+
+fn finish<'a>(
+    mut rows: Rows,
+    diagnostics: &[Diagnostic],
+    sources: impl IntoIterator<Item = &'a Arc<Source>>,
+) -> Survey {
+    let sources: Vec<&Arc<Source>> = sources.into_iter().collect();
+    // The program may raise the limits of `Limits`; those of the parser are fixed.
+    let is_adjustable = |found: &Diagnostic| {
+        found.code() == Code::Limit
+            && !found.message().ends_with("nesting")
+            && !found.message().ends_with("one expression")
+    };
+    for found in diagnostics.iter().filter(|found| found.severity() == Severity::Error && !is_adjustable(found)) {
+        let file = found.file().map_or_else(|| "the configuration".to_owned(), |file| file.display().to_string());
+        let at = found.line().map_or(file.clone(), |line| format!("{file}:{line}"));
+        let name =
+            found.notes().iter().take(1).fold(found.message().to_owned(), |message, note| format!("{message}; {note}"));
+        let rank = sources.iter().find(|source| source.path.as_deref() == found.file()).map_or(0, |source| source.rank);
+        let row = Row {
+            at: printable(&at),
+            name: printable(&name),
+            text: String::new(),
+            seen: Seen::Problem,
+            parts: Vec::new(),
+        };
+        rows.push(((rank, found.line().unwrap_or(0)), row));
+    }
+    rows.sort_by_key(|(place, _)| *place);
+    Survey {
+        rows: rows.into_iter().map(|(_, row)| row).collect(),
+        files: sources.iter().map(|source| source.absolute.as_str().into()).collect(),
+    }
+}
+
+impl Surveyor<'_> {
+    fn row(&self, span: Span, name: &str, seen: Seen, parts: Vec<Row>) -> Row {
+        let at = printable(&format!("{}:{}", self.source.name(), self.source.line(span.start)));
+        Row { at, name: printable(name), text: String::new(), seen, parts }
+    }
+
+    fn ranked(&self, span: Span, row: Row) -> ((usize, usize), Row) {
+        ((self.source.rank, self.source.line(span.start)), row)
+    }
+
+    fn items<'i>(&mut self, items: impl Iterator<Item = &'i Item>) -> Vec<Row> {
+        let (mut keywords, mut headers) = (HashSet::default(), HashSet::default());
+        let row = |item: &'i Item| match &item.content {
+            Content::Attribute(attribute) if self.evaluated => self.expression(&item.name, &attribute.expr),
+            Content::Attribute(_) => self.row(item.head, &item.name, Seen::Unknown, Vec::new()),
+            Content::Block(block) => {
+                let label = block.labels.first().filter(|label| !label.is_empty());
+                let seen = Seen::Block(
+                    block.labels.len(),
+                    !keywords.insert(&item.name),
+                    label.is_some() && !headers.insert((&item.name, label)),
+                );
+                let parts = self.items(block.body.items.iter());
+                Row {
+                    text: printable(&clip(label.map_or("", |label| label))),
+                    ..self.row(item.head, &item.name, seen, parts)
+                }
+            }
+        };
+        items.map(row).collect()
+    }
+
+    /// A literal list or object is taken part by part, each on its own line; anything else is evaluated.
+    fn expression(&mut self, name: &str, expr: &Expr) -> Row {
+        let (seen, parts) = match &expr.kind {
+            ExprKind::List(items) => (Seen::List, items.iter().map(|item| self.expression("", item)).collect()),
+            ExprKind::Object(entries)
+                if entries.iter().all(|[key, _]| key.literal().is_some_and(|key| key.as_str().is_some())) =>
+            {
+                let mut keys = HashSet::default();
+                let last_of_each = entries
+                    .iter()
+                    .rev()
+                    .filter_map(|[key, value]| Some((key.literal()?.as_str()?, value)))
+                    .filter(|(key, _)| keys.insert(*key));
+                let mut parts: Vec<Row> = last_of_each.map(|(key, value)| self.expression(key, value)).collect();
+                parts.reverse();
+                (Seen::Object, parts)
+            }
+            _ => {
+                let schema = Schema::default();
+                let mut evaluator = Evaluator::new(self.source, &schema, Reach::Sealed, &|_| None, self.budget);
+                let value = evaluator.attribute(expr, true);
+                self.problems.extend(
+                    evaluator.errors.into_iter().map(|(span, error)| error.into_problem().at(self.source, span)),
+                );
+                return self.value(
+                    name,
+                    expr.span,
+                    if value.summary().size > LARGEST { &Value::UNKNOWN } else { &value },
+                );
+            }
+        };
+        self.row(expr.span, name, seen, parts)
+    }
+
+    fn value(&self, name: &str, span: Span, value: &Value) -> Row {
+        let keys = value.as_object().map(|object| &object.keys);
+        let parts = value
+            .parts()
+            .iter()
+            .enumerate()
+            .map(|(index, part)| self.value(keys.map_or("", |keys| &keys[index]), span, part));
+        let fits =
+            || SCALARS.into_iter().filter(|scalar| scalar.convert(value).is_ok()).map(|scalar| 1 << bit(scalar)).sum();
+        let (seen, text) = match value.to_text() {
+            Ok(text) => (Seen::Scalar(fits()), text.to_string()),
+            Err(_) if value.is_null() => (Seen::Null, String::new()),
+            Err(_) if value.as_list().is_some() => (Seen::List, String::new()),
+            Err(_) => (if keys.is_some() { Seen::Object } else { Seen::Unknown }, String::new()),
+        };
+        Row { text, ..self.row(span, name, seen, parts.collect()) }
+    }
+
+    /// Adds a row for each reference that reads into an entity.
+    fn references(&self, body: &Body, sort_of: &dyn Fn(u32) -> Sort, rows: &mut Rows) {
+        for item in &body.items {
+            match &item.content {
+                Content::Block(block) => self.references(&block.body, sort_of, rows),
+                Content::Attribute(attribute) => attribute.expr.walk(&mut |expr| {
+                    if let ExprKind::Reference(reference) = &expr.kind
+                        && let Some((target, Sort::Entity(kind))) =
+                            reference.target.map(|target| (target, sort_of(target.declaration)))
+                    {
+                        let steps = self.steps(reference, target.steps.into());
+                        rows.push(self.ranked(
+                            expr.span,
+                            self.row(expr.span, self.source.slice(reference.root), Seen::Reference(kind), steps),
+                        ));
+                    }
+                }),
+            }
+        }
+    }
+
+    fn steps(&self, reference: &Reference, address: usize) -> Vec<Row> {
+        let (mut rows, mut end) = (Vec::new(), reference.steps.len().min(address + Limits::DEFAULT.value_depth / 4));
+        for (position, step) in reference.steps.iter().enumerate().skip(address) {
+            if position >= end {
+                break;
+            }
+            if let StepKind::Splat(count) = step.kind {
+                end = end.min(position + 1 + count);
+            }
+            rows.push(self.row(
+                step.span,
+                step.name().unwrap_or_default(),
+                if step.name().is_some() { Seen::Name } else { Seen::Index },
+                Vec::new(),
+            ));
+        }
+        rows
+    }
+}

@@ -1,0 +1,105 @@
+//! A struct's description with its children's, for constant code.
+//!
+//! Constants that name each other are a cycle to rustc, so the tree is indexed by a depth that is a type: a child is
+//! described at the depth before, and at zero not at all.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::marker::PhantomData;
+
+use crate::convert::field::Probe;
+use crate::convert::{Block, Entity};
+use crate::schema::table::Struct;
+use crate::value::sensitive::Sensitive;
+
+/// A struct, and the struct that each of its fields holds.
+#[derive(Clone, Copy)]
+pub struct StructTree {
+    /// The struct.
+    pub table: &'static Struct,
+    /// By the index of the field.
+    pub children: &'static [Option<&'static StructTree>],
+}
+
+/// A derived struct, with its children described at depth `D`.
+pub trait Describe<D> {
+    /// Its tree.
+    const TREE: &'static StructTree;
+}
+
+/// A type that stands for a tree, or for none.
+pub trait Described {
+    /// The tree.
+    const TREE: Option<&'static StructTree>;
+}
+
+/// Stands for the tree of `T` with its children at depth `D`.
+pub struct At<T, D>(PhantomData<(T, D)>);
+
+impl<T: Describe<D>, D> Described for At<T, D> {
+    const TREE: Option<&'static StructTree> = Some(T::TREE);
+}
+
+impl Described for () {
+    const TREE: Option<&'static StructTree> = None;
+}
+
+/// A derived struct, or a container of one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither an entity nor a block",
+    note = "derive `xcl::Entity` or `xcl::Block` for it"
+)]
+pub trait Holds {
+    /// What stands for that struct's tree.
+    type StructTree<D: Depth>: Described;
+}
+
+macro_rules! containers {
+    ($($ty:ty $([$hasher:ident])?),*) => {$(
+        impl<T: Holds $(, $hasher)?> Holds for $ty {
+            type StructTree<D: Depth> = T::StructTree<D>;
+        }
+    )*};
+}
+containers!(Option<T>, Box<T>, Sensitive<T>, Vec<T>, BTreeSet<T>, HashSet<T, S>[S], BTreeMap<String, T>, HashMap<String, T, S>[S]);
+
+/// A number as a type: `()` is zero, and `(D,)` one more than `D`.
+pub trait Depth {
+    /// What stands for a type's tree at this depth.
+    type Of<T: Holds>: Described;
+}
+
+impl Depth for () {
+    type Of<T: Holds> = ();
+}
+
+impl<D: Depth> Depth for (D,) {
+    type Of<T: Holds> = T::StructTree<D>;
+}
+
+type PlusFour<D> = ((((D,),),),);
+
+/// The depth that configuration is checked to: ten blocks, and room for objects and `flatten`.
+type Deepest = PlusFour<PlusFour<PlusFour<PlusFour<PlusFour<PlusFour<()>>>>>>;
+
+/// The answer of a [`Probe`] for a type that holds no derived struct.
+pub trait NoTree {
+    /// There is none.
+    const TREE: Option<&'static StructTree> = None;
+}
+
+impl<T> NoTree for Probe<T> {}
+
+impl<T: Holds, D: Depth> Probe<(T, D)> {
+    /// The tree of the struct that `T` holds.
+    pub const TREE: Option<&'static StructTree> = <D::Of<T>>::TREE;
+}
+
+/// The tree of a type that `check_config!` is given a name for.
+pub const fn entity_tree<T: Entity + Holds>() -> Option<&'static StructTree> {
+    Probe::<(T, Deepest)>::TREE
+}
+
+/// The tree of the one type that `check_config!` checks a simple file against.
+pub const fn block_tree<T: Block + Holds>() -> Option<&'static StructTree> {
+    Probe::<(T, Deepest)>::TREE
+}

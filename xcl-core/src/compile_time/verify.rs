@@ -1,0 +1,324 @@
+//! Checks a table of [`Item`]s against the Rust types, in constant code. It reports only what `load` would too.
+
+use super::message::{Message, Nearest, among, same};
+use super::{Item, Seen, StructTree, bit};
+use crate::base::limits::BLOCK_DEPTH;
+use crate::schema::table::{Fallback, Field, Role, Struct, Type};
+use crate::schema::{Form, Scalar};
+use crate::value::meta::BUILT_IN;
+
+/// How many fields of a struct are checked, through `flatten`. A larger struct is passed over.
+const MOST_FIELDS: usize = 128;
+
+/// A struct's fields through `flatten`, each with the struct that it holds.
+struct Fields {
+    all: [(&'static Field, Option<&'static StructTree>); MOST_FIELDS],
+    count: usize,
+}
+
+impl Fields {
+    const fn of(tree: Option<&StructTree>) -> Option<Fields> {
+        let Some(tree) = tree else { return None };
+        let mut fields = Fields { all: [(&Field::PLAIN, None); MOST_FIELDS], count: 0 };
+        fields.add(tree.table, tree.children);
+        if fields.count <= MOST_FIELDS { Some(fields) } else { None }
+    }
+
+    const fn add(&mut self, table: &'static Struct, children: &[Option<&'static StructTree>]) {
+        let mut index = 0;
+        while index < table.fields.len() {
+            let child = if index < children.len() { children[index] } else { None };
+            match (table.fields[index].role, child) {
+                (Role::Flatten(base), Some(child)) => self.add(base, child.children),
+                (Role::Flatten(base), None) => self.add(base, &[]),
+                (Role::Meta, _) => {}
+                _ => {
+                    self.all[self.count % MOST_FIELDS] = (&table.fields[index], child);
+                    self.count += 1;
+                }
+            }
+            index += 1;
+        }
+    }
+
+    const fn find(&self, name: &str) -> Option<usize> {
+        let mut index = 0;
+        while index < self.count {
+            let field = self.all[index].0;
+            if same(field.name, name) || (!matches!(field.aliases, []) && among(name, field.aliases)) {
+                return Some(index);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    const fn nearest(&self, name: &'static str, entity: bool) -> &'static str {
+        let (mut nearest, mut index) = (Nearest::to(name), 0);
+        while index < self.count {
+            nearest.consider(self.all[index].0.name);
+            index += 1;
+        }
+        if entity {
+            nearest.consider("depends_on");
+            nearest.consider("disabled");
+        }
+        nearest.found
+    }
+}
+
+/// How the items of a body are checked.
+#[derive(Clone, Copy)]
+struct Context {
+    depth: usize,
+    /// The entity is certain to be evaluated, so what it requires must be there.
+    evaluated: bool,
+    /// They are the entries of an object, where a block too is written as a value.
+    object: bool,
+}
+
+struct Verifier(Message);
+
+/// Every problem in a configuration, or no text. `kinds` has each type's tree, and whether it has a subtype.
+pub const fn verify(mut items: &[Item], kinds: &[(Option<&'static StructTree>, bool)]) -> Message {
+    let mut verifier = Verifier(Message::new());
+    while let [item, rest @ ..] = items {
+        match item.seen {
+            Seen::Entity(kind, named, evaluated) => verifier.entity(item, kinds[kind], named, evaluated),
+            Seen::File => verifier.body(item, kinds[0].0, Context { depth: 0, evaluated: true, object: false }),
+            Seen::Reference(kind) => verifier.steps(item.parts, kinds[kind].0, item.name),
+            _ => verifier.report(item, &[item.name]),
+        }
+        items = rest;
+    }
+    verifier.0
+}
+
+impl Verifier {
+    const fn report(&mut self, item: &Item, message: &[&str]) {
+        if self.0.text().is_none() {
+            self.0.push(&["the configuration does not fit the types"]);
+        }
+        self.0.push(&["\n", item.at, ": "]);
+        self.0.push(message);
+    }
+
+    const fn suggest(&mut self, near: &str) {
+        if !near.is_empty() {
+            self.0.push(&["; did you mean `", near, "`?"]);
+        }
+    }
+
+    const fn entity(
+        &mut self,
+        item: &Item,
+        (tree, has_subtype): (Option<&'static StructTree>, bool),
+        named: bool,
+        evaluated: bool,
+    ) {
+        let Some(StructTree { table, .. }) = tree else { return };
+        if named == table.is_singleton() {
+            let wanted = if named {
+                "no label"
+            } else if has_subtype {
+                "two labels, a subtype and a name"
+            } else {
+                "one label, a name"
+            };
+            self.report(item, &["`", item.name, "` blocks take ", wanted]);
+        }
+        self.body(item, tree, Context { depth: 0, evaluated, object: false });
+    }
+
+    const fn body(&mut self, owner: &Item, tree: Option<&'static StructTree>, context: Context) {
+        let (Some(fields), Some(StructTree { table, .. })) = (Fields::of(tree), tree) else { return };
+        let (mut given, mut items) = ([false; MOST_FIELDS], owner.parts);
+        let mut evaluated = context.evaluated;
+        while let [item, rest @ ..] = items {
+            items = rest;
+            if let Some(index) = fields.find(item.name) {
+                given[index] = !(context.object && matches!(item.seen, Seen::Null));
+                self.field(item, fields.all[index], context);
+                continue;
+            }
+            let near = fields.nearest(item.name, table.entity);
+            self.report(
+                item,
+                &[
+                    "unknown ",
+                    if context.object {
+                        "key"
+                    } else if matches!(item.seen, Seen::Block(..)) {
+                        "block"
+                    } else {
+                        "attribute"
+                    },
+                    " `",
+                    item.name,
+                    "`",
+                ],
+            );
+            self.suggest(near);
+            evaluated &= !same(near, "disabled");
+            if let Some(meant) = fields.find(near) {
+                given[meant] = true;
+            }
+        }
+        let mut index = 0;
+        while evaluated && index < fields.count {
+            let field = fields.all[index].0;
+            if !given[index] && is_required(field) {
+                self.report(
+                    owner,
+                    &[
+                        "missing required ",
+                        if matches!(field.role, Role::Block) { "block" } else { "attribute" },
+                        " `",
+                        field.name,
+                        "`",
+                    ],
+                );
+            }
+            index += 1;
+        }
+    }
+
+    const fn field(&mut self, item: &Item, (field, child): (&Field, Option<&'static StructTree>), context: Context) {
+        let name = item.name;
+        match (field.role, item.seen) {
+            (_, Seen::Null | Seen::Unknown) if context.object => {}
+            (Role::Computed, _) => self.report(item, &["`", name, "` is computed, and cannot be set"]),
+            _ if context.object => self.value(item, name, &field.ty, child, false),
+            (Role::Label, _) => self.report(item, &["`", name, "` comes from the block's label, and cannot be set"]),
+            (Role::Block, Seen::Block(..)) if context.depth >= BLOCK_DEPTH => {
+                self.report(item, &[name, " is nested 11 blocks deep, and blocks nest at most 10 deep"]);
+            }
+            (Role::Block, Seen::Block(labels, again, same_name)) => {
+                let takes_name = !matches!(child, Some(tree) if tree.table.labels_and_metas().0 == 0);
+                match (field.ty, labels) {
+                    (Type::Map(_), 0) => {
+                        self.report(item, &[name, " blocks are collected by name, and this one has none"])
+                    }
+                    (_, 1..) if !takes_name => self.report(item, &["`", name, "` blocks take no label"]),
+                    (_, 2..) => self.report(item, &["`", name, "` blocks take one label, a name"]),
+                    (Type::List(_), 0) => {}
+                    (Type::Map(_) | Type::List(_), _) if same_name => {
+                        self.report(item, &["Duplicate ", name, " name: \"", item.text, "\" is used twice"])
+                    }
+                    (Type::Map(_) | Type::List(_), _) => {}
+                    _ if again => self.report(item, &["there can be only one `", name, "` block here"]),
+                    _ => {}
+                }
+                self.body(item, child, Context { depth: context.depth + 1, ..context });
+            }
+            (Role::Block, _) => self.report(item, &["`", name, "` is a block, not an attribute"]),
+            (_, Seen::Block(..)) => self.report(item, &["`", name, "` is an attribute, not a block"]),
+            (_, Seen::Null) if is_required(field) => {
+                self.report(item, &["`", name, "` is required, and its value is null"])
+            }
+            (_, Seen::Null) => {}
+            _ => self.value(item, name, &field.ty, child, false),
+        }
+    }
+
+    /// No message quotes a literal, and inside a `secret` none names a near choice.
+    const fn value(&mut self, item: &Item, name: &str, ty: &Type, tree: Option<&'static StructTree>, secret: bool) {
+        let (mut parts, mut near) = (item.parts, Nearest::to(item.text));
+        match (*ty, item.seen) {
+            (_, Seen::Unknown)
+            | (Type::Optional(_), Seen::Null)
+            | (Type::Scalar(Scalar::Any) | Type::Foreign(Form::Own | Form::Serde, ..), _) => return,
+            (Type::Optional(inner), _) => return self.value(item, name, inner, tree, secret),
+            (Type::Sensitive(inner), _) => return self.value(item, name, inner, tree, true),
+            (Type::Foreign(..), Seen::Scalar(_)) => return,
+            (Type::Scalar(scalar), Seen::Scalar(fits)) if fits >> bit(scalar) & 1 == 1 => return,
+            (Type::Choice(mut choices), Seen::Scalar(_)) => {
+                while let [(choice, _), rest @ ..] = choices {
+                    if same(choice, item.text) {
+                        return;
+                    }
+                    near.consider(choice);
+                    choices = rest;
+                }
+            }
+            (Type::List(inner) | Type::Set(inner), Seen::List) | (Type::Map(inner), Seen::Object) => {
+                while let [part, rest @ ..] = parts {
+                    self.value(part, name, inner, tree, secret);
+                    parts = rest;
+                }
+                return;
+            }
+            (Type::Struct(_), Seen::Object) => {
+                let tree = if matches!(tree, Some(tree) if tree.table.entity) { None } else { tree };
+                return self.body(item, tree, Context { depth: 0, evaluated: true, object: true });
+            }
+            _ => {}
+        }
+        self.report(item, &["invalid `", name, "`: expected "]);
+        self.expected(ty, tree);
+        self.suggest(if secret { "" } else { near.found });
+    }
+
+    const fn expected(&mut self, ty: &Type, tree: Option<&StructTree>) {
+        match (*ty, tree) {
+            (Type::Scalar(scalar), _) => {
+                self.0.push(&[
+                    if matches!(scalar, Scalar::IpAddress | Scalar::SocketAddress) { "an " } else { "a " },
+                    scalar.noun(),
+                ]);
+                if let Some((least, most)) = scalar.range() {
+                    self.0.push(&[if least < 0 { " from -" } else { " from " }]);
+                    self.0.push_number(least.unsigned_abs());
+                    self.0.push(&[" to "]);
+                    self.0.push_number(most);
+                }
+            }
+            (Type::Choice(mut choices), _) => {
+                self.0.push(&["one of "]);
+                while let [(choice, _), rest @ ..] = choices {
+                    self.0.push(&["\"", choice, if rest.is_empty() { "\"" } else { "\", " }]);
+                    choices = rest;
+                }
+            }
+            (Type::List(_) | Type::Set(_), _) => self.0.push(&["a list"]),
+            (Type::Struct(_), Some(tree)) if tree.table.entity => self.0.push(&["a whole entity, without quotes"]),
+            (Type::Map(_) | Type::Struct(_), _) => self.0.push(&["an object"]),
+            _ => self.0.push(&["a string"]),
+        }
+    }
+
+    /// Checks the steps of a reference into a struct.
+    const fn steps(&mut self, steps: &[Item], tree: Option<&'static StructTree>, owner: &str) {
+        let ([step @ Item { seen: Seen::Name, .. }, rest @ ..], Some(fields), Some(StructTree { table, .. })) =
+            (steps, Fields::of(tree), tree)
+        else {
+            return;
+        };
+        let Some(index) = fields.find(step.name) else {
+            if !(table.entity && among(step.name, &BUILT_IN)) {
+                self.report(step, &["`", owner, "` has no attribute `", step.name, "`"]);
+                self.suggest(fields.nearest(step.name, table.entity));
+            }
+            return;
+        };
+        let (field, child) = fields.all[index];
+        if table.entity && matches!(field.role, Role::Label) {
+            return self
+                .report(step, &["`", step.name, "` is a label of `", owner, "`, and labels are read through `meta`"]);
+        }
+        let (mut ty, mut rest) = (field.ty.bare(), rest);
+        while let (Type::List(inner) | Type::Set(inner), [Item { seen: Seen::Index, .. }, after @ ..])
+        | (Type::Map(inner), [Item { seen: Seen::Name, .. }, after @ ..]) = (ty, rest)
+        {
+            (ty, rest) = (inner.bare(), after);
+        }
+        if matches!(ty, Type::Struct(_)) {
+            self.steps(rest, child, field.name);
+        }
+    }
+}
+
+const fn is_required(field: &Field) -> bool {
+    let is_settable = matches!((field.role, field.ty), (Role::Attribute, _) | (Role::Block, Type::Struct(_)));
+    is_settable && matches!(field.fallback, Fallback::None) && !field.ty.is_optional()
+}

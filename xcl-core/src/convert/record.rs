@@ -1,0 +1,217 @@
+//! What the code of a derived struct or enum calls.
+
+use std::fmt::Display;
+
+use super::FromValue;
+use crate::base::path::Segment;
+use crate::base::suggest;
+use crate::base::text::{Str, quote};
+use crate::schema::table::{Role, Struct};
+use crate::value::error::ValueError;
+use crate::value::meta::Meta;
+use crate::value::{Value, collection};
+
+/// The result of reading a value.
+pub type Decoded<T> = Result<T, ValueError>;
+
+/// What a validator says.
+pub type Verdict = Result<(), String>;
+
+/// A struct that derives `Entity` or `Block`. Its items are in scope wherever those are bounds, hence their names.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a block", note = "put `#[derive(xcl::Block)]` on it")]
+pub trait Record: FromValue + 'static {
+    /// Its description.
+    #[doc(hidden)]
+    const __XCL_STRUCT: &'static Struct;
+
+    /// Reads its fields.
+    #[doc(hidden)]
+    fn __xcl_decode(fields: &Fields<'_>) -> Decoded<Self>;
+
+    /// Writes its fields.
+    #[doc(hidden)]
+    fn __xcl_encode(&self, encoder: &mut Encoder);
+
+    /// Runs its validator, after those of the structs flattened into it.
+    #[doc(hidden)]
+    fn __xcl_validate(&self) -> Verdict {
+        Ok(())
+    }
+}
+
+impl<T: Record> Record for Box<T> {
+    const __XCL_STRUCT: &'static Struct = T::__XCL_STRUCT;
+
+    fn __xcl_decode(fields: &Fields<'_>) -> Decoded<Self> {
+        T::__xcl_decode(fields).map(Box::new)
+    }
+
+    fn __xcl_encode(&self, encoder: &mut Encoder) {
+        T::__xcl_encode(self, encoder);
+    }
+
+    fn __xcl_validate(&self) -> Verdict {
+        T::__xcl_validate(self)
+    }
+}
+
+/// The object that a struct is read from.
+pub struct Fields<'a> {
+    value: &'a Value,
+    table: &'static Struct,
+}
+
+impl Fields<'_> {
+    /// A field without a default.
+    pub fn get<T>(&self, name: &'static str, decode: fn(&Value) -> Decoded<T>) -> Decoded<T> {
+        decode(self.value.field(name)).map_err(|error| error.inside(Segment::Field(Str::new_static(name))))
+    }
+
+    /// A field with a default. A value equal to the default gives the default itself, which need not survive
+    /// being written and read.
+    pub fn or<T>(
+        &self,
+        name: &'static str,
+        decode: fn(&Value) -> Decoded<T>,
+        encode: fn(&T) -> Value,
+        default: T,
+    ) -> Decoded<T> {
+        match self.value.get(name) {
+            Some(value) if value.is_null() => Ok(decode(value).unwrap_or(default)),
+            Some(value) if *value != encode(&default) => self.get(name, decode),
+            _ => Ok(default),
+        }
+    }
+
+    /// A field whose default is a string.
+    pub fn or_text<T>(&self, name: &'static str, decode: fn(&Value) -> Decoded<T>, text: &str) -> Decoded<T> {
+        if self.value.get(name).is_some() { self.get(name, decode) } else { decode(&text.into()) }
+    }
+
+    /// A field marked `optional`: only a block may lack a `Default`.
+    pub fn optional<T>(
+        &self,
+        name: &'static str,
+        decode: fn(&Value) -> Decoded<T>,
+        encode: fn(&T) -> Value,
+        default: Option<fn() -> T>,
+    ) -> Decoded<T> {
+        match default {
+            Some(default) => self.or(name, decode, encode, default()),
+            None if self.value.field(name).is_null() => decode(&Value::object(Vec::new())),
+            None => self.get(name, decode),
+        }
+    }
+
+    /// A label. An entity keeps its labels in `meta`, where the last one is its name.
+    pub fn label<T>(&self, name: &'static str, decode: fn(&Value) -> Decoded<T>) -> Decoded<T> {
+        if !self.table.entity {
+            return self.or_text(name, decode, "");
+        }
+        let mut is_last = false;
+        self.table.each_field(&mut |field| {
+            is_last = if matches!(field.role, Role::Label) { field.name == name } else { is_last }
+        });
+        decode(self.value.field("meta").field(if is_last { "name" } else { "subtype" }))
+    }
+
+    /// The `meta` field.
+    pub fn meta(&self) -> Meta {
+        if self.table.entity { Meta::of(self.value) } else { Meta::default() }
+    }
+}
+
+/// Collects the fields of a struct that is written as a value.
+#[derive(Default)]
+pub struct Encoder {
+    fields: Vec<(Str, Value)>,
+    labels: Vec<(Str, Value)>,
+    meta: Option<Meta>,
+}
+
+impl Encoder {
+    /// Adds a field.
+    pub fn field(&mut self, name: &'static str, value: Value) {
+        self.fields.push((Str::new_static(name), value));
+    }
+
+    /// Adds a label.
+    pub fn label(&mut self, name: &'static str, value: Value) {
+        self.labels.push((Str::new_static(name), value));
+    }
+
+    /// Adds the `meta` field.
+    pub fn meta(&mut self, meta: &Meta) {
+        self.meta = Some(meta.clone());
+    }
+
+    fn finish(mut self, entity: bool) -> Value {
+        if !entity {
+            self.fields.append(&mut self.labels);
+            return Value::object(self.fields);
+        }
+        let mut label = || self.labels.pop().and_then(|(_, label)| label.to_text().ok()).unwrap_or_default();
+        let (name, subtype) = (label(), label());
+        let meta = self.meta.take().filter(|meta| !meta.id().is_empty()).unwrap_or_else(|| Meta::named(subtype, name));
+        self.field("depends_on", meta.depends_on().to_vec().into());
+        self.field("disabled", meta.disabled().into());
+        self.field("meta", meta.into_value());
+        let object = Value::object(self.fields);
+        let as_entity = |plain: &collection::Object| {
+            Value::record(plain.keys.clone(), plain.values.to_vec(), collection::Role::Entity)
+        };
+        object.as_object().map(as_entity).unwrap_or_default()
+    }
+}
+
+/// `FromValue` for a derived struct.
+pub fn decode<T: Record>(value: &Value) -> Decoded<T> {
+    value.to_object()?;
+    T::__xcl_decode(&Fields { value, table: T::__XCL_STRUCT })
+}
+
+/// `ToValue` for a derived struct.
+pub fn encode<T: Record>(record: &T) -> Value {
+    let mut encoder = Encoder::default();
+    record.__xcl_encode(&mut encoder);
+    encoder.finish(T::__XCL_STRUCT.entity)
+}
+
+/// The validator in a derived struct's table.
+pub fn validate<T: Record>(value: &Value) -> Verdict {
+    verdict(decode::<T>(value))?.__xcl_validate()
+}
+
+/// A result with its error as text.
+pub fn verdict<T, E: Display>(result: Result<T, E>) -> Result<T, String> {
+    result.map_err(|error| error.to_string())
+}
+
+/// A struct's description, from behind a function.
+pub fn table<T: Record>() -> &'static Struct {
+    T::__XCL_STRUCT
+}
+
+/// A type's `Default` as a value, if it has one.
+pub fn default<T>(make: Option<fn() -> T>, encode: fn(&T) -> Value) -> Option<Value> {
+    make.map(|make| encode(&make()))
+}
+
+/// Stands in for code that a derive could not write, beside the compile error that says why.
+pub fn mistaken<T>() -> Decoded<T> {
+    Err(ValueError::invalid("the type's derive has errors"))
+}
+
+/// The place of a value among the names of a `Choice`.
+pub fn choice(value: &Value, names: &[&str]) -> Decoded<usize> {
+    choose(value, names.iter().copied())
+}
+
+pub(crate) fn choose<'a>(value: &Value, names: impl Iterator<Item = &'a str> + Clone) -> Decoded<usize> {
+    let text = value.to_text().ok();
+    names.clone().position(|name| Some(name) == text.as_deref()).ok_or_else(|| {
+        let quoted: Vec<String> = names.clone().map(quote).collect();
+        let error = value.unfit(format_args!("one of {}", suggest::listing(quoted.iter().map(String::as_str))));
+        error.suggest(text.and_then(|text| suggest::nearest(&text, names)))
+    })
+}

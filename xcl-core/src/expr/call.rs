@@ -1,0 +1,213 @@
+//! Function calls: counts the arguments, and carries unknown and sensitive marks around the function.
+
+use std::sync::Arc;
+
+use super::functions::{self, Arguments, BuiltIn, Implementation};
+use super::{Evaluator, Reach};
+use crate::base::source::Span;
+use crate::base::suggest;
+use crate::base::text::clip;
+use crate::convert::fit::{Fitter, is_opaque};
+use crate::diagnostic::Code;
+use crate::schema::Function;
+use crate::syntax::ast::{Call, Expr};
+use crate::value::collection::VALUE_BYTES;
+use crate::value::error::ValueError;
+use crate::value::{Repr, Value};
+
+/// The arguments of one call may together be this many times the limit for a value.
+const ARGUMENTS: u64 = 4;
+
+fn failed(message: String) -> ValueError {
+    ValueError::coded(Code::Function, message)
+}
+
+fn check_count(name: &str, (least, most): (usize, usize), given: usize) -> Result<(), ValueError> {
+    let wanted = match (least, most) {
+        _ if (least..=most).contains(&given) => return Ok(()),
+        (_, usize::MAX) => format!("at least {least}"),
+        _ if least == most => least.to_string(),
+        _ => format!("{least} to {most}"),
+    };
+    let noun = if wanted.ends_with(" 1") || wanted == "1" { "argument" } else { "arguments" };
+    Err(failed(format!("`{name}` takes {wanted} {noun}, and is given {given}")))
+}
+
+/// The bytes of the lists and objects in a result that nothing else holds, which the function therefore built.
+fn fresh_bytes(value: &Value) -> u64 {
+    let is_fresh = match &value.0 {
+        Repr::List(list) => Arc::strong_count(list) == 1,
+        Repr::Object(object) => Arc::strong_count(object) == 1,
+        _ => false,
+    };
+    if is_fresh {
+        value.parts().iter().map(|part| VALUE_BYTES + fresh_bytes(part)).sum::<u64>() + VALUE_BYTES
+    } else {
+        0
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn call(&mut self, span: Span, call: &Call) -> Value {
+        let schema = self.schema;
+        let (own, built_in) = (schema.functions.get(&call.name), functions::find(&call.name));
+        let is_certain = || {
+            built_in.is_some_and(|function| {
+                function.is_reserved()
+                    && matches!(function.implementation, Implementation::Whole(_) | Implementation::Shape(_))
+            })
+        };
+        match (own, built_in) {
+            _ if matches!(self.reach, Reach::Sealed) && !is_certain() => Value::UNKNOWN,
+            (Some(function), _) => self.call_own(span, call, function),
+            (None, Some(function)) => match function.implementation {
+                Implementation::Try | Implementation::Can => self.attempt(span, call, function),
+                _ => self.call_built_in(span, call, function),
+            },
+            (None, None) => {
+                let known = functions::all()
+                    .map(|function| function.name)
+                    .chain(schema.functions.keys().map(|name| name.as_str()));
+                let mut error = failed(format!("unknown function `{}`", clip(&call.name)));
+                if let Some(near) = suggest::nearest(&call.name, known) {
+                    error = error.note(format!("did you mean `{near}`?"));
+                }
+                self.fail(call.name_span, error, false);
+                self.arguments(call);
+                Value::UNKNOWN
+            }
+        }
+    }
+
+    /// The arguments with the last one spread, and whether any is sensitive. `None` if their number is unknown.
+    fn arguments(&mut self, call: &Call) -> (Option<Vec<Value>>, bool) {
+        let mut values: Vec<Value> = call.arguments.iter().map(|argument| self.evaluate(argument)).collect();
+        let secret = values.iter().any(Value::is_sensitive);
+        if let Some((list, written)) = values.pop_if(|_| call.spread).zip(call.arguments.last()) {
+            let spread = self.convert(written.span, &list, &mut false, |list| {
+                list.to_list().map(<[Value]>::to_vec).map_err(|error| error.prefixed("`...` "))
+            });
+            let Some(spread) = spread else { return (None, secret) };
+            self.charge(written.span, |budget| budget.spend(VALUE_BYTES * spread.len() as u64));
+            values.extend(spread);
+        }
+        (Some(values), secret)
+    }
+
+    /// Gives a function's result the marks of its arguments, or reports its error at the argument at fault.
+    fn settle(&mut self, span: Span, call: &Call, result: Result<Value, ValueError>, secret: bool) -> Value {
+        let error = match result {
+            Ok(value) => return value.marked_if(secret),
+            Err(error) => error,
+        };
+        let at: Option<&Expr> = error.0.argument.and_then(|index| call.arguments.get(index).or(call.arguments.last()));
+        self.fail(at.map_or(span, |argument| argument.span), error, secret)
+    }
+
+    fn call_built_in(&mut self, span: Span, call: &Call, function: &BuiltIn) -> Value {
+        let outer = self.secret;
+        self.secret |= matches!(function.implementation, Implementation::Mark(true));
+        let (values, secret) = self.arguments(call);
+        self.secret = outer;
+        let Some(values) = values.filter(|_| !self.budget.exhausted) else { return Value::UNKNOWN.marked_if(secret) };
+        let counted = check_count(function.name, function.arity(), values.len())
+            .map_err(|error| error.note(format!("usage: {function}")));
+        if let (Ok(()), Implementation::Mark(mark)) = (&counted, function.implementation) {
+            let paid = self.charge(span, |budget| budget.spend(if secret { values[0].summary().size } else { 0 }));
+            return paid.map_or(Value::UNKNOWN, |()| values[0].reveal()).marked_if(mark);
+        }
+        let result = counted.and_then(|()| self.run(function, values, secret).map_err(|error| function.explain(error)));
+        self.settle(span, call, result, secret)
+    }
+
+    fn run(&mut self, function: &BuiltIn, mut values: Vec<Value>, secret: bool) -> Result<Value, ValueError> {
+        let is_known = values.iter().all(Value::is_known);
+        let (run, reads_whole) = match (function.implementation, self.reach) {
+            (Implementation::Shape(run), _) if !values.iter().any(Value::is_unknown) => (run, false),
+            (Implementation::Outside(_), Reach::Nothing) => {
+                return Err(failed("it reads from outside, which is not allowed here".to_owned())
+                    .note("the program can allow it by loading with `Loader::load_as`"));
+            }
+            (Implementation::Whole(run) | Implementation::Outside(run), _) if is_known => (run, true),
+            (Implementation::Absent, _) => {
+                return Err(failed("this program is built without xcl's `functions` feature".to_owned()));
+            }
+            _ => return Ok(Value::UNKNOWN),
+        };
+        let size = values.iter().fold(0, |size, value| value.summary().size.saturating_add(size));
+        self.budget.room(size / ARGUMENTS)?;
+        if secret {
+            self.budget.spend(size)?;
+            values = values.iter().map(Value::reveal).collect();
+        } else if reads_whole {
+            values.iter().try_for_each(|value| self.budget.read(value))?;
+        }
+        let host = if let Reach::World(host) = self.reach { Some(host) } else { None };
+        let result = match run(&mut Arguments { values: &values, budget: self.budget, host, source: self.source }) {
+            // What it stumbled on may be a part that is not known yet.
+            Err(error) if !is_known && !error.is_limit() => return Ok(Value::UNKNOWN),
+            other => other?,
+        };
+        self.budget.admit(&result)?;
+        self.budget.spend(if reads_whole { result.summary().size } else { fresh_bytes(&result) })?;
+        Ok(result)
+    }
+
+    /// `try` and `can`, which evaluate their arguments themselves.
+    fn attempt(&mut self, span: Span, call: &Call, function: &BuiltIn) -> Value {
+        let misused = match check_count(function.name, function.arity(), call.arguments.len()) {
+            Ok(()) if call.spread => Err(failed(format!("`{}` cannot take `...`", function.name))),
+            counted => counted,
+        };
+        if let Err(error) = misused {
+            return self.fail(span, error, false);
+        }
+        let (is_can, errors, mut secret) =
+            (matches!(function.implementation, Implementation::Can), self.errors.len(), false);
+        for argument in &call.arguments {
+            let (value, has_failed) = self.tentatively(argument, true);
+            secret |= value.is_sensitive();
+            let result = match (has_failed, is_can) {
+                _ if self.errors.len() > errors || (!has_failed && !value.is_known()) => Value::UNKNOWN,
+                (_, true) => (!has_failed).into(),
+                (false, false) => value,
+                (true, false) => continue,
+            };
+            return result.marked_if(secret);
+        }
+        self.fail(span, failed("every argument of `try` fails".to_owned()), secret)
+    }
+
+    fn call_own(&mut self, span: Span, call: &Call, function: &Function) -> Value {
+        let (values, secret) = self.arguments(call);
+        let Some(values) = values.filter(|_| !self.budget.exhausted) else { return Value::UNKNOWN.marked_if(secret) };
+        let count = function.parameters.len();
+        let result = check_count(&call.name, (count, count), values.len()).and_then(|()| {
+            self.run_own(function, &values).map_err(|error| functions::explain(&call.name, None, error))
+        });
+        self.settle(span, call, result, secret)
+    }
+
+    fn run_own(&mut self, function: &Function, values: &[Value]) -> Result<Value, ValueError> {
+        let mut converted = Vec::with_capacity(values.len());
+        for (index, (ty, value)) in function.parameters.iter().zip(values).enumerate() {
+            self.budget.spend(value.summary().size)?;
+            let mut fitter = Fitter::new(self.schema, &self.budget.limits, Value::NULL);
+            converted.push(fitter.value(ty, &value.reveal()));
+            if let Some(error) = fitter.errors.into_iter().find(|error| error.0.code != Code::Deprecated) {
+                return Err(error.at_argument(index));
+            }
+        }
+        let Some(run) = function.call.as_ref().filter(|_| converted.iter().all(Value::is_known)) else {
+            return Ok(Value::UNKNOWN);
+        };
+        let secret = converted.iter().any(Value::is_sensitive);
+        let result = run(&converted).map_err(|error| error.redacted_if(secret))?;
+        self.budget.admit(&result)?;
+        self.budget.spend(result.summary().size)?;
+        if is_opaque(&result) {
+            return Err(ValueError::invalid("it returns NaN, or another value that the language cannot express"));
+        }
+        Ok(result.marked_if(secret))
+    }
+}

@@ -1,0 +1,107 @@
+//! Lists, objects and `for` expressions.
+
+use std::collections::BTreeMap;
+
+use super::Evaluator;
+use crate::base::source::Span;
+use crate::base::text::{Str, clip, quote};
+use crate::syntax::ast::{Expr, For};
+use crate::value::Value;
+use crate::value::collection::VALUE_BYTES;
+use crate::value::error::ValueError;
+
+/// What a `for` expression has gathered so far.
+#[derive(Default)]
+struct Gathered {
+    items: Vec<Value>,
+    entries: BTreeMap<Str, Vec<Value>>,
+    size: u64,
+    secret: bool,
+    /// A key or a filter is unknown, so the result is.
+    unknown: bool,
+}
+
+fn to_key(value: &Value) -> Result<Str, ValueError> {
+    value
+        .to_text()
+        .map_err(|_| ValueError::invalid(format!("{} cannot be the key of an object", value.kind())).about(value))
+}
+
+impl Evaluator<'_> {
+    pub(super) fn list(&mut self, span: Span, items: &[Expr]) -> Value {
+        let list = Value::list(items.iter().map(|item| self.evaluate(item)).collect());
+        self.built(span, list, VALUE_BYTES)
+    }
+
+    pub(super) fn object(&mut self, span: Span, entries: &[[Expr; 2]]) -> Value {
+        let (mut pairs, mut secret) = (Vec::with_capacity(entries.len()), false);
+        for [key, value] in entries {
+            let (key, value) = (self.operand(key, &mut secret, to_key), self.evaluate(value));
+            pairs.extend(key.map(|key| (key, value)));
+        }
+        let object = if pairs.len() == entries.len() { Value::object(pairs) } else { Value::UNKNOWN };
+        self.built(span, object, VALUE_BYTES).marked_if(secret)
+    }
+
+    pub(super) fn for_each(&mut self, span: Span, each: &For) -> Value {
+        let collection = self.evaluate(&each.collection);
+        let (secret, plain) = (collection.is_marked(), collection.unmarked());
+        if plain.as_list().is_none() && plain.as_object().is_none() {
+            let error = ValueError::invalid(format!("`for` needs a list or an object, and this is {}", plain.kind()))
+                .about(plain);
+            return if plain.is_unknown() { collection } else { self.fail(each.collection.span, error, secret) };
+        }
+        let (mut gathered, errors) = (Gathered { secret, ..Gathered::default() }, self.errors.len());
+        for (index, element) in plain.parts().iter().enumerate() {
+            let key =
+                plain.as_object().map_or_else(|| index.into(), |object| Value::string(object.keys[index].clone()));
+            self.locals.extend([key.marked_if(secret), element.clone().marked_if(secret)]);
+            self.gather(span, each, &mut gathered);
+            self.locals.truncate(self.locals.len() - 2);
+            // The same mistake would be made again for each element.
+            if self.errors.len() > errors || self.budget.exhausted {
+                return Value::UNKNOWN.marked_if(gathered.secret);
+            }
+        }
+        let result = match each.key {
+            _ if gathered.unknown => Value::UNKNOWN,
+            None => Value::list(gathered.items),
+            Some(_) => {
+                let settle = |(key, mut values): (Str, Vec<Value>)| {
+                    (key, if each.grouped { Value::list(values) } else { values.swap_remove(0) })
+                };
+                Value::object(gathered.entries.into_iter().map(settle).collect())
+            }
+        };
+        self.built(span, result, VALUE_BYTES).marked_if(gathered.secret)
+    }
+
+    fn gather(&mut self, span: Span, each: &For, gathered: &mut Gathered) {
+        let wanted = each
+            .filter
+            .as_ref()
+            .map_or(Some(true), |filter| self.operand(filter, &mut gathered.secret, Value::to_bool));
+        gathered.unknown |= wanted.is_none();
+        if wanted != Some(true) {
+            return;
+        }
+        // A message about an element would tell that a secret filter let it through.
+        let outer = self.secret;
+        self.secret |= gathered.secret;
+        let key = each.key.as_ref().map(|key| (key.span, self.operand(key, &mut gathered.secret, to_key)));
+        let value = self.evaluate(&each.value);
+        self.secret = outer;
+        gathered.size = gathered.size.saturating_add(value.summary().size);
+        self.charge(span, |budget| budget.room(gathered.size));
+        match key {
+            None => gathered.items.push(value),
+            Some((_, None)) => gathered.unknown = true,
+            Some((span, Some(key))) if !each.grouped && gathered.entries.contains_key(&key) => {
+                let error = ValueError::invalid("two elements give the same key")
+                    .detailed(format!("two elements give the key {}", quote(&clip(&key))));
+                self.fail(span, error.note("write `...` after the value to gather them in a list"), gathered.secret);
+            }
+            Some((_, Some(key))) => gathered.entries.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(value),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Functions that convert a value, catch an error or change a mark.
+
+use super::Implementation::{Can, Mark, Try, Whole};
+use super::{Arguments, BuiltIn, Outcome, function};
+use crate::value::Value;
+
+pub(super) const FUNCTIONS: &[BuiltIn] = &[
+    function(
+        "can",
+        &["expression: any"],
+        "Whether the expression evaluates without an error. A limit is never caught.",
+        Can,
+    ),
+    function("nonsensitive", &["value: any"], "The value as a plain one, whatever secrets it holds.", Mark(false)),
+    function("sensitive", &["value: any"], "The value as a secret.", Mark(true)),
+    function(
+        "tobool",
+        &["value: any"],
+        "The value as a bool; null stays null.",
+        Whole(|a| unless_null(a, |a| a.read(0, Value::to_bool).map(Value::from))),
+    ),
+    function(
+        "tonumber",
+        &["value: any"],
+        "The value as a number; null stays null.",
+        Whole(|a| unless_null(a, |a| a.number(0).map(Value::number))),
+    ),
+    function(
+        "tostring",
+        &["value: any"],
+        "The value as a string; null stays null.",
+        Whole(|a| unless_null(a, |a| a.text(0).map(Value::string))),
+    ),
+    function(
+        "try",
+        &["expression: any", "more: any..."],
+        "The first expression that evaluates without an error. A limit is never caught.",
+        Try,
+    ),
+];
+
+fn unless_null(arguments: &mut Arguments<'_>, convert: super::Run) -> Outcome {
+    if arguments.values[0].is_null() { Ok(Value::NULL) } else { convert(arguments) }
+}

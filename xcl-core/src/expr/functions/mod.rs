@@ -1,0 +1,142 @@
+//! The built-in functions. Each is declared once, beside its code, with its signature and its help.
+
+/// The implementation of a function that needs the `functions` feature. Without it the name is still known.
+macro_rules! optional {
+    ($kind:ident, $run:path) => {{
+        #[cfg(feature = "functions")]
+        let implementation = Implementation::$kind($run);
+        #[cfg(not(feature = "functions"))]
+        let implementation = Implementation::Absent;
+        implementation
+    }};
+}
+
+mod arguments;
+mod collections;
+mod conversions;
+#[cfg(feature = "functions")]
+mod csv;
+#[cfg(feature = "functions")]
+mod dates;
+mod encoding;
+mod format;
+mod network;
+mod numbers;
+mod outside;
+#[cfg(feature = "functions")]
+mod patterns;
+mod sets;
+mod strings;
+#[cfg(feature = "functions")]
+mod templates;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use crate::diagnostic::Code;
+use crate::value::Value;
+use crate::value::error::ValueError;
+pub(crate) use arguments::Arguments;
+#[cfg(feature = "functions")]
+pub(crate) use patterns::Patterns;
+
+type Outcome = Result<Value, ValueError>;
+type Run = fn(&mut Arguments<'_>) -> Outcome;
+
+/// How a function is called. Its code sees no marks: they are taken off its arguments and put on its result.
+#[derive(Clone, Copy)]
+pub(crate) enum Implementation {
+    /// It reads its arguments whole, so an unknown part makes the result unknown.
+    Whole(Run),
+    /// It only counts or moves the parts of its arguments, which may be unknown.
+    Shape(Run),
+    /// Like `Whole`, and it reads files or the environment.
+    Outside(Run),
+    Try,
+    Can,
+    /// It sets or clears the sensitive mark.
+    Mark(bool),
+    /// It needs the `functions` feature, which is off.
+    #[cfg_attr(feature = "functions", expect(dead_code))]
+    Absent,
+}
+
+pub(crate) struct BuiltIn {
+    pub name: &'static str,
+    /// Each is `name: type`. One that ends in `?` may be left out, and one that ends in `...` repeats.
+    parameters: &'static [&'static str],
+    pub help: &'static str,
+    pub implementation: Implementation,
+}
+
+const fn function(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    help: &'static str,
+    implementation: Implementation,
+) -> BuiltIn {
+    BuiltIn { name, parameters, help, implementation }
+}
+
+pub(crate) const GROUPS: [(&str, &[BuiltIn]); 8] = [
+    ("Strings", strings::FUNCTIONS),
+    ("Numbers", numbers::FUNCTIONS),
+    ("Collections", collections::FUNCTIONS),
+    ("Sets", sets::FUNCTIONS),
+    ("Conversions, errors and secrets", conversions::FUNCTIONS),
+    ("Encodings and dates", encoding::FUNCTIONS),
+    ("Networks", network::FUNCTIONS),
+    ("Files and the environment", outside::FUNCTIONS),
+];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static BuiltIn> {
+    GROUPS.into_iter().flat_map(|(_, functions)| functions)
+}
+
+pub(crate) fn find(name: &str) -> Option<&'static BuiltIn> {
+    static BY_NAME: LazyLock<HashMap<&str, &BuiltIn>> =
+        LazyLock::new(|| all().map(|function| (function.name, function)).collect());
+    BY_NAME.get(name).copied()
+}
+
+impl BuiltIn {
+    /// Whether it is one of the language's own, which a program cannot replace.
+    pub fn is_reserved(&self) -> bool {
+        crate::schema::rules::is_reserved_function(self.name)
+    }
+
+    /// The fewest and the most arguments that it takes.
+    pub fn arity(&self) -> (usize, usize) {
+        let required = self.parameters.iter().filter(|parameter| !parameter.ends_with(['?', '.'])).count();
+        let repeats = self.parameters.last().is_some_and(|last| last.ends_with('.'));
+        (required, if repeats { usize::MAX } else { self.parameters.len() })
+    }
+
+    pub fn explain(&self, error: ValueError) -> ValueError {
+        let parameter =
+            error.0.argument.and_then(|index| self.parameters.get(index)).filter(|parameter| !parameter.ends_with('.'));
+        explain(self.name, parameter.and_then(|parameter| parameter.split(':').next()), error)
+    }
+}
+
+/// Names the function in its error, and the argument at fault if there is one.
+pub(crate) fn explain(name: &str, parameter: Option<&str>, mut error: ValueError) -> ValueError {
+    if error.0.code == Code::InvalidValue {
+        error.0.code = Code::Function;
+    }
+    let prefix = match (parameter, error.0.argument) {
+        (Some(parameter), _) => format!("invalid `{parameter}` for `{name}`: "),
+        (None, Some(index)) => format!("invalid argument {} for `{name}`: ", index + 1),
+        (None, None) => format!("`{name}`: "),
+    };
+    error.0.path.clear();
+    error.prefixed(&prefix)
+}
+
+impl fmt::Display for BuiltIn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({})", self.name, self.parameters.join(", "))
+    }
+}

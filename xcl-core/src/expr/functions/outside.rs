@@ -1,0 +1,64 @@
+//! Functions on files, paths and the environment. What they read is passed on as it is, without NFC.
+
+use super::Implementation::{self, Outside, Whole};
+use super::arguments::{built, host, read_file};
+use super::{Arguments, BuiltIn, Outcome, function};
+use crate::value::error::ValueError;
+
+pub(super) const FUNCTIONS: &[BuiltIn] = &[
+    function("basename", &["path: string"], "The last step of a path.", Whole(basename)),
+    function("dir", &[], "The absolute directory of the file that holds the call.", Outside(directory)),
+    function("dirname", &["path: string"], "A path without its last step.", Whole(dirname)),
+    function(
+        "env",
+        &["name: string"],
+        "An environment variable, or `\"\"` if it is not set.",
+        Outside(|a| Ok(host(a)?.variable(&a.text(0)?)?.unwrap_or_default().into())),
+    ),
+    function(
+        "file",
+        &["path: string"],
+        "The contents of a UTF-8 file; a relative path starts at `dir()`.",
+        Outside(|a| read_file(a).map(Into::into)),
+    ),
+    function("home", &[], "The user's home directory.", Outside(home)),
+    function(
+        "template_file",
+        &["path: string", "values: object"],
+        "A Handlebars template rendered with the values, with nothing escaped for HTML.",
+        optional!(Outside, super::templates::render),
+    ),
+];
+
+fn directory(arguments: &mut Arguments<'_>) -> Outcome {
+    arguments
+        .source
+        .directory
+        .to_str()
+        .map(Into::into)
+        .ok_or_else(|| ValueError::invalid("the directory's path is not UTF-8"))
+}
+
+fn home(arguments: &mut Arguments<'_>) -> Outcome {
+    let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+    host(arguments)?.variable(name)?.map(Into::into).ok_or_else(|| ValueError::invalid(format!("{name} is not set")))
+}
+
+fn basename(arguments: &mut Arguments<'_>) -> Outcome {
+    let path = arguments.text(0)?;
+    built(path.rsplit('/').find(|step| !step.is_empty()).unwrap_or(if path.is_empty() { "." } else { "/" }))
+}
+
+fn dirname(arguments: &mut Arguments<'_>) -> Outcome {
+    let path = arguments.text(0)?;
+    let (root, mut steps) = (if path.starts_with('/') { "/" } else { "" }, Vec::new());
+    for step in path.rsplit_once('/').map_or("", |(directory, _)| directory).split('/') {
+        match (step, steps.last()) {
+            ("" | ".", _) => {}
+            ("..", None) if !root.is_empty() => {}
+            ("..", Some(last)) if *last != ".." => _ = steps.pop(),
+            _ => steps.push(step),
+        }
+    }
+    built(if root.is_empty() && steps.is_empty() { ".".to_owned() } else { root.to_owned() + &steps.join("/") })
+}

@@ -1,0 +1,214 @@
+//! The one evaluator of expressions, for `load`, `plan`, `apply` and plain documents.
+//!
+//! It does not stop at a mistake: it records it and goes on with an unknown value, which causes no further one.
+
+mod budget;
+mod call;
+mod collections;
+pub(crate) mod functions;
+mod operators;
+mod traverse;
+
+use std::sync::Arc;
+
+use crate::base::source::{Source, Span};
+use crate::base::text::nfc;
+use crate::diagnostic::Code;
+use crate::host::Host;
+use crate::schema::Schema;
+use crate::syntax::ast::{Expr, ExprKind, Part, Target};
+use crate::value::Value;
+use crate::value::error::ValueError;
+pub(crate) use budget::{Budget, STEP};
+pub(crate) use traverse::index;
+
+/// What functions may touch.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach<'a> {
+    World(&'a Host),
+    /// Nothing outside: a function that would touch it is an error.
+    Nothing,
+    /// Whatever could differ from one machine or program to the next is unknown.
+    Sealed,
+}
+
+/// The value of what a reference names; `None` if that is broken.
+pub(crate) type Lookup<'a> = &'a dyn Fn(Target) -> Option<Value>;
+
+pub(crate) struct Evaluator<'a> {
+    pub source: &'a Arc<Source>,
+    pub schema: &'a Schema,
+    pub budget: &'a mut Budget,
+    reach: Reach<'a>,
+    lookup: Lookup<'a>,
+    locals: Vec<Value>,
+    /// The expression is for a secret, so no message may quote even its literals.
+    secret: bool,
+    /// Something broken was read: an unknown result need not mean that a provider will compute it.
+    pub tainted: bool,
+    /// Whether the strings that templates build are normalised to NFC.
+    pub normalises: bool,
+    pub errors: Vec<(Span, ValueError)>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(
+        source: &'a Arc<Source>,
+        schema: &'a Schema,
+        reach: Reach<'a>,
+        lookup: Lookup<'a>,
+        budget: &'a mut Budget,
+    ) -> Self {
+        Evaluator {
+            source,
+            schema,
+            budget,
+            reach,
+            lookup,
+            locals: Vec::new(),
+            secret: false,
+            tainted: false,
+            normalises: true,
+            errors: Vec::new(),
+        }
+    }
+
+    /// Evaluates a whole attribute's value.
+    pub fn attribute(&mut self, expr: &Expr, secret: bool) -> Value {
+        self.secret = secret;
+        self.evaluate(expr)
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Value {
+        if self.charge(expr.span, |budget| budget.spend(STEP)).is_none() {
+            return Value::UNKNOWN;
+        }
+        match &expr.kind {
+            ExprKind::Literal(value) => value.clone(),
+            ExprKind::Local(place) => self.locals.get(*place).cloned().unwrap_or(Value::UNKNOWN),
+            ExprKind::Template(parts) if expr.directive().is_none() => self.template(expr.span, parts),
+            ExprKind::List(items) => self.list(expr.span, items),
+            ExprKind::Object(entries) => self.object(expr.span, entries),
+            ExprKind::Reference(reference) => {
+                match reference.target.and_then(|target| Some((target, (self.lookup)(target)?))) {
+                    Some((target, entity)) => self.traverse(&entity, &reference.steps[target.steps.into()..]),
+                    None => self.broken(),
+                }
+            }
+            ExprKind::Traverse(traversal) => {
+                let base = self.evaluate(&traversal.0);
+                self.traverse(&base, &traversal.1)
+            }
+            ExprKind::Call(call) => self.call(expr.span, call),
+            ExprKind::Negate(operand) => self.negate(operand),
+            ExprKind::Not(operand) => self.not(operand),
+            ExprKind::Binary(operator, operands) => self.binary(expr.span, *operator, operands),
+            ExprKind::Conditional(parts) => self.conditional(parts),
+            ExprKind::For(each) => self.for_each(expr.span, each),
+            ExprKind::Template(_) | ExprKind::Broken => self.broken(),
+        }
+    }
+
+    fn broken(&mut self) -> Value {
+        self.tainted = true;
+        Value::UNKNOWN
+    }
+
+    /// Records a mistake, and gives the value to go on with. `secret` says whether one was involved.
+    fn fail(&mut self, span: Span, error: ValueError, secret: bool) -> Value {
+        self.errors.push((span, error.redacted_if(secret || self.secret)));
+        Value::UNKNOWN.marked_if(secret)
+    }
+
+    /// Draws on the budget. Running out is reported once.
+    pub fn charge(&mut self, span: Span, pay: impl FnOnce(&mut Budget) -> Result<(), ValueError>) -> Option<()> {
+        if self.budget.exhausted {
+            self.tainted = true;
+            return None;
+        }
+        pay(self.budget).map_err(|error| self.fail(span, error, false)).ok()
+    }
+
+    /// Pays for a value that was just built of `bytes` new bytes, and checks it against the limits.
+    fn built(&mut self, span: Span, value: Value, bytes: u64) -> Value {
+        self.charge(span, |budget| budget.admit(&value).and_then(|()| budget.spend(bytes)))
+            .map_or(Value::UNKNOWN, |()| value)
+    }
+
+    /// Evaluates something whose mistakes do not count, and says whether it had any. A limit that was met stays
+    /// reported if `keep_limits`, and a spent budget always does.
+    fn tentatively(&mut self, expr: &Expr, keep_limits: bool) -> (Value, bool) {
+        let before = self.errors.len();
+        let value = self.evaluate(expr);
+        let failed = self.errors.len() > before;
+        let kept: Vec<_> = self
+            .errors
+            .drain(before..)
+            .filter(|(_, error)| error.is_limit() && (keep_limits || self.budget.exhausted))
+            .collect();
+        self.errors.extend(kept);
+        (value, failed)
+    }
+
+    /// Evaluates and converts an operand. It is `None` when unknown or at fault; `secret` is set if it is one.
+    fn operand<T>(
+        &mut self,
+        expr: &Expr,
+        secret: &mut bool,
+        convert: impl FnOnce(&Value) -> Result<T, ValueError>,
+    ) -> Option<T> {
+        let value = self.evaluate(expr);
+        self.convert(expr.span, &value, secret, convert)
+    }
+
+    fn convert<T>(
+        &mut self,
+        span: Span,
+        value: &Value,
+        secret: &mut bool,
+        convert: impl FnOnce(&Value) -> Result<T, ValueError>,
+    ) -> Option<T> {
+        *secret |= value.is_marked();
+        if value.is_unknown() {
+            return None;
+        }
+        let plain = value.unmarked();
+        let bits = plain.as_number().map_or(0, |number| number.bits());
+        if bits > 0 || plain.as_str().is_some() {
+            self.charge(span, |budget| budget.compute(bits).and_then(|()| budget.read(plain)))?;
+        }
+        convert(plain).map_err(|error| self.fail(span, error, value.is_marked())).ok()
+    }
+
+    fn template(&mut self, span: Span, parts: &[Part]) -> Value {
+        if let [Part::Interpolation(_, only)] = parts {
+            return self.evaluate(only);
+        }
+        let (mut text, mut secret) = (Some(String::new()), false);
+        for part in parts {
+            let piece = match part {
+                Part::Text(literal) => Some(literal.clone()),
+                Part::Interpolation(_, inner) => self.operand(inner, &mut secret, |value| {
+                    value.to_text().map_err(|_| {
+                        ValueError::invalid(format!("{} cannot be put in a string", value.kind())).about(value)
+                    })
+                }),
+                Part::Directive(..) => None,
+            };
+            text = text.zip(piece).and_then(|(text, piece)| {
+                let pay = |budget: &mut Budget| {
+                    budget.room((text.len() + piece.len()) as u64).and_then(|()| budget.spend(piece.len() as u64))
+                };
+                self.charge(span, pay).map(|()| text + piece.as_str())
+            });
+        }
+        text.map_or(Value::UNKNOWN, |text| Value::string(if self.normalises { nfc(&text) } else { text.into() }))
+            .marked_if(secret)
+    }
+}
+
+/// The error for `%{…}`, which the language does not have.
+pub(crate) fn directive_error() -> ValueError {
+    ValueError::coded(Code::Syntax, "template directives (`%{ … }`) are not supported")
+        .note("use a conditional or a `for` expression inside `${ … }`, or write `%%{` for the text `%{`")
+}

@@ -1,0 +1,98 @@
+//! Reading the parts of a value: `.name`, `[index]` and splats.
+
+use super::{Evaluator, STEP};
+use crate::base::suggest;
+use crate::base::text::clip;
+use crate::syntax::ast::{Step, StepKind};
+use crate::value::collection::{Object, VALUE_BYTES};
+use crate::value::error::ValueError;
+use crate::value::{Repr, Value};
+
+fn member<'v>(object: &'v Object, key: &str) -> Result<&'v Value, ValueError> {
+    object.get(key).ok_or_else(|| {
+        let near = suggest::nearest_sorted(key, &object.keys);
+        let mut message = format!("there is no `{}` here", clip(key));
+        if near.is_none() && !object.keys.is_empty() {
+            message += &format!(", only {}", suggest::listing(object.keys.iter().map(|key| key.as_str())));
+        }
+        ValueError::invalid("there is no such key here").detailed(message).suggest(near)
+    })
+}
+
+/// `collection[key]`, for a collection and a key without marks of their own.
+pub(crate) fn index<'v>(collection: &'v Value, key: &Value, digits: usize) -> Result<&'v Value, ValueError> {
+    match &collection.0 {
+        Repr::Object(object) => member(object, &key.to_text().map_err(|error| error.prefixed("invalid key: "))?),
+        Repr::List(list) => {
+            let position = key.to_number(digits).map_err(|error| error.prefixed("invalid index: "))?;
+            position.to_integer().and_then(|position: usize| list.items.get(position)).ok_or_else(|| {
+                let range = match list.items.len() {
+                    0 => "the list is empty".to_owned(),
+                    length => format!("the list's indexes are 0 to {}", length - 1),
+                };
+                let message = format!("there is no element {}: {range}", clip(&position.to_string()));
+                ValueError::invalid("the list has no such element").detailed(message)
+            })
+        }
+        _ => Err(ValueError::invalid(format!("{} has no elements", collection.kind())).about(collection)),
+    }
+}
+
+fn attribute<'v>(value: &'v Value, name: &str) -> Result<&'v Value, ValueError> {
+    let error = || ValueError::invalid(format!("cannot read `{}` of {}", clip(name), value.kind())).about(value);
+    match &value.0 {
+        // The name is written in the open, so it may be shown even where the keys are secret.
+        Repr::Object(object) => member(object, name).map_err(|mut error| {
+            error.0.safe_message = format!("there is no `{}` here", clip(name));
+            error
+        }),
+        Repr::List(_) => Err(error().note("pick an element first with [0], or all of them with [*]")),
+        _ => Err(error()),
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn traverse(&mut self, base: &Value, mut steps: &[Step]) -> Value {
+        let (mut value, mut secret) = (base.clone(), false);
+        while let [step, rest @ ..] = steps {
+            secret |= value.is_marked();
+            steps = rest;
+            let current = value.unmarked();
+            let next = match &step.kind {
+                _ if self.charge(step.span, |budget| budget.spend(STEP / 4)).is_none() => Ok(Value::UNKNOWN),
+                StepKind::Index(key) => {
+                    let key = self.evaluate(key);
+                    secret |= key.is_marked();
+                    let is_known = !current.is_unknown() && !key.is_unknown();
+                    if is_known {
+                        index(current, key.unmarked(), self.budget.limits.number_digits).cloned()
+                    } else {
+                        Ok(Value::UNKNOWN)
+                    }
+                }
+                _ if current.is_unknown() => Ok(Value::UNKNOWN),
+                StepKind::Name(name) => attribute(current, name).cloned(),
+                StepKind::Splat(count) => {
+                    let each;
+                    (each, steps) = rest.split_at((*count).min(rest.len()));
+                    Ok(self.splat(step, current, each, secret))
+                }
+            };
+            value = next.unwrap_or_else(|error| self.fail(step.span, error, secret));
+        }
+        value.marked_if(secret)
+    }
+
+    /// Null is no elements, and anything else that is not a list is one.
+    fn splat(&mut self, splat: &Step, value: &Value, each: &[Step], secret: bool) -> Value {
+        let elements = value.as_list().unwrap_or(if value.is_null() { &[] } else { std::slice::from_ref(value) });
+        let (mut results, errors) = (Vec::with_capacity(elements.len()), self.errors.len());
+        for element in elements {
+            results.push(self.traverse(&element.clone().marked_if(secret), each));
+            if self.errors.len() > errors || self.budget.exhausted {
+                return Value::UNKNOWN;
+            }
+        }
+        self.built(splat.span, Value::list(results), VALUE_BYTES * elements.len() as u64)
+    }
+}

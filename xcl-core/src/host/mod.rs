@@ -1,0 +1,229 @@
+//! The outside world, as the caller hands it over: files and the environment.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::base::limits::{self, Limits};
+use crate::base::source::Source;
+use crate::diagnostic::{Code, Problem};
+use crate::value::error::ValueError;
+
+/// Where files come from. Implement it to load without a disk, or to confine what `file` and modules can read.
+pub trait FileSystem: Send + Sync {
+    /// The contents of a file, or their first `limit` bytes.
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>>;
+
+    /// The names of the files in a directory, in any order and without its subdirectories.
+    ///
+    /// For the path of a file, the error is of kind [`ErrorKind::NotADirectory`].
+    fn list(&self, directory: &Path) -> io::Result<Vec<OsString>>;
+
+    /// The absolute path of a file or directory that exists, with links resolved.
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// Replaces a file's contents, all or nothing. By default this is unsupported.
+    fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        let _ = (path, contents);
+        Err(io::Error::new(ErrorKind::Unsupported, "this file system cannot be written to"))
+    }
+}
+
+/// Files held in memory. Clones see one another's writes, and a relative path starts at the root.
+#[derive(Clone, Default)]
+pub struct MemoryFileSystem {
+    files: Arc<Mutex<BTreeMap<PathBuf, Vec<u8>>>>,
+}
+
+impl MemoryFileSystem {
+    /// A file system without files.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file, and the directories that lead to it. The result shares nothing with earlier clones.
+    #[must_use]
+    pub fn with_file(mut self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) -> Self {
+        if Arc::strong_count(&self.files) > 1 {
+            let copy = self.files().clone();
+            self.files = Arc::new(Mutex::new(copy));
+        }
+        self.files().insert(rooted(path.as_ref()), contents.into());
+        self
+    }
+
+    fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Vec<u8>>> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl std::fmt::Debug for MemoryFileSystem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.files().keys()).finish()
+    }
+}
+
+fn rooted(path: &Path) -> PathBuf {
+    tidy(&Path::new("/").join(path))
+}
+
+impl FileSystem for MemoryFileSystem {
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let path = self.canonicalize(path)?;
+        let files = self.files();
+        let contents = files.get(&path).ok_or(ErrorKind::IsADirectory)?;
+        Ok(contents[..contents.len().min(limit.try_into().unwrap_or(usize::MAX))].to_vec())
+    }
+
+    fn list(&self, directory: &Path) -> io::Result<Vec<OsString>> {
+        let directory = self.canonicalize(directory)?;
+        let files = self.files();
+        if files.contains_key(&directory) {
+            return Err(ErrorKind::NotADirectory.into());
+        }
+        let inside = files.keys().filter(|file| file.parent() == Some(&directory));
+        Ok(inside.filter_map(|file| file.file_name().map(OsString::from)).collect())
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        let path = rooted(path);
+        let exists = self.files().range(path.clone()..).next().is_some_and(|(file, _)| file.starts_with(&path));
+        if exists { Ok(path) } else { Err(io::Error::new(ErrorKind::NotFound, "no such file or directory")) }
+    }
+
+    fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        self.files().insert(rooted(path), contents.to_vec());
+        Ok(())
+    }
+}
+
+/// Looks up an environment variable.
+pub type Environment = dyn Fn(&str) -> Option<OsString> + Send + Sync;
+
+/// All that the language can reach outside itself.
+#[derive(Clone)]
+pub struct Host {
+    /// The files.
+    pub files: Arc<dyn FileSystem>,
+    /// The environment.
+    pub environment: Arc<Environment>,
+    /// The bounds on a configuration.
+    pub limits: Limits,
+}
+
+/// A path without `.` steps, and without the `..` steps that can be taken by reading it.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for step in path.components() {
+        match (step, tidied.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = tidied.pop(),
+            _ => tidied.push(step),
+        }
+    }
+    tidied
+}
+
+/// A path that the file system accepts: the empty one is the current directory.
+pub(crate) fn or_current(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+/// An I/O error in words, without the number that the system gives it.
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}
+
+/// How to mend a file that is not UTF-8.
+pub(crate) const SAVE_AS_UTF8: &str = "save the file as UTF-8; Windows tools often write UTF-16 or an older code page";
+
+impl Host {
+    /// A host with these files, no environment and the default limits.
+    pub fn new(files: Arc<dyn FileSystem>) -> Host {
+        Host { files, environment: Arc::new(|_| None), limits: Limits::DEFAULT }
+    }
+
+    /// A path as diagnostics show it: as it was given where that can be done without `.` and `..` steps.
+    pub(crate) fn shown(&self, path: &Path) -> PathBuf {
+        let climbs = |path: &Path| path.components().any(|step| step == Component::ParentDir);
+        let tidied = tidy(path);
+        if !climbs(path) {
+            return tidied;
+        }
+        let same = |real: &PathBuf| self.files.canonicalize(or_current(&tidied)).is_ok_and(|other| other == *real);
+        match self.files.canonicalize(path) {
+            Ok(real) if climbs(&tidied) || !same(&real) => real,
+            Err(_) if climbs(&tidied) => {
+                tidy(&self.files.canonicalize(Path::new(".")).unwrap_or_default().join(tidied))
+            }
+            _ => tidied,
+        }
+    }
+
+    /// The text of a file. The error completes "cannot read X: ".
+    pub(crate) fn read_text(&self, path: &Path) -> Result<String, ValueError> {
+        let limit = self.limits.file_size;
+        let bytes = self.files.read(path, limit + 1).map_err(|error| ValueError::coded(Code::Io, cause(&error)))?;
+        if bytes.len() as u64 > limit {
+            return Err(too_large(limit));
+        }
+        String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
+            ValueError::coded(Code::Encoding, format!("line {line} is not UTF-8 text")).note(SAVE_AS_UTF8)
+        })
+    }
+
+    pub(crate) fn read_source(&self, shown: PathBuf, absolute: &Path, rank: usize) -> Result<Arc<Source>, Problem> {
+        match self.read_text(absolute) {
+            Ok(text) => Ok(Source::new(Some(shown), absolute, rank, text)),
+            Err(error) => Err(unreadable(error, shown, rank)),
+        }
+    }
+
+    /// Reads the one file at a path that the application gave.
+    pub fn open(&self, path: &Path, rank: usize) -> Result<Arc<Source>, Problem> {
+        let shown = self.shown(path);
+        let directory = self.files.canonicalize(or_current(path.parent().unwrap_or(path)));
+        match directory {
+            Ok(directory) => self.read_source(shown, &directory.join(path.file_name().unwrap_or_default()), rank),
+            Err(error) => Err(unreadable(ValueError::coded(Code::Io, cause(&error)), shown, rank)),
+        }
+    }
+
+    /// A text that came from no file.
+    pub fn inline(&self, text: &str) -> Result<Arc<Source>, Problem> {
+        self.named(None, text)
+    }
+
+    /// A text that someone else has read, from a file if `path` says which.
+    pub fn named(&self, path: Option<&Path>, text: &str) -> Result<Arc<Source>, Problem> {
+        if text.len() as u64 > self.limits.file_size {
+            return Err(too_large(self.limits.file_size).prefixed("cannot read the text: ").into_problem());
+        }
+        Ok(Source::new(path.map(|path| self.shown(path)), Path::new(""), 0, text.to_owned()))
+    }
+
+    /// Replaces a file's contents.
+    pub fn write(&self, path: &Path, text: &str) -> Result<(), Problem> {
+        let unwritable = |error| Problem::new(Code::Io, format!("cannot write {}: {}", path.display(), cause(&error)));
+        self.files.write(path, text.as_bytes()).map_err(unwritable)
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Result<Option<String>, ValueError> {
+        let not_text = |_| ValueError::coded(Code::Encoding, "the environment variable is not UTF-8 text");
+        (self.environment)(name).map(|value| value.into_string().map_err(not_text)).transpose()
+    }
+}
+
+fn too_large(limit: u64) -> ValueError {
+    ValueError::limit(format!("it is larger than {}, the limit for a file", limits::bytes(limit)))
+}
+
+pub(crate) fn unreadable(error: ValueError, shown: PathBuf, rank: usize) -> Problem {
+    let problem = error.prefixed(&format!("cannot read {}: ", or_current(&shown).display())).into_problem();
+    problem.in_file(&Source::new(Some(shown), Path::new(""), rank, String::new()))
+}

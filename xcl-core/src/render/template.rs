@@ -1,0 +1,201 @@
+//! A commented block to start from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::base::limits::{BLOCK_DEPTH, Limits};
+use crate::base::suggest;
+use crate::convert::fit::Fitter;
+use crate::diagnostic::{Code, Problem, printable};
+use crate::host::{Host, MemoryFileSystem};
+use crate::program::{Inputs, Program};
+use crate::run::{Evaluation, Purpose};
+use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct, Type};
+use crate::syntax::layout;
+use crate::value::Value;
+
+const NAME: &str = "example";
+
+/// Texts to try for a field, of which its type and its validator should take one.
+const TEXTS: [&str; 12] = [
+    "example",
+    "a-longer-example-to-replace-with-yours",
+    "30s",
+    "127.0.0.1",
+    "127.0.0.1:8080",
+    "https://example.com",
+    "/example",
+    "example.com",
+    "user@example.com",
+    "example:1.0",
+    "1.0.0",
+    "10.0.0.0/16",
+];
+const NUMBERS: [i64; 7] = [1, 0, 10, 100, 8080, 100_000, -1];
+
+/// A block of a type, with the blocks of any entities that it requires. It validates as it stands: where no value
+/// can be found that the type takes, the block is disabled.
+pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
+    let titles: Vec<String> = schema.sorts().map(|(_, kind)| kind.title()).collect();
+    let Some((sort, _)) = schema.sorts().find(|(_, kind)| kind.title() == title) else {
+        let names = || titles.iter().map(String::as_str);
+        let problem = Problem::new(Code::UnknownType, format!("unknown type `{title}`"));
+        return Err(problem.suggest_or(suggest::nearest(title, names()), || {
+            Some(format!("the types are: {}", suggest::listing(names())))
+        }));
+    };
+    let write = |disabled| {
+        let mut writer = Writer { schema, disabled, needed: vec![sort], open: Vec::new() };
+        let mut blocks = Vec::new();
+        while let Some(&sort) = writer.needed.get(blocks.len()) {
+            blocks.push(writer.entity(sort));
+        }
+        layout(&blocks.join("\n"))
+    };
+    // A module's source is a directory that only its user can name.
+    if sort == Sort::Module {
+        let comment = |line: &str| if line.starts_with('#') { format!("{line}\n") } else { commented(line) };
+        return Ok(write(false).lines().map(comment).collect());
+    }
+    Ok(Some(write(false)).filter(|text| is_valid(schema, text)).unwrap_or_else(|| write(true)))
+}
+
+fn is_valid(schema: &Arc<Schema>, text: &str) -> bool {
+    let host = Host::new(Arc::new(MemoryFileSystem::new().with_file("new.xcl", text)));
+    let program = Program::new(schema.clone(), host, Path::new("new.xcl"), &Inputs::default());
+    Evaluation::complete(Arc::new(program), Purpose::Validate).conclude().is_ok()
+}
+
+fn commented(text: &str) -> String {
+    printable(text).lines().map(|line| format!("# {line}").trim_end().to_owned() + "\n").collect()
+}
+
+struct Writer<'a> {
+    schema: &'a Schema,
+    disabled: bool,
+    /// The entities to write: the one asked for, and those that its required fields take whole.
+    needed: Vec<Sort>,
+    /// The structs being written, so that one that holds itself is not opened again.
+    open: Vec<usize>,
+}
+
+impl Writer<'_> {
+    fn entity(&mut self, sort: Sort) -> String {
+        let (kind, body) = (self.schema.kind(sort), self.schema.body(sort));
+        let mut sections = self.fields(body, true);
+        if self.disabled {
+            sections.insert(0, "# Remove this once the values below are filled in.\ndisabled = true\n".to_owned());
+        }
+        format!("{}{} {{\n{}}}\n", commented(&body.doc), kind.header(NAME), sections.join("\n"))
+    }
+
+    /// A section for each field. `live` is false inside a block that is commented out.
+    fn fields(&mut self, body: &Struct, live: bool) -> Vec<String> {
+        let fields = body.settable().filter(|field| field.deprecated.is_none() || field.is_required());
+        fields.map(|field| self.field(field, live)).collect()
+    }
+
+    fn field(&mut self, field: &Field, live: bool) -> String {
+        let takes_entity = field.ty.body().is_some_and(|body| self.schema.structs[body].entity);
+        let is_written =
+            (field.is_required() || (field.raw && field.name == "default")) && !(self.disabled && takes_entity);
+        let (kind, text) = match (field.role, field.ty.body()) {
+            (Role::Block, Some(body)) => (
+                if field.is_repeated() { "any number of blocks" } else { "block" }.to_owned(),
+                self.block(field, body, live && is_written),
+            ),
+            _ => (
+                self.schema.describe(&field.ty),
+                format!("{} = {}\n", field.name, self.example(field, live && is_written)),
+            ),
+        };
+        let need = if field.is_required() { "required" } else { "optional" };
+        let help = commented(format!("{}\n({need}: {kind})", field.doc).trim_start());
+        help + &if is_written { text } else { commented(&layout(&text)) }
+    }
+
+    fn block(&mut self, field: &Field, body: usize, live: bool) -> String {
+        let schema = &self.schema.structs[body];
+        let label = if schema.label().is_some() { format!(" \"{NAME}\"") } else { String::new() };
+        if self.open.contains(&body) || self.open.len() >= if live { BLOCK_DEPTH } else { 3 } {
+            return format!("{}{label} {{}}\n", field.name);
+        }
+        self.open.push(body);
+        let sections = self.fields(schema, live);
+        self.open.pop();
+        format!("{}{label} {{\n{}}}\n", field.name, sections.join("\n"))
+    }
+
+    /// The field's default, or else the first sample that it takes.
+    fn example(&mut self, field: &Field, live: bool) -> String {
+        let default = field
+            .default
+            .as_ref()
+            .and_then(DefaultValue::get)
+            .filter(|default| !default.is_null() && !default.is_sensitive());
+        match (default, field.ty.body()) {
+            (Some(default), None) => default.to_string(),
+            _ if field.raw && field.name == "variables" => "{}".to_owned(),
+            (_, Some(body)) if matches!(field.ty.bare(), Type::Struct(_)) => self.object(body, live),
+            _ => {
+                let is_taken = |sample: &Value| {
+                    let mut fitter = Fitter::new(self.schema, &Limits::DEFAULT, Value::NULL);
+                    fitter.field(field, sample);
+                    fitter.errors.is_empty()
+                };
+                let samples = samples(&field.ty);
+                samples
+                    .iter()
+                    .find(|sample| is_taken(sample))
+                    .or(samples.first())
+                    .cloned()
+                    .unwrap_or_default()
+                    .to_string()
+            }
+        }
+    }
+
+    fn object(&mut self, body: usize, live: bool) -> String {
+        let schema = &self.schema.structs[body];
+        if let Some((sort, kind)) =
+            self.schema.sorts().find(|(sort, kind)| matches!(sort, Sort::Entity(_)) && kind.body == body)
+        {
+            if live && !self.needed.contains(&sort) {
+                self.needed.push(sort);
+            }
+            return if kind.singleton { kind.title() } else { format!("{}.{NAME}", kind.title()) };
+        }
+        if self.open.contains(&body) {
+            return "{}".to_owned();
+        }
+        self.open.push(body);
+        let required = schema.fields.iter().filter(|field| field.is_required());
+        let entries = required
+            .map(|field| format!("{} = {}", crate::value::print::key(&field.name), self.example(field, live)))
+            .collect();
+        self.open.pop();
+        crate::value::print::enclose(false, entries, false)
+    }
+}
+
+fn samples(ty: &Type) -> Vec<Value> {
+    let (texts, numbers) = (TEXTS.map(Value::from), NUMBERS.map(Value::from));
+    match ty.bare() {
+        Type::Choice(choices) => choices.iter().map(|choice| choice.name.as_str().into()).collect(),
+        Type::List(inner) | Type::Set(inner) => [Value::list(Vec::new())]
+            .into_iter()
+            .chain(samples(inner).into_iter().map(|sample| [sample].into()))
+            .collect(),
+        Type::Map(inner) => [Value::object(Vec::new())]
+            .into_iter()
+            .chain(samples(inner).into_iter().map(|sample| Value::object(vec![(NAME.into(), sample)])))
+            .collect(),
+        Type::Scalar(crate::schema::Scalar::Bool) => vec![false.into(), true.into()],
+        Type::Struct(_) => Vec::new(),
+        _ => texts
+            .into_iter()
+            .chain(numbers)
+            .chain([Value::list(Vec::new()), Value::object(Vec::new()), false.into()])
+            .collect(),
+    }
+}

@@ -1,0 +1,323 @@
+//! Entities back to configuration text.
+
+use std::collections::BTreeSet;
+
+use crate::base::address::Address;
+use crate::base::identifier::is_identifier;
+use crate::base::limits::{BLOCK_DEPTH, Limits};
+use crate::base::path::Segment;
+use crate::base::source::Source;
+use crate::base::text::{Str, quote};
+use crate::convert::fit::Fitter;
+use crate::diagnostic::{Code, Problem};
+use crate::program::Program;
+use crate::run::Entry;
+use crate::schema::{Field, Role, Schema, Sort, Struct, Type, table};
+use crate::syntax::ast::{Binding, Body, ExprKind};
+use crate::syntax::layout;
+use crate::value::Value;
+use crate::value::print::{self, enclose};
+
+/// How configuration text is written. By default secrets are hidden, computed fields are left out, and references
+/// are replaced by their values.
+#[derive(Debug, Clone, Copy, Default)]
+#[must_use]
+pub struct TextOptions {
+    reveal: bool,
+    computed: bool,
+    references: bool,
+}
+
+impl TextOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether secrets are written in the clear, in place of `(sensitive)`.
+    pub fn reveal_secrets(self, reveal: bool) -> Self {
+        TextOptions { reveal, ..self }
+    }
+
+    /// Whether computed fields are written. Such text is for reading, and does not load.
+    pub fn computed(self, computed: bool) -> Self {
+        TextOptions { computed, ..self }
+    }
+
+    /// Whether an attribute that has references is shown as it was written. It applies to loaded entities only.
+    pub fn references(self, references: bool) -> Self {
+        TextOptions { references, ..self }
+    }
+}
+
+/// A body as it was written.
+type Written<'a> = Option<(&'a Source, &'a Body)>;
+
+struct Writer<'a> {
+    schema: &'a Schema,
+    options: TextOptions,
+    /// The module that the text stands in, as `meta.module` gives it.
+    module: String,
+    path: Vec<Segment>,
+}
+
+/// Entities, outputs and variables as text. Those inside modules have their address in a comment.
+pub fn entries<'e>(
+    schema: &Schema,
+    program: Option<&Program>,
+    entries: impl IntoIterator<Item = &'e Entry>,
+    options: TextOptions,
+) -> Result<String, Problem> {
+    let write = |entry: &Entry| {
+        let site = program.zip(entry.node).and_then(|(program, node)| program.site(node));
+        let mut writer = Writer { schema, options, module: entry.address.modules.join("."), path: Vec::new() };
+        writer
+            .entry(entry, site.map(|site| (&**site.source, &site.block.body)))
+            .map_err(|problem| problem.entity(&entry.address))
+    };
+    Ok(layout(&entries.into_iter().map(write).collect::<Result<Vec<_>, _>>()?.join("\n")))
+}
+
+/// Whether whole configurations are written with their variables, which they need when references are kept.
+pub fn wants_variables(options: TextOptions) -> bool {
+    options.references
+}
+
+/// An entity that was built by hand as the block at an address. Its labels must be those of the address.
+pub fn built_by_hand(
+    schema: &Schema,
+    address: &str,
+    id: std::any::TypeId,
+    value: Value,
+    options: TextOptions,
+) -> Result<String, Problem> {
+    let is_of_type = |address: &Address| schema.sort_of(address).filter(|sort| schema.body(*sort).id == Some(id));
+    let found = schema.parse_address(address).and_then(|address| Some((is_of_type(&address)?, address)));
+    let (sort, address) = found.ok_or_else(|| {
+        Problem::new(Code::NoText, format!("`{address}` is not an address that this Rust type is registered for"))
+    })?;
+    let differs = |key, wanted: &Str| {
+        value.field("meta").field(key).as_str().is_some_and(|label| !label.is_empty() && label != wanted)
+    };
+    if differs("name", &address.name) || differs("subtype", &address.subtype) {
+        return Err(Problem::new(
+            Code::NoText,
+            format!("the entity's labels are not those of the address `{address}`"),
+        ));
+    }
+    entries(schema, None, [&Entry { address, sort, value, node: None }], options)
+}
+
+/// A block's fields as the text of a whole file.
+pub fn simple_file(root: &'static table::Struct, value: &Value, options: TextOptions) -> Result<String, Problem> {
+    let mut schema = Schema::default();
+    let root = schema.add_root(root)?;
+    let mut writer = Writer { schema: &schema, options, module: String::new(), path: Vec::new() };
+    Ok(layout(&writer.body(&schema.structs[root], value, None, String::new(), 0)?))
+}
+
+fn braced(header: String, body: &str) -> String {
+    if body.is_empty() { format!("{header} {{}}\n") } else { format!("{header} {{\n{body}}}\n") }
+}
+
+impl Writer<'_> {
+    fn no_text(&self, why: impl std::fmt::Display) -> Problem {
+        Problem::new(Code::NoText, format!("{why} cannot be written as configuration")).path(&self.path)
+    }
+
+    fn entry(&mut self, entry: &Entry, written: Written<'_>) -> Result<String, Problem> {
+        let Entry { address, sort, value, .. } = entry;
+        let mut waits = match sort {
+            Sort::Entity(_) if !value.field("depends_on").parts().is_empty() => {
+                format!("depends_on = {:#}\n", value.field("depends_on"))
+            }
+            _ => String::new(),
+        };
+        if let Some(disabled) = written.and_then(|written| self.as_written(written, "disabled", &Value::NULL)) {
+            waits += &format!("disabled = {disabled}\n");
+        }
+        let body = match sort {
+            Sort::Entity(_) => self.body(self.schema.body(*sort), value, written, waits, 0)?,
+            Sort::Variable if value.is_marked() => {
+                format!("default = {}\nsensitive = true\n", self.expression(None, value)?)
+            }
+            Sort::Variable => format!("default = {}\n", self.expression(None, value)?),
+            _ => match written.and_then(|written| self.as_written(written, "value", value)) {
+                Some(text) => format!("value = {text}\n{waits}"),
+                None => format!("value = {}\n{waits}", self.expression(None, value)?),
+            },
+        };
+        let comment = if address.modules.is_empty() { String::new() } else { format!("# {address}\n") };
+        Ok(comment + &braced(self.schema.kind(*sort).header(&address.name), &body))
+    }
+
+    /// The text of an attribute with references, if that is asked for and shows no secret.
+    fn as_written(&self, (source, body): (&Source, &Body), name: &str, value: &Value) -> Option<String> {
+        let attribute = body.attribute(name).filter(|_| self.options.references)?;
+        let (text, mut refers) = (source.slice(attribute.span), false);
+        attribute.expr.walk(&mut |expr| refers |= matches!(expr.kind, ExprKind::Reference(_)));
+        let literals = crate::syntax::literals(text);
+        let is_safe = self.options.reveal
+            || (literals.secret.is_empty() && (literals.doubtful.is_empty() || !value.is_sensitive()));
+        (refers && is_safe).then(|| text.replace("\r\n", "\n"))
+    }
+
+    /// The attributes, then `more` of them, then the blocks.
+    fn body(
+        &mut self,
+        schema: &Struct,
+        value: &Value,
+        written: Written<'_>,
+        more: String,
+        depth: usize,
+    ) -> Result<String, Problem> {
+        let (mut attributes, mut blocks) = (String::new(), Vec::new());
+        for (index, field) in schema.fields.iter().enumerate() {
+            let part = value.field(&field.name);
+            self.path.push(Segment::Field(field.name.clone()));
+            let as_written = field.names().find_map(|name| self.as_written(written?, name, part));
+            match as_written {
+                Some(text) => attributes += &format!("{} = {text}\n", field.name),
+                None if !self.is_needed(field, part)? => {}
+                None if field.role == Role::Block => {
+                    blocks.extend(self.blocks(field, index, part, written, depth + 1)?)
+                }
+                None => attributes += &format!("{} = {}\n", field.name, self.expression(Some(&field.ty), part)?),
+            }
+            self.path.pop();
+        }
+        let sections: Vec<String> =
+            [attributes + &more].into_iter().chain(blocks).filter(|section| !section.is_empty()).collect();
+        Ok(sections.join("\n"))
+    }
+
+    /// Whether a field must be written. Null and empty values are not, where leaving them out gives the same.
+    fn is_needed(&self, field: &Field, value: &Value) -> Result<bool, Problem> {
+        let is_empty = value.is_null() || *value == Value::list(Vec::new()) || *value == Value::object(Vec::new());
+        match field.role {
+            Role::Label => Ok(false),
+            Role::Computed => Ok(self.options.computed && !value.is_null()),
+            _ if !is_empty || value.is_marked() => Ok(true),
+            _ if Fitter::new(self.schema, &Limits::DEFAULT, Value::NULL)
+                .omitted(field)
+                .is_some_and(|omitted| omitted == *value) =>
+            {
+                Ok(false)
+            }
+            _ if value.is_null() || field.is_repeated() => {
+                Err(self.no_text("nothing, in a field that is required or has a default,"))
+            }
+            _ => Ok(true),
+        }
+    }
+
+    fn blocks(
+        &mut self,
+        field: &Field,
+        index: usize,
+        value: &Value,
+        written: Written<'_>,
+        depth: usize,
+    ) -> Result<Vec<String>, Problem> {
+        let Some(schema) = field.ty.body().map(|body| &self.schema.structs[body]) else { return Ok(Vec::new()) };
+        if depth > BLOCK_DEPTH {
+            return Err(self.no_text(format_args!("a block nested more than {BLOCK_DEPTH} deep")));
+        }
+        let keys = value.as_object().filter(|_| field.is_repeated()).map(|object| &object.keys);
+        let items = written
+            .iter()
+            .flat_map(|(_, body)| &body.items)
+            .filter(|item| item.binding == Binding::Field(index as u16));
+        let mut originals: Vec<_> = items.filter_map(|item| item.block()).collect();
+        if keys.is_some() {
+            originals.sort_by_key(|block| block.labels.first());
+        }
+        let (mut texts, mut names) = (Vec::new(), BTreeSet::new());
+        for (position, block) in
+            if field.is_repeated() { value.parts() } else { std::slice::from_ref(value) }.iter().enumerate()
+        {
+            let name = schema.label().and_then(|label| block.field(&label.name).as_str()).unwrap_or_default();
+            if keys.is_some_and(|keys| keys[position] != name) {
+                return Err(self.no_text("a block whose label is not its key in the map"));
+            }
+            if !name.is_empty() && !names.insert(name) {
+                return Err(self.no_text("a second block with the same name"));
+            }
+            let header = if name.is_empty() && keys.is_none() {
+                field.name.to_string()
+            } else {
+                format!("{} {}", field.name, quote(name))
+            };
+            let original = written.zip(originals.get(position)).map(|((source, _), block)| (source, &block.body));
+            texts.push(braced(header, &self.body(schema, block, original, String::new(), depth)?));
+        }
+        Ok(texts)
+    }
+
+    fn expression(&mut self, ty: Option<&Type>, value: &Value) -> Result<String, Problem> {
+        let value = &if self.options.reveal { value.reveal() } else { value.clone() };
+        let ty = ty.map(Type::bare).filter(|ty| ty.body().is_some() && !value.is_marked());
+        match (ty, value.as_object()) {
+            (Some(Type::Struct(body)), Some(_)) if self.schema.structs[*body].entity => self.address(*body, value),
+            (Some(Type::Struct(body)), Some(_)) => {
+                let mut entries = Vec::new();
+                for field in &self.schema.structs[*body].fields {
+                    let part = value.field(&field.name);
+                    if if field.role == Role::Label { part.as_str() != Some("") } else { self.is_needed(field, part)? }
+                    {
+                        entries.push(format!(
+                            "{} = {}",
+                            print::key(&field.name),
+                            self.expression(Some(&field.ty), part)?
+                        ));
+                    }
+                }
+                Ok(enclose(false, entries, true))
+            }
+            (Some(Type::Map(inner)), Some(object)) => {
+                let entries = object
+                    .iter()
+                    .map(|(key, part)| Ok(format!("{} = {}", print::key(key), self.expression(Some(inner), part)?)));
+                Ok(enclose(false, entries.collect::<Result<_, Problem>>()?, true))
+            }
+            (Some(Type::List(inner) | Type::Set(inner)), _) if value.as_list().is_some() => Ok(enclose(
+                true,
+                value.parts().iter().map(|part| self.expression(Some(inner), part)).collect::<Result<_, _>>()?,
+                true,
+            )),
+            _ => {
+                match print::without_text(value)
+                    .filter(|_| !self.options.computed && crate::convert::fit::is_opaque(value))
+                {
+                    Some(what) => Err(self.no_text(what)),
+                    None => Ok(print::expression(value, true)),
+                }
+            }
+        }
+    }
+
+    /// A whole entity is written as a reference to it.
+    fn address(&self, body: usize, entity: &Value) -> Result<String, Problem> {
+        let meta = |key| entity.field("meta").field(key).as_str().unwrap_or_default();
+        let fits = |key, known: &Str| meta(key).is_empty() || meta(key) == known;
+        let mut kinds = self
+            .schema
+            .kinds
+            .iter()
+            .filter(|kind| kind.body == body && fits("type", &kind.name) && fits("subtype", &kind.subtype));
+        let kind = kinds.next().filter(|kind| kinds.next().is_none() && kind.singleton == meta("name").is_empty());
+        let kind = kind.ok_or_else(|| self.no_text("a whole entity without an address"))?;
+        if !meta("id").is_empty() && meta("module") != self.module {
+            return if self.options.computed {
+                Ok(meta("id").to_owned())
+            } else {
+                Err(self.no_text("a whole entity from another module"))
+            };
+        }
+        let step = |word: &str| if is_identifier(word) { format!(".{word}") } else { format!("[{}]", quote(word)) };
+        Ok([kind.subtype.as_str(), meta("name")]
+            .into_iter()
+            .filter(|word| !word.is_empty())
+            .fold(kind.name.to_string(), |text, word| text + &step(word)))
+    }
+}

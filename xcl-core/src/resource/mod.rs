@@ -1,0 +1,154 @@
+//! What plan and apply need to know about values: their computed parts, their differences and their stored form.
+
+mod diff;
+mod stored;
+
+use std::collections::BTreeMap;
+
+use crate::base::address::Address;
+use crate::base::limits::Limits;
+use crate::base::path::Segment;
+use crate::convert::computed::map_computed;
+use crate::convert::fit::Fitter;
+use crate::schema::{Field, Schema, Sort, Struct, Type};
+use crate::value::error::ValueError;
+use crate::value::meta::Meta;
+use crate::value::{Value, collection};
+pub use diff::{Change, changes, configured_changes};
+pub use stored::{Seal, StoredAddress, decode, encode};
+
+/// The configured value of a resource with the computed fields of another copy; null where that has none.
+pub fn with_computed(schema: &Schema, sort: Sort, value: &Value, from: Option<&Value>) -> Value {
+    map_computed(schema, schema.body(sort), value, from, &|_, computed| computed.cloned().unwrap_or_default())
+}
+
+/// What readers can count on while a resource waits for its update: its saved computed fields, unless volatile.
+pub fn before_update(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> Value {
+    let compute = |field: &Field, saved: Option<&Value>| match saved {
+        Some(saved) if !field.volatile => saved.clone(),
+        _ => Value::UNKNOWN.marked_if(field.ty.is_sensitive()),
+    };
+    map_computed(schema, schema.body(sort), value, Some(saved), &compute)
+}
+
+/// A resource that is left as it is: its saved fields, and its built-in ones as they are written now.
+pub fn unchanged(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> Value {
+    let is_own = |key: &str| schema.body(sort).field(key).is_some();
+    let Some(object) = value.as_object() else { return saved.clone() };
+    object.map(|key, part| {
+        if is_own(key) && without_positions(part) != *saved.field(key) { saved.field(key) } else { part }.clone()
+    })
+}
+
+/// `saved` with what a provider's `read` changed. `before` and `after` are the Rust value on either side of it:
+/// only their differences count, since a Rust type need not give back the very value that it was read from.
+pub fn with_drift(saved: &Value, before: &Value, after: &Value) -> Value {
+    if before == after {
+        return saved.clone();
+    }
+    let (old, was, is) = (saved.unmarked(), before.unmarked(), after.unmarked());
+    let drifted = match (old.as_object().zip(was.as_object()), old.as_list().zip(was.as_list())) {
+        (Some((old, was)), _) if is.as_object().is_some() => {
+            let kept = old.iter().filter(|(key, _)| was.get(key).is_none() || is.get(key).is_some());
+            let kept =
+                kept.map(|(key, part)| (key.clone(), with_drift(part, before.unmarked().field(key), is.field(key))));
+            let added = is.as_object().into_iter().flat_map(|is| is.cloned());
+            let added = added.filter(|(key, part)| old.get(key).is_none() && was.get(key) != Some(part));
+            let (keys, values): (Vec<_>, _) = kept.chain(added).collect::<BTreeMap<_, _>>().into_iter().unzip();
+            Value::record(keys.into(), values, old.role)
+        }
+        (_, Some((old, was))) if old.len() == was.len() => {
+            let mut pairs = old.iter().zip(was);
+            is.map_parts(|is| pairs.next().map_or_else(|| is.clone(), |(old, was)| with_drift(old, was, is)))
+        }
+        _ => is.clone(),
+    };
+    drifted.marked_if(after.is_marked())
+}
+
+/// What a plan knew of a value, and from `now` only the parts that it did not.
+pub fn as_planned(planned: &Value, now: &Value) -> Value {
+    if planned.is_known() {
+        return planned.clone();
+    }
+    let (then, plain) = (planned.unmarked(), now.unmarked());
+    let is_same_shape = match (then.as_object(), plain.as_object()) {
+        (Some(then), Some(now)) => then.keys == now.keys,
+        _ => then.as_list().is_some_and(|then| plain.as_list().is_some_and(|now| then.len() == now.len())),
+    };
+    if !is_same_shape {
+        return now.clone();
+    }
+    let mut known = then.parts().iter();
+    plain.map_parts(|part| as_planned(known.next().unwrap_or(part), part)).marked_if(now.is_marked())
+}
+
+/// A provider's result as state can hold it: a field that the Rust type does not read back gets its value in `given`.
+/// The error is that of the first such field.
+pub fn storable(schema: &Schema, sort: Sort, result: Value, given: &Value) -> (Value, Option<ValueError>) {
+    let Err(error) = schema.build(sort, &result) else { return (result, None) };
+    let mended = match (error.0.path.first(), result.as_object()) {
+        (Some(Segment::Field(name)), Some(object)) if result.field(name) != given.field(name) => {
+            let reset = object.map(|key, part| if key == name { given.field(key) } else { part }.clone());
+            storable(schema, sort, reset, given).0
+        }
+        _ => given.clone(),
+    };
+    (mended, Some(error))
+}
+
+/// The value without the file, line and column of any `meta` in it.
+pub fn without_positions(value: &Value) -> Value {
+    let plain = value.unmarked();
+    let blanked = match plain.as_object() {
+        Some(meta) if meta.role == collection::Role::Meta => meta.map(|key, part| match key.as_str() {
+            "file" => "".into(),
+            "line" | "column" => 0.into(),
+            _ => part.clone(),
+        }),
+        _ => plain.map_parts(without_positions),
+    };
+    blanked.marked_if(value.is_marked())
+}
+
+/// A stored value as today's struct has it: fields that were added have their defaults, those that were renamed are
+/// found by their aliases, those that are gone are dropped, and secrets are marked where the struct has them now.
+pub fn upgrade(schema: &Schema, sort: Sort, stored: &Value) -> Value {
+    if matches!(sort, Sort::Entity(_)) { upgrade_struct(schema, schema.body(sort), stored) } else { stored.clone() }
+}
+
+fn upgrade_struct(schema: &Schema, body: &Struct, stored: &Value) -> Value {
+    let upgrade_key = |key: &crate::base::text::Str| {
+        let Some((_, field)) = body.field(key) else { return stored.field(key).clone() };
+        match field.names().find_map(|name| stored.get(name)) {
+            Some(value) => upgrade_value(schema, &field.ty, value),
+            None => Fitter::new(schema, &Limits::DEFAULT, Value::NULL).omitted(field).unwrap_or_default(),
+        }
+    };
+    let role = if body.entity { collection::Role::Entity } else { collection::Role::Plain };
+    Value::record(body.keys.clone(), body.keys.iter().map(upgrade_key).collect(), role)
+}
+
+fn upgrade_value(schema: &Schema, ty: &Type, stored: &Value) -> Value {
+    let plain = stored.unmarked();
+    match ty {
+        _ if plain.is_null() => Value::NULL,
+        Type::Optional(inner) => upgrade_value(schema, inner, stored),
+        Type::Sensitive(inner) => upgrade_value(schema, inner, plain).marked_if(true),
+        Type::List(inner) | Type::Set(inner) | Type::Map(inner) => {
+            plain.map_parts(|part| upgrade_value(schema, inner, part))
+        }
+        Type::Struct(body) if plain.as_object().is_some() => upgrade_struct(schema, &schema.structs[*body], plain),
+        Type::Foreign { .. } => stored.clone(),
+        _ => stored.reveal(),
+    }
+}
+
+/// The stored value of an entity that is given another address.
+pub fn moved(stored: &Value, to: &Address) -> Value {
+    let meta = Meta::at(to, Default::default(), (0, 0)).into_value();
+    stored.as_object().map_or_else(
+        || stored.clone(),
+        |object| object.map(|key, part| if key == "meta" { &meta } else { part }.clone()),
+    )
+}

@@ -1,0 +1,88 @@
+//! What makes a schema valid, whether it is registered from Rust types or read from JSON.
+
+use super::{Form, Kind, Role, Schema, Struct, Type};
+use crate::base::address::name_fault;
+use crate::base::identifier::is_identifier;
+use crate::base::text::Str;
+use crate::value::meta::BUILT_IN;
+
+/// The language's own functions, which a program cannot replace. Every other built-in function yields to the program's.
+const RESERVED_FUNCTIONS: &str = "abs ceil chomp chunklist coalescelist compact concat contains csvdecode dir distinct \
+    element env file flatten floor format formatdate formatlist home indent join jsondecode jsonencode keys len log \
+    lower max merge min parseint pow range regex regexall reverse setintersection setproduct setsubtract setunion \
+    signum slice sort split strrev substr template_file timeadd title trim trimprefix trimspace trimsuffix upper \
+    values zipmap";
+
+pub(crate) fn is_reserved_function(name: &str) -> bool {
+    RESERVED_FUNCTIONS.split(' ').any(|reserved| reserved == name)
+}
+
+impl Struct {
+    /// Sorts the keys of its values, and gives each field its place among them.
+    pub(crate) fn lay_out(&mut self) {
+        let own = self.fields.iter().filter(|field| !(self.entity && field.role == Role::Label));
+        let mut keys: Vec<Str> = own.map(|field| field.name.clone()).collect();
+        keys.extend(BUILT_IN.map(Str::new_static).into_iter().filter(|_| self.entity));
+        keys.sort();
+        keys.dedup();
+        for field in &mut self.fields {
+            field.slot = keys.binary_search(&field.name).ok();
+        }
+        self.keys = keys.into();
+    }
+}
+
+impl Schema {
+    /// A kind with this title, if the title is valid and free. Its struct is left to set.
+    pub(crate) fn new_kind(&self, title: &str, singleton: bool) -> Result<Kind, String> {
+        let (name, subtype) = title.split_once('.').map_or((title, None), |(name, subtype)| (name, Some(subtype)));
+        if matches!(name, "variable" | "output" | "module" | "true" | "false" | "null" | "for") {
+            return Err(format!("`{name}` is a word of the language"));
+        }
+        if !is_identifier(name) || subtype.is_some_and(|subtype| name_fault(subtype).is_some()) {
+            return Err("write `type` or `type.subtype`, each of letters, digits, `_` and `-`".to_owned());
+        }
+        if singleton && subtype.is_some() {
+            return Err("a singleton has no subtype; give the struct a `label` or a `meta` field, or drop the subtype"
+                .to_owned());
+        }
+        let clashes = |kind: &&Kind| {
+            kind.name == name && (kind.subtype.is_empty() || subtype.is_none_or(|new| kind.subtype == new))
+        };
+        if let Some(taken) = self.kinds.iter().find(clashes) {
+            return Err(format!("the name is taken: `{}` is registered already", taken.title()));
+        }
+        let subtype = subtype.unwrap_or_default().into();
+        Ok(Kind { name: name.into(), subtype, singleton, provider: false, body: 0, build: None })
+    }
+
+    pub(crate) fn check_function_name(&self, name: &str) -> Result<(), &'static str> {
+        if !name.split("::").all(is_identifier) {
+            Err("a name is made of letters, digits, `_` and `-`")
+        } else if is_reserved_function(name) {
+            Err("a built-in function has that name")
+        } else if self.functions.contains_key(name) {
+            Err("it is registered already")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Marks the fields that may hold a secret, at any depth. What serde reads cannot be seen into, so it may.
+    pub(crate) fn find_secrets(&mut self, first: usize) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for body in first..self.structs.len() {
+                for index in 0..self.structs[body].fields.len() {
+                    let secret = self.structs[body].fields[index].ty.layers().any(|layer| match layer {
+                        Type::Struct(inner) => {
+                            !self.structs[*inner].entity && self.structs[*inner].fields.iter().any(|field| field.secret)
+                        }
+                        other => matches!(other, Type::Sensitive(_) | Type::Foreign { form: Form::Serde, .. }),
+                    });
+                    changed |= std::mem::replace(&mut self.structs[body].fields[index].secret, secret) != secret;
+                }
+            }
+        }
+    }
+}

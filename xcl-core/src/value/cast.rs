@@ -1,0 +1,54 @@
+//! Reads a value as a string, a number, a bool, a list or an object, with the conversions that the language allows.
+
+use smol_str::ToSmolStr;
+
+use super::collection::Object;
+use super::error::ValueError;
+use super::error::{refuse_secret, too_many_digits};
+use super::number::{NotANumber, Number};
+use super::{Repr, Value};
+use crate::base::text::Str;
+
+impl Value {
+    /// The error for a value that is not what was `wanted`. A marked value is refused as a secret.
+    pub(crate) fn unfit(&self, wanted: impl std::fmt::Display) -> ValueError {
+        if self.is_marked() { refuse_secret() } else { ValueError::expected(wanted, self) }
+    }
+
+    pub(crate) fn to_text(&self) -> Result<Str, ValueError> {
+        match &self.0 {
+            Repr::String(text) => Ok(text.clone()),
+            Repr::Number(number) => Ok(number.to_smolstr()),
+            Repr::Bool(flag) => Ok(flag.to_smolstr()),
+            _ => Err(self.unfit("a string")),
+        }
+    }
+
+    pub(crate) fn to_number(&self, max_digits: usize) -> Result<Number, ValueError> {
+        match &self.0 {
+            Repr::Number(number) => Ok(number.clone()),
+            Repr::String(text) => Number::parse(text, max_digits).map_err(|why| match why {
+                NotANumber::Invalid => self.unfit("a number"),
+                NotANumber::TooLong => too_many_digits(max_digits),
+            }),
+            _ => Err(self.unfit("a number")),
+        }
+    }
+
+    pub(crate) fn to_bool(&self) -> Result<bool, ValueError> {
+        match (self.as_bool(), self.as_str()) {
+            (Some(flag), _) => Ok(flag),
+            (_, Some("true" | "1")) => Ok(true),
+            (_, Some("false" | "0")) => Ok(false),
+            _ => Err(self.unfit("true or false")),
+        }
+    }
+
+    pub(crate) fn to_list(&self) -> Result<&[Value], ValueError> {
+        self.as_list().ok_or_else(|| self.unfit("a list"))
+    }
+
+    pub(crate) fn to_object(&self) -> Result<&Object, ValueError> {
+        self.as_object().ok_or_else(|| self.unfit("an object"))
+    }
+}

@@ -1,0 +1,140 @@
+//! What xcl knows of an entity beside its fields.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use serde::Serialize;
+use smol_str::ToSmolStr;
+
+use super::Value;
+use super::collection::Role;
+use crate::base::address::Address;
+use crate::base::text::Str;
+
+/// The fields that every entity has beside its own.
+pub(crate) const BUILT_IN: [&str; 3] = ["depends_on", "disabled", "meta"];
+
+/// The keys of `meta` as a value, sorted.
+pub(crate) static KEYS: LazyLock<Arc<[Str]>> =
+    LazyLock::new(|| ["column", "file", "id", "line", "module", "name", "subtype", "type"].map(Str::new_static).into());
+
+/// An entity's identity and place, given to a field marked `#[xcl(meta)]`.
+///
+/// Two are equal whatever their file, line and column.
+#[derive(Debug, Clone, Default, Eq, Serialize)]
+pub struct Meta {
+    id: Str,
+    name: Str,
+    #[serde(rename = "type")]
+    type_name: Str,
+    subtype: Str,
+    module: Str,
+    file: Str,
+    line: usize,
+    column: usize,
+    disabled: bool,
+    depends_on: Vec<String>,
+}
+
+impl Meta {
+    /// The entity's whole address.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The name; empty for a singleton.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The block's keyword.
+    pub fn type_name(&self) -> &str {
+        &self.type_name
+    }
+
+    /// The subtype; empty if there is none.
+    pub fn subtype(&self) -> &str {
+        &self.subtype
+    }
+
+    /// The modules that hold the entity, as `a.b`; empty at the root.
+    pub fn module(&self) -> &str {
+        &self.module
+    }
+
+    /// The absolute path of the file; empty for an entity that was read from state.
+    pub fn file(&self) -> &Path {
+        Path::new(self.file.as_str())
+    }
+
+    /// The line of the block, from 1; 0 for an entity that was read from state.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The column of the block, from 1; 0 for an entity that was read from state.
+    pub fn column(&self) -> usize {
+        self.column
+    }
+
+    /// The entity's `disabled`.
+    pub fn disabled(&self) -> bool {
+        self.disabled
+    }
+
+    /// The entity's `depends_on`, as written.
+    pub fn depends_on(&self) -> &[String] {
+        &self.depends_on
+    }
+
+    /// Reads the built-in fields of an entity's value.
+    pub(crate) fn of(entity: &Value) -> Meta {
+        let meta = entity.field("meta");
+        let text = |key| meta.field(key).to_text().unwrap_or_default();
+        let number = |key| meta.field(key).as_u64().unwrap_or(0) as usize;
+        Meta {
+            id: text("id"),
+            name: text("name"),
+            type_name: text("type"),
+            subtype: text("subtype"),
+            module: text("module"),
+            file: text("file"),
+            line: number("line"),
+            column: number("column"),
+            disabled: entity.field("disabled").as_bool().unwrap_or(false),
+            depends_on: entity.field("depends_on").parts().iter().filter_map(Value::as_str).map(String::from).collect(),
+        }
+    }
+
+    pub(crate) fn at(address: &Address, file: Str, (line, column): (usize, usize)) -> Meta {
+        Meta {
+            id: address.to_smolstr(),
+            name: address.name.clone(),
+            type_name: address.type_name.clone(),
+            subtype: address.subtype.clone(),
+            module: address.modules.join(".").into(),
+            file,
+            line,
+            column,
+            ..Meta::default()
+        }
+    }
+
+    pub(crate) fn named(subtype: Str, name: Str) -> Meta {
+        Meta { subtype, name, ..Meta::default() }
+    }
+
+    /// What `meta` reads as in configuration.
+    pub(crate) fn into_value(self) -> Value {
+        let [file, id, module, name, subtype, type_name] =
+            [self.file, self.id, self.module, self.name, self.subtype, self.type_name].map(Value::string);
+        let values = vec![self.column.into(), file, id, self.line.into(), module, name, subtype, type_name];
+        Value::record(KEYS.clone(), values, Role::Meta)
+    }
+}
+
+impl PartialEq for Meta {
+    fn eq(&self, other: &Meta) -> bool {
+        (&self.id, self.disabled, &self.depends_on) == (&other.id, other.disabled, &other.depends_on)
+    }
+}

@@ -1,0 +1,97 @@
+//! Finds the one type that several values can all be converted to.
+
+use std::collections::BTreeMap;
+
+use super::error::ValueError;
+use super::{Repr, Value};
+
+/// What values must become to be of one type.
+pub(crate) enum Common {
+    /// They are of one type already.
+    Same,
+    Text,
+    /// Lists of one length, or objects with the same keys.
+    ByPosition(Vec<Common>),
+    Elements(Box<Common>),
+    /// An unknown value is among them, and may yet turn their numbers and bools into text.
+    Unsure(Box<Common>),
+}
+
+impl Common {
+    /// The common type of `values`. Null and unknown values fit anything.
+    pub fn of(values: &[&Value]) -> Result<Common, ValueError> {
+        let known = Common::of_known(values)?;
+        Ok(if values.iter().any(|value| value.is_unknown()) { Common::Unsure(Box::new(known)) } else { known })
+    }
+
+    fn of_known(values: &[&Value]) -> Result<Common, ValueError> {
+        let typed = values.iter().map(|value| value.unmarked()).filter(|value| !value.is_null() && !value.is_unknown());
+        let typed: Vec<&Value> = typed.collect();
+        let kinds: BTreeMap<u8, &str> = typed.iter().map(|value| (value.rank(), value.kind())).collect();
+        let [first, _, ..] = typed[..] else { return Ok(Common::Same) };
+        let is_scalar = |value: &&Value| matches!(value.0, Repr::Bool(_) | Repr::Number(_) | Repr::String(_));
+        if kinds.len() > 1 {
+            if typed.iter().all(is_scalar) && typed.iter().any(|value| value.as_str().is_some()) {
+                return Ok(Common::Text);
+            }
+            let kinds: Vec<&str> = kinds.into_values().collect();
+            return Err(ValueError::invalid(format!("{} have no common type", kinds.join(" and "))));
+        }
+        if is_scalar(&first) {
+            return Ok(Common::Same);
+        }
+        let alike = |other: &&Value| match (first.as_object(), other.as_object()) {
+            (Some(a), Some(b)) => a.keys == b.keys,
+            _ => first.parts().len() == other.parts().len(),
+        };
+        if !typed.iter().all(alike) {
+            return Ok(match Common::of(&typed.iter().flat_map(|value| value.parts()).collect::<Vec<_>>())? {
+                Common::Same => Common::Same,
+                element => Common::Elements(Box::new(element)),
+            });
+        }
+        let column = |index| Common::of(&typed.iter().map(|value| &value.parts()[index]).collect::<Vec<_>>());
+        let columns: Vec<Common> = (0..first.parts().len()).map(column).collect::<Result<_, _>>()?;
+        Ok(if columns.iter().all(|column| matches!(column, Common::Same)) {
+            Common::Same
+        } else {
+            Common::ByPosition(columns)
+        })
+    }
+
+    /// Converts one of the values that this is the common type of.
+    pub fn convert(&self, value: &Value) -> Value {
+        let inner = value.unmarked();
+        let converted = match self {
+            Common::Same => return value.clone(),
+            Common::Unsure(known) => without_convertible(&known.convert(inner)),
+            Common::Text => inner.to_text().map_or_else(|_| inner.clone(), Value::string),
+            Common::Elements(element) => inner.map_parts(|part| element.convert(part)),
+            Common::ByPosition(columns) => {
+                let mut columns = columns.iter();
+                inner.map_parts(|part| columns.next().unwrap_or(&Common::Same).convert(part))
+            }
+        };
+        converted.marked_if(value.is_marked())
+    }
+}
+
+/// The value with each number and bool in it unknown.
+fn without_convertible(value: &Value) -> Value {
+    let inner = value.unmarked();
+    let is_convertible = matches!(inner.0, Repr::Bool(_) | Repr::Number(_));
+    if is_convertible { Value::UNKNOWN } else { inner.map_parts(without_convertible) }.marked_if(value.is_marked())
+}
+
+/// The values, converted to their common type.
+pub(crate) fn unify(values: &[Value]) -> Result<Vec<Value>, ValueError> {
+    let common = Common::of(&values.iter().collect::<Vec<_>>())?;
+    Ok(values.iter().map(|value| common.convert(value)).collect())
+}
+
+/// The values sorted and without repeats.
+pub(crate) fn as_set(mut values: Vec<Value>) -> Vec<Value> {
+    values.sort_by(Value::order);
+    values.dedup();
+    values
+}

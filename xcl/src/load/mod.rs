@@ -1,0 +1,10 @@
+//! Loading: the registry of types, the loader, and what it gives. Plain documents are read here too.
+
+#[cfg(any(feature = "config", feature = "figment"))]
+pub(crate) mod adapters;
+pub(crate) mod config;
+pub(crate) mod disk;
+pub(crate) mod document;
+pub(crate) mod loader;
+pub(crate) mod registry;
+pub(crate) mod single_file;

@@ -1,0 +1,102 @@
+//! The types and functions that a program's configuration may use.
+
+use std::any::TypeId;
+use std::fmt;
+use std::sync::Arc;
+
+use xcl_core::diagnostic::Problem;
+use xcl_core::render::{self, text};
+use xcl_core::schema::Schema;
+
+use crate::{Entity, Error, Function, TextOptions};
+
+/// The types, functions and providers of a program. It is cheap to clone.
+#[derive(Clone, Default)]
+pub struct Registry {
+    pub(crate) schema: Arc<Schema>,
+    /// By the place of their type in the schema.
+    #[cfg(feature = "apply")]
+    pub(crate) providers: std::collections::BTreeMap<usize, Arc<dyn crate::engine::AnyProvider>>,
+}
+
+impl Registry {
+    /// A registry with only the built-in blocks and functions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Registers an entity type under a block keyword, `"app"`, or a keyword and a subtype, `"database.postgres"`.
+    ///
+    /// It fails if the name is taken or reserved, if the struct's labels do not fit the subtype, or if a string
+    /// default does not fit its field.
+    pub fn register<T: Entity>(&mut self, name: &str) -> Result<(), Error> {
+        Arc::make_mut(&mut self.schema).register::<T>(name, false).map(drop).map_err(Problem::into_error)
+    }
+
+    /// Registers a provider's entity type, as [`register`](Self::register) does, and the provider for it.
+    #[cfg(feature = "apply")]
+    pub fn provide<P: crate::Provider>(&mut self, name: &str, provider: P) -> Result<(), Error> {
+        let kind = Arc::make_mut(&mut self.schema).register::<P::Entity>(name, true).map_err(Problem::into_error)?;
+        self.providers.insert(kind, Arc::new(provider));
+        Ok(())
+    }
+
+    /// Registers a closure as a function of the language.
+    ///
+    /// Its arguments convert as fields do. If one is sensitive, so is the result, and the closure's error is not
+    /// shown. A name among the language's own 57 is refused; any other built-in function yields to it.
+    pub fn function<Arguments, F: Function<Arguments>>(&mut self, name: &str, function: F) -> Result<(), Error> {
+        self.documented_function(name, "", function)
+    }
+
+    /// Like [`function`](Self::function), with a line of help for [`docs`](Self::docs).
+    pub fn documented_function<Arguments, F: Function<Arguments>>(
+        &mut self,
+        name: &str,
+        help: &str,
+        function: F,
+    ) -> Result<(), Error> {
+        Arc::make_mut(&mut self.schema)
+            .add_function(name, help, F::__XCL_PARAMETERS, function.__xcl_callback())
+            .map_err(Problem::into_error)
+    }
+
+    /// An entity as the text of the block at an address, such as `"app.web"`.
+    ///
+    /// The text loads to an equal value. It fails for what has no text, such as NaN or a whole entity without an
+    /// address, and if the entity's labels are not the address's.
+    pub fn to_text<T: Entity>(&self, address: &str, entity: &T, options: TextOptions) -> Result<String, Error> {
+        text::built_by_hand(&self.schema, address, TypeId::of::<T>(), entity.to_value(), options)
+            .map_err(Problem::into_error)
+    }
+
+    /// A Markdown reference of every type and function, from their doc comments.
+    pub fn docs(&self) -> String {
+        render::reference(&self.schema)
+    }
+
+    /// A commented block of a type to start from, which validates as it stands.
+    pub fn template(&self, name: &str) -> Result<String, Error> {
+        render::template(&self.schema, name).map_err(Problem::into_error)
+    }
+
+    /// The registry's types and function signatures as versioned JSON.
+    pub fn to_json(&self) -> Result<String, Error> {
+        self.schema.to_json().map_err(Problem::into_error)
+    }
+
+    /// The registry that [`to_json`](Self::to_json) describes, for validating without the Rust types.
+    ///
+    /// It has no validators or providers, and the results of the program's functions are unknown to it.
+    pub fn from_json(json: &str) -> Result<Registry, Error> {
+        let mut registry = Registry::new();
+        *Arc::make_mut(&mut registry.schema) = Schema::from_json(json).map_err(Problem::into_error)?;
+        Ok(registry)
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Registry").field("types", &self.schema.titles().collect::<Vec<_>>()).finish_non_exhaustive()
+    }
+}
