@@ -48,7 +48,7 @@ fn the_page_of_functions_is_the_table() {
         std::fs::write(root().join("docs/functions.md"), &expected).unwrap();
     }
     assert_eq!(read("docs/functions.md"), expected);
-    assert_eq!((table.matches("\n| `").count(), table.matches('†').count()), (84, 27));
+    assert_eq!((table.matches("\n| `").count(), table.matches('†').count()), (92, 35));
 }
 
 #[test]

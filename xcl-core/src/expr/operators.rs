@@ -4,7 +4,7 @@ use super::Evaluator;
 use crate::base::source::Span;
 use crate::syntax::ast::{Expr, Operator};
 use crate::value::Value;
-use crate::value::error::ValueError;
+use crate::value::error::{FaultKind, ValueError};
 use crate::value::number::Number;
 use crate::value::unify::Common;
 
@@ -110,6 +110,7 @@ impl Evaluator<'_> {
         match Common::of(&[value, other]) {
             Ok(Common::Same) => value.clone(),
             Ok(common) => self.built(span, common.convert(value), value.summary().size),
+            Err(error) if error.0.kind == FaultKind::UnlikeObjects => value.clone(),
             Err(error) => self.fail(
                 span,
                 error.prefixed("the two results of this condition do not match: "),

@@ -1,15 +1,17 @@
 //! The outside world, as the caller hands it over: files and the environment.
 
-use std::collections::BTreeMap;
+mod memory;
+
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use crate::base::limits::{self, Limits};
 use crate::base::source::Source;
 use crate::diagnostic::{Code, Problem};
 use crate::value::error::ValueError;
+pub use memory::MemoryFileSystem;
 
 /// Where files come from. Implement it to load without a disk, or to confine what `file` and modules can read.
 pub trait FileSystem: Send + Sync {
@@ -21,6 +23,15 @@ pub trait FileSystem: Send + Sync {
     /// For the path of a file, the error is of kind [`ErrorKind::NotADirectory`].
     fn list(&self, directory: &Path) -> io::Result<Vec<OsString>>;
 
+    /// The names of the subdirectories of a directory, in any order.
+    ///
+    /// Only `fileset` calls it, for a pattern with a wildcard before its last `/` or with `**`. By default this is
+    /// unsupported, and such a pattern is an error.
+    fn list_directories(&self, directory: &Path) -> io::Result<Vec<OsString>> {
+        let _ = directory;
+        Err(io::Error::new(ErrorKind::Unsupported, "this file system cannot list subdirectories"))
+    }
+
     /// The absolute path of a file or directory that exists, with links resolved.
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf>;
 
@@ -28,74 +39,6 @@ pub trait FileSystem: Send + Sync {
     fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
         let _ = (path, contents);
         Err(io::Error::new(ErrorKind::Unsupported, "this file system cannot be written to"))
-    }
-}
-
-/// Files held in memory. Clones see one another's writes, and a relative path starts at the root.
-#[derive(Clone, Default)]
-pub struct MemoryFileSystem {
-    files: Arc<Mutex<BTreeMap<PathBuf, Vec<u8>>>>,
-}
-
-impl MemoryFileSystem {
-    /// A file system without files.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a file, and the directories that lead to it. The result shares nothing with earlier clones.
-    #[must_use]
-    pub fn with_file(mut self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) -> Self {
-        if Arc::strong_count(&self.files) > 1 {
-            let copy = self.files().clone();
-            self.files = Arc::new(Mutex::new(copy));
-        }
-        self.files().insert(rooted(path.as_ref()), contents.into());
-        self
-    }
-
-    fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Vec<u8>>> {
-        self.files.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl std::fmt::Debug for MemoryFileSystem {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_set().entries(self.files().keys()).finish()
-    }
-}
-
-fn rooted(path: &Path) -> PathBuf {
-    tidy(&Path::new("/").join(path))
-}
-
-impl FileSystem for MemoryFileSystem {
-    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        let path = self.canonicalize(path)?;
-        let files = self.files();
-        let contents = files.get(&path).ok_or(ErrorKind::IsADirectory)?;
-        Ok(contents[..contents.len().min(limit.try_into().unwrap_or(usize::MAX))].to_vec())
-    }
-
-    fn list(&self, directory: &Path) -> io::Result<Vec<OsString>> {
-        let directory = self.canonicalize(directory)?;
-        let files = self.files();
-        if files.contains_key(&directory) {
-            return Err(ErrorKind::NotADirectory.into());
-        }
-        let inside = files.keys().filter(|file| file.parent() == Some(&directory));
-        Ok(inside.filter_map(|file| file.file_name().map(OsString::from)).collect())
-    }
-
-    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        let path = rooted(path);
-        let exists = self.files().range(path.clone()..).next().is_some_and(|(file, _)| file.starts_with(&path));
-        if exists { Ok(path) } else { Err(io::Error::new(ErrorKind::NotFound, "no such file or directory")) }
-    }
-
-    fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        self.files().insert(rooted(path), contents.to_vec());
-        Ok(())
     }
 }
 

@@ -38,6 +38,8 @@ pub(crate) struct Fault {
 pub(crate) enum FaultKind {
     /// Null stands where a value is needed.
     Null,
+    /// Values have no common type, and objects in them that have different keys are the only reason.
+    UnlikeObjects,
     Other,
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::error::ValueError;
+use super::error::{FaultKind, ValueError};
 use super::{Repr, Value};
 
 /// What values must become to be of one type.
@@ -44,19 +44,41 @@ impl Common {
             (Some(a), Some(b)) => a.keys == b.keys,
             _ => first.parts().len() == other.parts().len(),
         };
-        if !typed.iter().all(alike) {
-            return Ok(match Common::of(&typed.iter().flat_map(|value| value.parts()).collect::<Vec<_>>())? {
-                Common::Same => Common::Same,
-                element => Common::Elements(Box::new(element)),
-            });
+        if typed.iter().all(alike) { Common::by_position(&typed) } else { Common::of_elements(&typed) }
+    }
+
+    /// For lists of different lengths, or objects with different keys.
+    fn of_elements(collections: &[&Value]) -> Result<Common, ValueError> {
+        let elements: Vec<&Value> = collections.iter().flat_map(|value| value.parts()).collect();
+        match Common::of(&elements) {
+            Ok(Common::Same) => Ok(Common::Same),
+            Ok(element) => Ok(Common::Elements(Box::new(element))),
+            Err(mut error) => {
+                if collections[0].as_object().is_some() {
+                    error.0.kind = FaultKind::UnlikeObjects;
+                }
+                Err(error)
+            }
         }
-        let column = |index| Common::of(&typed.iter().map(|value| &value.parts()[index]).collect::<Vec<_>>());
-        let columns: Vec<Common> = (0..first.parts().len()).map(column).collect::<Result<_, _>>()?;
-        Ok(if columns.iter().all(|column| matches!(column, Common::Same)) {
-            Common::Same
-        } else {
-            Common::ByPosition(columns)
-        })
+    }
+
+    /// For lists of one length, or objects with the same keys.
+    fn by_position(collections: &[&Value]) -> Result<Common, ValueError> {
+        let mut columns = Vec::new();
+        let mut unlike_objects = None;
+        for index in 0..collections[0].parts().len() {
+            let column: Vec<&Value> = collections.iter().map(|value| &value.parts()[index]).collect();
+            match Common::of(&column) {
+                Ok(common) => columns.push(common),
+                Err(error) if error.0.kind == FaultKind::UnlikeObjects => unlike_objects = Some(error),
+                Err(error) => return Err(error),
+            }
+        }
+        match unlike_objects {
+            Some(error) => Err(error),
+            None if columns.iter().all(|column| matches!(column, Common::Same)) => Ok(Common::Same),
+            None => Ok(Common::ByPosition(columns)),
+        }
     }
 
     /// Converts one of the values that this is the common type of.

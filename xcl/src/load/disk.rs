@@ -22,6 +22,19 @@ fn would_wait() -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, "it is a pipe or a terminal, which could wait for ever, and not a file")
 }
 
+/// Whether an entry is a directory, or a link to one.
+fn is_directory(entry: &fs::DirEntry) -> bool {
+    !entry.file_type().is_ok_and(|kind| kind.is_file()) && entry.path().is_dir()
+}
+
+fn names(directory: &Path, is_wanted: fn(&fs::DirEntry) -> bool) -> io::Result<Vec<OsString>> {
+    if !fs::metadata(directory)?.is_dir() {
+        return Err(ErrorKind::NotADirectory.into());
+    }
+    let entries = directory.read_dir()?.collect::<io::Result<Vec<_>>>()?;
+    Ok(entries.iter().filter(|entry| is_wanted(entry)).map(fs::DirEntry::file_name).collect())
+}
+
 impl FileSystem for Disk {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         let metadata = fs::metadata(path)?;
@@ -39,13 +52,11 @@ impl FileSystem for Disk {
     }
 
     fn list(&self, directory: &Path) -> io::Result<Vec<OsString>> {
-        if !fs::metadata(directory)?.is_dir() {
-            return Err(ErrorKind::NotADirectory.into());
-        }
-        let entries = directory.read_dir()?.collect::<io::Result<Vec<_>>>()?;
-        let is_file =
-            |entry: &&fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_file()) || !entry.path().is_dir();
-        Ok(entries.iter().filter(is_file).map(fs::DirEntry::file_name).collect())
+        names(directory, |entry| !is_directory(entry))
+    }
+
+    fn list_directories(&self, directory: &Path) -> io::Result<Vec<OsString>> {
+        names(directory, is_directory)
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {

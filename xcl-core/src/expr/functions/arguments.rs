@@ -1,14 +1,18 @@
 //! The arguments of a built-in function, converted on request. An error knows which argument it is about.
 
+use std::io::{self, ErrorKind};
+
 use crate::base::source::Source;
-use crate::base::text::{Str, nfc};
-use crate::base::text::{clip, quote};
-use crate::expr::Budget;
+use crate::base::text::{Str, clip, nfc, quote};
+use crate::expr::{Budget, STEP};
 use crate::host::Host;
 use crate::value::Value;
 use crate::value::collection::{Object, VALUE_BYTES};
 use crate::value::error::ValueError;
 use crate::value::number::Number;
+
+/// What one look at the file system costs.
+pub(super) const FILE_ACCESS: u64 = 32 * STEP;
 
 pub(crate) struct Arguments<'a> {
     pub values: &'a [Value],
@@ -113,4 +117,9 @@ pub(super) fn read_file(arguments: &Arguments<'_>) -> Result<String, ValueError>
         let named = format!("cannot read {}: {}", quote(&clip(&path)), error.message());
         error.prefixed("cannot read the file: ").detailed(named).at_argument(0)
     })
+}
+
+/// Whether the error means that nothing is at the path.
+pub(super) fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }

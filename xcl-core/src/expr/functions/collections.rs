@@ -1,10 +1,13 @@
 //! Functions on lists and objects.
 
+use std::collections::BTreeMap;
+
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Implementation::{Shape, Whole};
 use super::arguments::wrong;
 use super::{Arguments, BuiltIn, Outcome, function};
+use crate::base::text::Str;
 use crate::expr;
 use crate::value::error::ValueError;
 use crate::value::number::Number;
@@ -108,6 +111,12 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         Shape(slice),
     ),
     function("sort", &["list: list"], "The elements as strings, sorted by code point.", Whole(sort)),
+    function(
+        "transpose",
+        &["object: object"],
+        "For an object of lists of strings: each string, with the keys whose lists hold it.",
+        Whole(transpose),
+    ),
     function(
         "values",
         &["object: object"],
@@ -246,4 +255,15 @@ fn zip(arguments: &mut Arguments<'_>) -> Outcome {
     }
     arguments.budget.spend(expr::STEP * keys.len() as u64)?;
     Ok(Value::object(keys.into_iter().zip(values.iter().cloned()).collect()))
+}
+
+fn transpose(arguments: &mut Arguments<'_>) -> Outcome {
+    let mut holders: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
+    let not_a_list = |error: ValueError| error.prefixed("in the object, ").at_argument(0);
+    for (key, list) in arguments.object(0)?.iter() {
+        for element in list.to_list().map_err(not_a_list)? {
+            holders.entry(element.to_text().map_err(not_a_list)?).or_default().push(Value::string(key.clone()));
+        }
+    }
+    Ok(Value::object(holders.into_iter().map(|(text, keys)| (text, Value::list(keys))).collect()))
 }

@@ -3,6 +3,9 @@
 use super::Implementation::{Can, Mark, Try, Whole};
 use super::{Arguments, BuiltIn, Outcome, function};
 use crate::value::Value;
+use crate::value::collection::Role;
+use crate::value::error::ValueError;
+use crate::value::unify::{as_set, unify};
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
     function(
@@ -20,10 +23,28 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         Whole(|a| unless_null(a, |a| a.read(0, Value::to_bool).map(Value::from))),
     ),
     function(
+        "tolist",
+        &["list: list"],
+        "The list with its elements converted to one type; null stays null.",
+        Whole(|a| unless_null(a, |a| unified_elements(a).map(Value::list))),
+    ),
+    function(
+        "tomap",
+        &["object: object"],
+        "The object with its values converted to one type; null stays null.",
+        Whole(|a| unless_null(a, to_map)),
+    ),
+    function(
         "tonumber",
         &["value: any"],
         "The value as a number; null stays null.",
         Whole(|a| unless_null(a, |a| a.number(0).map(Value::number))),
+    ),
+    function(
+        "toset",
+        &["list: list"],
+        "Like `tolist`, sorted and without repeats.",
+        Whole(|a| unless_null(a, |a| Ok(Value::list(as_set(unified_elements(a)?))))),
     ),
     function(
         "tostring",
@@ -41,4 +62,15 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
 
 fn unless_null(arguments: &mut Arguments<'_>, convert: super::Run) -> Outcome {
     if arguments.values[0].is_null() { Ok(Value::NULL) } else { convert(arguments) }
+}
+
+fn unified_elements(arguments: &Arguments<'_>) -> Result<Vec<Value>, ValueError> {
+    arguments.read(0, |list| unify(list.to_list()?))
+}
+
+fn to_map(arguments: &mut Arguments<'_>) -> Outcome {
+    arguments.read(0, |value| {
+        let object = value.to_object()?;
+        Ok(Value::record(object.keys.clone(), unify(&object.values)?, Role::Plain))
+    })
 }

@@ -19,6 +19,8 @@ mod csv;
 #[cfg(feature = "functions")]
 mod dates;
 mod encoding;
+#[cfg(feature = "functions")]
+mod fileset;
 mod format;
 mod network;
 mod numbers;

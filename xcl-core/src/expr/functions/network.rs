@@ -7,6 +7,7 @@ use dashu_int::IBig;
 use super::Implementation::Whole;
 use super::arguments::{built, wrong};
 use super::{Arguments, BuiltIn, Outcome, function};
+use crate::value::Value;
 use crate::value::error::ValueError;
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
@@ -16,11 +17,18 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "The address of a host in a range; a negative number counts from the end.",
         Whole(host),
     ),
+    function("cidrnetmask", &["prefix: string"], "The mask of an IPv4 range, such as `255.255.0.0`.", Whole(mask)),
     function(
         "cidrsubnet",
         &["prefix: string", "bits: number", "network: number"],
         "One of the ranges that a prefix longer by some bits gives.",
         Whole(subnet),
+    ),
+    function(
+        "cidrsubnets",
+        &["prefix: string", "bits: number..."],
+        "Ranges that follow one another, each with a prefix longer by its bits.",
+        Whole(subnets),
     ),
 ];
 
@@ -77,4 +85,32 @@ fn subnet(arguments: &mut Arguments<'_>) -> Outcome {
         .address(whole(arguments, 2)? << free)
         .ok_or_else(|| wrong(2, "that many bits do not give such a network"))?;
     built(format!("{first}/{}", network.width - free))
+}
+
+fn mask(arguments: &mut Arguments<'_>) -> Outcome {
+    let network = Network::argument(arguments)?;
+    if network.width != 32 {
+        return Err(wrong(0, "only an IPv4 range has a mask"));
+    }
+    built(Ipv4Addr::from_bits(u32::MAX.unbounded_shl(network.free as u32)).to_string())
+}
+
+fn subnets(arguments: &mut Arguments<'_>) -> Outcome {
+    let network = Network::argument(arguments)?;
+    let mut taken = IBig::ZERO;
+    let mut ranges = Vec::new();
+    for index in 1..arguments.values.len() {
+        let free = match arguments.count(index)? {
+            0 => return Err(wrong(index, "the prefix must grow by at least one bit")),
+            bits if bits > network.free => return Err(wrong(index, "the prefix would be longer than an address")),
+            bits => network.free - bits,
+        };
+        // A range starts at a multiple of its size.
+        let size = IBig::ONE << free;
+        let offset = (taken + &size - IBig::ONE) >> free << free;
+        taken = &offset + size;
+        let first = network.address(offset).ok_or_else(|| wrong(index, "the range has no room left for this one"))?;
+        ranges.push(built(format!("{first}/{}", network.width - free))?);
+    }
+    Ok(Value::list(ranges))
 }

@@ -1,8 +1,10 @@
 //! Functions on files, paths and the environment. What they read is passed on as it is, without NFC.
 
 use super::Implementation::{self, Outside, Whole};
-use super::arguments::{built, host, read_file};
+use super::arguments::{FILE_ACCESS, built, host, is_absent, read_file};
 use super::{Arguments, BuiltIn, Outcome, function};
+use crate::diagnostic::Code;
+use crate::host::cause;
 use crate::value::error::ValueError;
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
@@ -21,6 +23,18 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "The contents of a UTF-8 file; a relative path starts at `dir()`.",
         Outside(|a| read_file(a).map(Into::into)),
     ),
+    function(
+        "fileexists",
+        &["path: string"],
+        "Whether there is a file at the path. A directory there is an error.",
+        Outside(file_exists),
+    ),
+    function(
+        "fileset",
+        &["directory: string", "pattern: string"],
+        "The sorted paths, relative to the directory, of the files that match a pattern such as `**/*.conf`.",
+        optional!(Outside, super::fileset::find),
+    ),
     function("home", &[], "The user's home directory.", Outside(home)),
     function(
         "template_file",
@@ -37,6 +51,18 @@ fn directory(arguments: &mut Arguments<'_>) -> Outcome {
         .to_str()
         .map(Into::into)
         .ok_or_else(|| ValueError::invalid("the directory's path is not UTF-8"))
+}
+
+fn file_exists(arguments: &mut Arguments<'_>) -> Outcome {
+    let path = arguments.source.directory.join(arguments.text(0)?.as_str());
+    arguments.budget.spend(FILE_ACCESS)?;
+    match host(arguments)?.files.read(&path, 1) {
+        Ok(_) => Ok(true.into()),
+        Err(error) if is_absent(&error) => Ok(false.into()),
+        Err(error) => {
+            Err(ValueError::coded(Code::Io, "it cannot be read as a file").because(cause(&error)).at_argument(0))
+        }
+    }
 }
 
 fn home(arguments: &mut Arguments<'_>) -> Outcome {
