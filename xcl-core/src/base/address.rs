@@ -1,27 +1,84 @@
 //! The name of an entity.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
+use smol_str::SmolStrBuilder;
 
-use super::text::Str;
+use super::text::{Str, quote, unquote};
 
-/// Where an entity stands: its modules, type, subtype and name. It prints as the language writes it, such as
-/// `module.site.database.postgres.main`.
+/// Where an entity stands: its modules, type, subtype and name, with the key of each that `for_each` repeats. It
+/// prints as the language writes it, such as `module.site["eu"].database.postgres.main`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address {
-    pub(crate) modules: Arc<[Str]>,
+    pub(crate) modules: Arc<[Name]>,
     pub(crate) type_name: Str,
     /// Empty when there is none, as is `name`.
     pub(crate) subtype: Str,
-    pub(crate) name: Str,
+    pub(crate) name: Name,
+}
+
+/// The name of a block, or of one instance of it: `web`, or `web["eu"]`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Name {
+    /// The name in the block's header.
+    pub block: Str,
+    instance: Option<Arc<InstanceName>>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct InstanceName {
+    key: Str,
+    label: Str,
+}
+
+impl Name {
+    pub fn new(block: Str, key: Option<Str>) -> Name {
+        let instance = key.map(|key| Arc::new(InstanceName { label: instance_label(&block, &key), key }));
+        Name { block, instance }
+    }
+
+    pub fn key(&self) -> Option<&Str> {
+        self.instance.as_ref().map(|instance| &instance.key)
+    }
+
+    /// What programs get as the name: `web`, or `web-eu`.
+    pub fn label(&self) -> &Str {
+        self.instance.as_ref().map_or(&self.block, |instance| &instance.label)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.block)?;
+        match self.key() {
+            Some(key) => write!(f, "[{}]", quote(key)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A key is any text, and programs rely on a label being a valid name.
+fn instance_label(block: &str, key: &str) -> Str {
+    let mut label = SmolStrBuilder::new();
+    label.push_str(block);
+    label.push('-');
+    for c in key.chars() {
+        match c {
+            _ if c.is_ascii_alphanumeric() || c == '-' => label.push(c),
+            _ if c.is_ascii() => label.push('_'),
+            _ => _ = write!(label, "u{:04x}", u32::from(c)),
+        }
+    }
+    label.finish()
 }
 
 impl Address {
-    /// The modules that hold the entity, outermost first.
+    /// The modules that hold the entity, outermost first. An instance of a module is given by its label, such as
+    /// `site-eu`.
     pub fn modules(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.modules.iter().map(Str::as_str)
+        self.modules.iter().map(|module| module.label().as_str())
     }
 
     /// The block's keyword, such as `database` or `output`.
@@ -34,24 +91,70 @@ impl Address {
         Some(self.subtype.as_str()).filter(|subtype| !subtype.is_empty())
     }
 
-    /// The name; a singleton has none.
+    /// The name; a singleton has none. For an instance it is the label, such as `web-eu`.
     pub fn name(&self) -> Option<&str> {
-        Some(self.name.as_str()).filter(|name| !name.is_empty())
+        Some(self.name.label().as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// The key, if the entity is an instance of a block with `for_each`.
+    pub fn key(&self) -> Option<&str> {
+        self.name.key().map(Str::as_str)
+    }
+
+    /// The labels of the modules, as `meta.module` gives them: `site-eu.inner`.
+    pub(crate) fn module_path(&self) -> Str {
+        if self.modules.is_empty() { Str::default() } else { self.modules().collect::<Vec<_>>().join(".").into() }
+    }
+
+    /// Splits the text of an address at its dots. A key may lack its quotes, which a shell takes away.
+    pub(crate) fn steps(mut text: &str) -> Option<Vec<Name>> {
+        let mut steps = Vec::new();
+        loop {
+            let (word, mut rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+            let mut key = None;
+            if let Some(inside) = rest.strip_prefix('[') {
+                let (written, after) = match inside.starts_with('"') {
+                    true => unquote(inside)?,
+                    false => inside.find(']').map(|end| (inside[..end].to_owned(), &inside[end..]))?,
+                };
+                key = Some(written.into());
+                rest = after.strip_prefix(']')?;
+            }
+            steps.push(Name::new(word.into(), key));
+            if rest.is_empty() {
+                return Some(steps);
+            }
+            text = rest.strip_prefix('.')?;
+        }
+    }
+
+    fn write(&self, text: &mut impl Write) -> fmt::Result {
+        text.write_str(if self.modules.is_empty() { &self.type_name } else { "module" })?;
+        for module in self.modules.iter() {
+            write!(text, ".{module}")?;
+        }
+        // A module inside another is `module.a.b`: the keyword is written once.
+        if !self.modules.is_empty() && self.type_name != "module" {
+            write!(text, ".{}", self.type_name)?;
+        }
+        if !self.subtype.is_empty() {
+            write!(text, ".{}", self.subtype)?;
+        }
+        if !self.name.block.is_empty() {
+            write!(text, ".{}", self.name)?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let nested = !self.modules.is_empty();
-        // A module inside another is `module.a.b`: the keyword is written once.
-        let type_name = Some(self.type_name()).filter(|name| !(nested && *name == "module"));
-        let parts = nested.then_some("module").into_iter().chain(self.modules()).chain(type_name);
-        let mut text = smol_str::SmolStrBuilder::new();
-        for (index, part) in parts.chain(self.subtype()).chain(self.name()).enumerate() {
-            text.push_str(if index == 0 { "" } else { "." });
-            text.push_str(part);
+        if f.width().is_none() && f.precision().is_none() {
+            return self.write(f);
         }
-        f.pad(&text.finish())
+        let mut text = String::new();
+        self.write(&mut text)?;
+        f.pad(&text)
     }
 }
 

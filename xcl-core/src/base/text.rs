@@ -40,6 +40,38 @@ pub(crate) fn quote(text: &str) -> String {
     out
 }
 
+/// Reads the string literal that `text` starts with, as [`quote`] writes it, and gives what follows it too.
+pub(crate) fn unquote(text: &str) -> Option<(String, &str)> {
+    let mut rest = text.strip_prefix('"')?;
+    let mut read = String::new();
+    loop {
+        let (meant, length) = match rest.as_bytes() {
+            [b'"', ..] => return Some((read, &rest[1..])),
+            [b'$', b'$', b'{', ..] => ('$', 2),
+            [b'%', b'%', b'{', ..] => ('%', 2),
+            [b'\\', ..] => unescape(rest)?,
+            _ => rest.chars().next().map(|c| (c, c.len_utf8()))?,
+        };
+        read.push(meant);
+        rest = &rest[length..];
+    }
+}
+
+/// The character that the escape at the start of `text` stands for, and the escape's length.
+pub(crate) fn unescape(text: &str) -> Option<(char, usize)> {
+    let end = match text.as_bytes().get(1)? {
+        b'n' => return Some(('\n', 2)),
+        b'r' => return Some(('\r', 2)),
+        b't' => return Some(('\t', 2)),
+        same @ (b'"' | b'\\') => return Some((char::from(*same), 2)),
+        b'u' => 6,
+        b'U' => 10,
+        _ => return None,
+    };
+    let digits = text.get(2..end).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, end))
+}
+
 /// Users' text cut to a length that fits a message.
 pub(crate) fn clip(text: &str) -> String {
     match text.char_indices().nth(BRIEF) {

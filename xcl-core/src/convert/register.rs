@@ -144,7 +144,7 @@ impl Schema {
             validate: field.validate,
             slot: None,
             secret: false,
-            raw: false,
+            reading: crate::schema::Reading::Typed,
         })
     }
 

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::{Declaration, Unit};
+use crate::base::address::Name;
 use crate::base::address::name_fault;
 use crate::base::suggest;
 use crate::base::text::{Str, clip, quote};
@@ -21,7 +22,7 @@ struct Header {
     problem: Option<Problem>,
 }
 
-pub(super) fn declare(schema: &Schema, unit: &mut Unit, modules: &Arc<[Str]>, problems: &mut Vec<Problem>) {
+pub(super) fn declare(schema: &Schema, unit: &mut Unit, modules: &Arc<[Name]>, problems: &mut Vec<Problem>) {
     let Unit { files, scope } = unit;
     let count = files.iter().map(|file| file.body.items.len()).sum();
     scope.index.reserve(count);

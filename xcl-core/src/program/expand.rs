@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Instance, Node, Program};
+use crate::base::address::Name;
 use crate::base::limits::Limits;
-use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
 use crate::schema::Sort;
 
@@ -43,7 +43,13 @@ impl Program {
             if let Some(site) = self.site(node)
                 && let (Some(unit), false) = (site.declaration.unit, site.declaration.hopeless)
             {
-                let modules = site.instance.modules.iter().chain([&site.declaration.name]).cloned().collect();
+                let modules = site
+                    .instance
+                    .modules
+                    .iter()
+                    .cloned()
+                    .chain([Name::new(site.declaration.name.clone(), None)])
+                    .collect();
                 self.nodes[node].opens = Some(self.instances.len() as u32);
                 self.instantiate(unit, modules, Some(node));
             }
@@ -52,7 +58,7 @@ impl Program {
         self.find_lookalikes();
     }
 
-    fn instantiate(&mut self, unit: usize, modules: Arc<[Str]>, opener: Option<usize>) {
+    fn instantiate(&mut self, unit: usize, modules: Arc<[Name]>, opener: Option<usize>) {
         let (instance, first) = (self.instances.len() as u32, self.nodes.len());
         let count = self.units[unit].scope.declarations.len() + usize::from(opener.is_some());
         self.nodes.extend((0..count).map(|_| Node { instance, opens: None }));

@@ -18,6 +18,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use crate::base::address::Address;
+use crate::base::address::Name;
 use crate::base::source::{Source, Span};
 use crate::base::suggest::Names;
 use crate::base::text::Str;
@@ -83,7 +84,7 @@ pub(crate) struct Instance {
     pub unit: usize,
     /// The node of its first declaration. The others follow, and then, unless this is the root, its end.
     pub first: usize,
-    pub modules: Arc<[Str]>,
+    pub modules: Arc<[Name]>,
     /// The node of the `module` block.
     pub opener: Option<usize>,
 }
@@ -234,13 +235,13 @@ impl Program {
 }
 
 impl Declaration {
-    pub fn address(&self, schema: &Schema, modules: &Arc<[Str]>) -> Address {
+    pub fn address(&self, schema: &Schema, modules: &Arc<[Name]>) -> Address {
         let kind = schema.kind(self.sort);
         Address {
             modules: modules.clone(),
             type_name: kind.name.clone(),
             subtype: kind.subtype.clone(),
-            name: self.name.clone(),
+            name: Name::new(self.name.clone(), None),
         }
     }
 }

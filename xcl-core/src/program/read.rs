@@ -8,8 +8,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Unit, bind, declare};
+use crate::base::address::Name;
 use crate::base::parallel;
-use crate::base::text::{Str, clip, quote};
+use crate::base::text::{clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, cause, or_current, unreadable};
 use crate::schema::{Schema, Sort};
@@ -137,7 +138,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a unit and the modules that it uses. `modules` is the path of its first use, which its problems name.
-    fn unit(&mut self, key: PathBuf, sources: &[Place], modules: Arc<[Str]>) -> usize {
+    fn unit(&mut self, key: PathBuf, sources: &[Place], modules: Arc<[Name]>) -> usize {
         self.known.insert(key.clone(), None);
         let mut unit = Unit { files: self.parse(sources), ..Unit::default() };
         unit.scope.incomplete = unit.files.len() < sources.len() || unit.files.iter().any(|file| file.incomplete);
@@ -163,7 +164,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The unit of a `module` block; `None` if it has no source, or one with a syntax error.
-    fn module(&mut self, parent: &Unit, index: usize, modules: &[Str]) -> Result<Option<usize>, Problem> {
+    fn module(&mut self, parent: &Unit, index: usize, modules: &[Name]) -> Result<Option<usize>, Problem> {
         let declaration = &parent.scope.declarations[index];
         let file = &parent.files[declaration.file as usize];
         let written =
@@ -201,7 +202,7 @@ impl<'a> Reader<'a> {
             }
             None => {
                 let (sources, _) = self.sources(&found).map_err(refuse)?;
-                let modules = modules.iter().chain([&declaration.name]).cloned().collect();
+                let modules = modules.iter().cloned().chain([Name::new(declaration.name.clone(), None)]).collect();
                 Ok(Some(self.unit(found.absolute, &sources, modules)))
             }
         }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::base::address::Address;
-use crate::base::text::{Str, is_control};
+use crate::base::address::Name;
+use crate::base::text::is_control;
 use crate::run::Evaluation;
 
 /// What refers to what: the enabled entities, variables, outputs and modules, and their references and
@@ -97,7 +98,7 @@ impl Graph {
 
     fn draw(&self, head: &str, foot: &str, write: impl Fn(Stroke<'_>) -> String) -> String {
         // A module's own block is drawn inside its cluster.
-        let cluster = |address: &Address| -> Vec<Str> {
+        let cluster = |address: &Address| -> Vec<Name> {
             address
                 .modules
                 .iter()
@@ -105,10 +106,10 @@ impl Graph {
                 .cloned()
                 .collect()
         };
-        let mut nodes: Vec<(Vec<Str>, usize)> =
+        let mut nodes: Vec<(Vec<Name>, usize)> =
             self.nodes.iter().enumerate().map(|(id, address)| (cluster(address), id)).collect();
         nodes.sort();
-        let (mut text, mut open, mut clusters) = (head.to_owned(), Vec::<Str>::new(), 0..);
+        let (mut text, mut open, mut clusters) = (head.to_owned(), Vec::<Name>::new(), 0..);
         let mut line = |depth: usize, stroke| _ = writeln!(text, "{}{}", "  ".repeat(depth + 1), write(stroke));
         for (modules, id) in nodes.into_iter().map(|(modules, id)| (modules, Some(id))).chain([(Vec::new(), None)]) {
             while !modules.starts_with(&open) {
@@ -117,7 +118,13 @@ impl Graph {
             }
             while open.len() < modules.len() {
                 open.push(modules[open.len()].clone());
-                line(open.len() - 1, Stroke::Open(clusters.next().unwrap_or(0), format!("module.{}", open.join("."))));
+                line(
+                    open.len() - 1,
+                    Stroke::Open(
+                        clusters.next().unwrap_or(0),
+                        format!("module.{}", open.iter().map(Name::to_string).collect::<Vec<_>>().join(".")),
+                    ),
+                );
             }
             id.into_iter().for_each(|id| line(open.len(), Stroke::Node(id, self.nodes[id].to_string())));
         }

@@ -10,6 +10,7 @@ use crate::diagnostic::{Code, Problem, printable};
 use crate::host::{Host, MemoryFileSystem};
 use crate::program::{Inputs, Program};
 use crate::run::{Evaluation, Purpose};
+use crate::schema::Reading;
 use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct, Type};
 use crate::syntax::layout;
 use crate::value::Value;
@@ -98,7 +99,7 @@ impl Writer<'_> {
     fn field(&mut self, field: &Field, live: bool) -> String {
         let takes_entity = field.ty.body().is_some_and(|body| self.schema.structs[body].entity);
         let is_written =
-            (field.is_required() || (field.raw && field.name == "default")) && !(self.disabled && takes_entity);
+            (field.is_required() || field.reading == Reading::VariableDefault) && !(self.disabled && takes_entity);
         let (kind, text) = match (field.role, field.ty.body()) {
             (Role::Block, Some(body)) => (
                 if field.is_repeated() { "any number of blocks" } else { "block" }.to_owned(),
@@ -135,7 +136,7 @@ impl Writer<'_> {
             .filter(|default| !default.is_null() && !default.is_sensitive());
         match (default, field.ty.body()) {
             (Some(default), None) => default.to_string(),
-            _ if field.raw && field.name == "variables" => "{}".to_owned(),
+            _ if field.reading == Reading::ModuleInputs => "{}".to_owned(),
             (_, Some(body)) if matches!(field.ty.bare(), Type::Struct(_)) => self.object(body, live),
             _ => {
                 let is_taken = |sample: &Value| {

@@ -70,7 +70,7 @@ pub fn entries<'e>(
 ) -> Result<String, Problem> {
     let write = |entry: &Entry| {
         let site = program.zip(entry.node).and_then(|(program, node)| program.site(node));
-        let mut writer = Writer { schema, options, module: entry.address.modules.join("."), path: Vec::new() };
+        let mut writer = Writer { schema, options, module: entry.address.module_path().into(), path: Vec::new() };
         writer
             .entry(entry, site.map(|site| (&**site.source, &site.block.body)))
             .map_err(|problem| problem.entity(&entry.address))
@@ -99,7 +99,7 @@ pub fn built_by_hand(
     let differs = |key, wanted: &Str| {
         value.field("meta").field(key).as_str().is_some_and(|label| !label.is_empty() && label != wanted)
     };
-    if differs("name", &address.name) || differs("subtype", &address.subtype) {
+    if differs("name", address.name.label()) || differs("subtype", &address.subtype) {
         return Err(Problem::new(
             Code::NoText,
             format!("the entity's labels are not those of the address `{address}`"),
@@ -148,7 +148,7 @@ impl Writer<'_> {
             },
         };
         let comment = if address.modules.is_empty() { String::new() } else { format!("# {address}\n") };
-        Ok(comment + &braced(self.schema.kind(*sort).header(&address.name), &body))
+        Ok(comment + &braced(self.schema.kind(*sort).header(address.name.label()), &body))
     }
 
     /// The text of an attribute with references, if that is asked for and shows no secret.

@@ -8,7 +8,7 @@ use dashu_ratio::RBig;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::base::address::Address;
+use crate::base::address::{Address, Name};
 use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
 use crate::value::number::Number;
@@ -29,30 +29,64 @@ pub trait Seal {
 /// An address by its parts, so that it can be read without its type being known.
 #[derive(Serialize, Deserialize)]
 pub struct StoredAddress {
-    modules: Vec<Str>,
+    modules: Vec<StoredName>,
     #[serde(rename = "type")]
     type_name: Str,
     subtype: Str,
-    name: Str,
+    name: StoredName,
+}
+
+/// `"web"`, or for an instance `["web", "eu"]`.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum StoredName {
+    Block(Str),
+    Instance(Str, Str),
+}
+
+impl StoredName {
+    fn of(name: &Name) -> StoredName {
+        match name.key() {
+            Some(key) => StoredName::Instance(name.block.clone(), key.clone()),
+            None => StoredName::Block(name.block.clone()),
+        }
+    }
+
+    fn into_name(self) -> Name {
+        match self {
+            StoredName::Block(block) => Name::new(block, None),
+            StoredName::Instance(block, key) => Name::new(block, Some(key)),
+        }
+    }
 }
 
 impl From<&Address> for StoredAddress {
     fn from(address: &Address) -> Self {
         let Address { modules, type_name, subtype, name } = address.clone();
-        StoredAddress { modules: modules.to_vec(), type_name, subtype, name }
+        StoredAddress {
+            modules: modules.iter().map(StoredName::of).collect(),
+            type_name,
+            subtype,
+            name: StoredName::of(&name),
+        }
     }
 }
 
 impl StoredAddress {
     /// An address at the root that no configuration can have, if `type_name` is no identifier.
     pub fn numbered(type_name: &'static str, number: u64) -> StoredAddress {
-        let (type_name, name) = (Str::new_static(type_name), number.to_string().into());
+        let (type_name, name) = (Str::new_static(type_name), StoredName::Block(number.to_string().into()));
         StoredAddress { modules: Vec::new(), type_name, subtype: Str::default(), name }
     }
 
     /// The address.
     pub fn into_address(self) -> Address {
-        Address { modules: self.modules.into(), type_name: self.type_name, subtype: self.subtype, name: self.name }
+        Address {
+            modules: self.modules.into_iter().map(StoredName::into_name).collect(),
+            type_name: self.type_name,
+            subtype: self.subtype,
+            name: self.name.into_name(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::convert::fit::{self, Fitter};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::Evaluator;
 use crate::program::bind::is_secret;
+use crate::schema::Reading;
 use crate::schema::{Field, Role, Struct, Type};
 use crate::syntax::ast::{Attribute, Binding, Body, Content, Expr, ExprKind, Item};
 use crate::value::error::FaultKind;
@@ -154,10 +155,12 @@ impl<'a> Decoder<'a> {
     fn attribute(&mut self, field: &Field, attribute: &Attribute, secret: bool) -> Value {
         let (value, failed) = self.expression(&attribute.expr, secret);
         // What is given to a variable is only handed on.
-        if field.raw && field.name != "value" {
+        if matches!(field.reading, Reading::VariableDefault | Reading::ModuleInputs) {
             return value;
         }
-        if !field.raw && (value.is_null() || (value.unmarked().is_null() && field.ty.is_sensitive())) {
+        if field.reading == Reading::Typed
+            && (value.is_null() || (value.unmarked().is_null() && field.ty.is_sensitive()))
+        {
             if !field.is_required() {
                 return self.omitted(field, attribute.span);
             }
@@ -172,7 +175,7 @@ impl<'a> Decoder<'a> {
             errors.into_iter().for_each(|(span, error)| self.report(span, error));
             return Value::UNKNOWN;
         }
-        if field.raw {
+        if field.reading == Reading::Published {
             return value;
         }
         let (converted, errors) = self.fit(|fitter| fitter.field(field, &value));

@@ -2,47 +2,54 @@
 
 use std::sync::LazyLock;
 
-use super::{Field, Kind, Role, Scalar, Sort, Struct, Type};
+use super::{Field, Kind, Scalar, Sort, Struct, Type};
 use crate::base::text::Str;
 
-fn attribute(name: &'static str, scalar: Scalar, optional: bool, doc: &'static str) -> Field {
-    Field {
-        name: Str::new_static(name),
-        aliases: Vec::new(),
-        doc: Str::new_static(doc),
-        role: Role::Attribute,
-        ty: Type::Scalar(scalar),
-        optional,
-        default: None,
-        deprecated: None,
-        volatile: false,
-        replace: false,
-        validate: None,
-        slot: None,
-        secret: name == "variables",
-        raw: scalar == Scalar::Any,
-    }
+/// How what is written for a field becomes its value.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Reading {
+    /// It is converted to the field's type, and null means left out.
+    #[default]
+    Typed,
+    /// It is published as it is, null and secrets too: an output's `value`.
+    Published,
+    /// It is handed on as it is, and is a secret if its variable may be one.
+    VariableDefault,
+    /// It is handed on as it is, and may hold secrets for a module's variables.
+    ModuleInputs,
+}
+
+fn attribute(name: &'static str, scalar: Scalar, doc: &'static str) -> Field {
+    Field { doc: Str::new_static(doc), ..Field::attribute(Str::new_static(name), Type::Scalar(scalar)) }
+}
+
+fn optional(field: Field) -> Field {
+    Field { optional: true, ..field }
+}
+
+fn untyped(name: &'static str, reading: Reading, doc: &'static str) -> Field {
+    Field { reading, secret: reading == Reading::ModuleInputs, ..attribute(name, Scalar::Any, doc) }
 }
 
 fn built_in(name: &'static str, doc: &'static str, fields: Vec<Field>) -> (Kind, Struct) {
     let name = Str::new_static(name);
     let mut body = Struct { name: name.clone(), doc: Str::new_static(doc), entity: true, fields, ..Struct::default() };
     body.lay_out();
-    (Kind { name, subtype: Str::default(), singleton: false, provider: false, body: 0, build: None }, body)
+    (Kind { name, ..Kind::default() }, body)
 }
 
 static BLOCKS: LazyLock<[(Kind, Struct); 3]> = LazyLock::new(|| {
-    let description = || attribute("description", Scalar::String, true, "What it is for.");
+    let description = || optional(attribute("description", Scalar::String, "What it is for."));
     let variable = vec![
-        attribute("default", Scalar::Any, true, "The value when none is given; without it one must be."),
+        optional(untyped("default", Reading::VariableDefault, "The value when none is given; without it one must be.")),
         description(),
-        attribute("sensitive", Scalar::Bool, true, "Whether the value is a secret."),
+        optional(attribute("sensitive", Scalar::Bool, "Whether the value is a secret.")),
     ];
-    let output = vec![attribute("value", Scalar::Any, false, "The value to publish."), description()];
+    let output = vec![untyped("value", Reading::Published, "The value to publish."), description()];
     let module = vec![
-        attribute("source", Scalar::String, false, "The module's directory or file, relative to this file."),
-        attribute("variables", Scalar::Any, true, "An object of values for the module's variables."),
-        attribute("version", Scalar::String, true, "Ignored."),
+        attribute("source", Scalar::String, "The module's directory or file, relative to this file."),
+        optional(untyped("variables", Reading::ModuleInputs, "An object of values for the module's variables.")),
+        optional(attribute("version", Scalar::String, "Ignored.")),
     ];
     [
         built_in("variable", "A value that can be set from outside.", variable),

@@ -1,8 +1,9 @@
 //! The schema: plain data that drives checking, decoding, errors, docs and templates.
 
-mod built_in;
+pub(crate) mod built_in;
 mod json;
 pub(crate) mod rules;
+mod sort;
 pub mod table;
 mod types;
 
@@ -12,10 +13,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::address::Address;
 use crate::base::text::Str;
 use crate::value::Value;
 use crate::value::error::ValueError;
+pub(crate) use built_in::Reading;
+pub use sort::Sort;
 use table::Validator;
 pub(crate) use types::{Choice, Type};
 pub use types::{Form, Scalar};
@@ -33,27 +35,17 @@ pub struct Schema {
     pub(crate) is_detached: bool,
 }
 
-/// What a top-level block declares.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sort {
-    /// A `variable`.
-    Variable,
-    /// An `output`.
-    Output,
-    /// A `module`.
-    Module,
-    /// An entity of the type that was registered at this place.
-    Entity(usize),
-}
-
 /// A registered type.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Kind {
     pub name: Str,
     #[serde(default, skip_serializing_if = "Str::is_empty")]
     pub subtype: Str,
     pub singleton: bool,
     pub provider: bool,
+    /// It is read in each plan, and never created or destroyed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lookup: bool,
     #[serde(rename = "struct")]
     pub body: usize,
     #[serde(skip)]
@@ -139,12 +131,32 @@ pub(crate) struct Field {
     /// What is written for it may be, or may hold, a secret.
     #[serde(skip)]
     pub secret: bool,
-    /// It takes any value as it is, null and secrets too. Only built-in blocks have such fields.
+    /// How what is written for it becomes its value. Only built-in blocks have fields that are not typed.
     #[serde(skip)]
-    pub raw: bool,
+    pub reading: Reading,
 }
 
 impl Field {
+    /// A required attribute without options.
+    pub fn attribute(name: Str, ty: Type) -> Field {
+        Field {
+            name,
+            aliases: Vec::new(),
+            doc: Str::default(),
+            role: Role::Attribute,
+            ty,
+            optional: false,
+            default: None,
+            deprecated: None,
+            volatile: false,
+            replace: false,
+            validate: None,
+            slot: None,
+            secret: false,
+            reading: Reading::Typed,
+        }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &Str> {
         std::iter::once(&self.name).chain(&self.aliases)
     }
@@ -202,35 +214,6 @@ pub(crate) struct Function {
 pub type Callback = dyn Fn(&[Value]) -> Result<Value, ValueError> + Send + Sync;
 
 impl Schema {
-    pub(crate) fn kind(&self, sort: Sort) -> &Kind {
-        match sort {
-            Sort::Entity(index) => &self.kinds[index],
-            _ => &built_in::block(sort).0,
-        }
-    }
-
-    pub(crate) fn body(&self, sort: Sort) -> &Struct {
-        match sort {
-            Sort::Entity(index) => &self.structs[self.kinds[index].body],
-            _ => &built_in::block(sort).1,
-        }
-    }
-
-    /// Every sort of top-level block: the registered ones, then the built-in ones.
-    pub(crate) fn sorts(&self) -> impl Iterator<Item = (Sort, &Kind)> {
-        let sorts = (0..self.kinds.len()).map(Sort::Entity).chain([Sort::Variable, Sort::Output, Sort::Module]);
-        sorts.map(|sort| (sort, self.kind(sort)))
-    }
-
-    pub(crate) fn find(&self, name: &str, subtype: &str) -> Option<Sort> {
-        self.sorts().find(|(_, kind)| kind.name == name && kind.subtype == subtype).map(|(sort, _)| sort)
-    }
-
-    /// The sort of the entity at an address, if its type is known.
-    pub fn sort_of(&self, address: &Address) -> Option<Sort> {
-        self.find(&address.type_name, &address.subtype)
-    }
-
     /// The names of the registered types.
     pub fn titles(&self) -> impl Iterator<Item = String> {
         self.kinds.iter().map(Kind::title)
@@ -244,29 +227,6 @@ impl Schema {
     /// An entity's value as its Rust type; `None` if it has none.
     pub fn build(&self, sort: Sort, value: &Value) -> Result<Option<Typed>, ValueError> {
         self.kind(sort).build.map(|build| build(value)).transpose()
-    }
-
-    /// Reads an address of a known type. Of several readings, the one with the fewest modules is taken.
-    pub fn parse_address(&self, text: &str) -> Option<Address> {
-        let words: Vec<&str> = text.split('.').collect();
-        let in_modules = words[0] == "module";
-        let starts = if in_modules { 2..words.len() } else { 0..1 };
-        starts.into_iter().find_map(|start| {
-            let (modules, rest) = (&words[usize::from(in_modules)..start], &words[start..]);
-            let (_, kind) = self.sorts().find(|(_, kind)| {
-                let has_subtype = !kind.subtype.is_empty();
-                kind.name == rest[0]
-                    && rest.len() == 1 + usize::from(has_subtype) + usize::from(!kind.singleton)
-                    && (!has_subtype || kind.subtype == rest[1])
-            })?;
-            let name = rest.last().filter(|_| !kind.singleton);
-            modules.iter().chain(name).all(|name| crate::base::address::name_fault(name).is_none()).then(|| Address {
-                modules: modules.iter().copied().map(Str::from).collect(),
-                type_name: kind.name.clone(),
-                subtype: kind.subtype.clone(),
-                name: name.copied().unwrap_or_default().into(),
-            })
-        })
     }
 
     /// A type in words: `list of string`.

@@ -53,7 +53,7 @@ impl Schema {
             return Err(format!("the name is taken: `{}` is registered already", taken.title()));
         }
         let subtype = subtype.unwrap_or_default().into();
-        Ok(Kind { name: name.into(), subtype, singleton, provider: false, body: 0, build: None })
+        Ok(Kind { name: name.into(), subtype, singleton, ..Kind::default() })
     }
 
     pub(crate) fn check_function_name(&self, name: &str) -> Result<(), &'static str> {

@@ -44,6 +44,8 @@ pub(crate) enum Role {
     Entity,
     /// An entity's `meta`, whose position plans and state ignore.
     Meta,
+    /// The instances of a block with `for_each`, by key.
+    Instances,
 }
 
 /// Values under sorted, distinct keys. Objects of one struct share their keys.

@@ -18,6 +18,11 @@ pub(crate) const BUILT_IN: [&str; 3] = ["depends_on", "disabled", "meta"];
 pub(crate) static KEYS: LazyLock<Arc<[Str]>> =
     LazyLock::new(|| ["column", "file", "id", "line", "module", "name", "subtype", "type"].map(Str::new_static).into());
 
+/// The keys of an instance's `meta`, which has its `key` too.
+pub(crate) static INSTANCE_KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| {
+    ["column", "file", "id", "key", "line", "module", "name", "subtype", "type"].map(Str::new_static).into()
+});
+
 /// An entity's identity and place, given to a field marked `#[xcl(meta)]`.
 ///
 /// Two are equal whatever their file, line and column.
@@ -25,6 +30,8 @@ pub(crate) static KEYS: LazyLock<Arc<[Str]>> =
 pub struct Meta {
     id: Str,
     name: Str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<Str>,
     #[serde(rename = "type")]
     type_name: Str,
     subtype: Str,
@@ -42,9 +49,14 @@ impl Meta {
         &self.id
     }
 
-    /// The name; empty for a singleton.
+    /// The name; empty for a singleton. For an instance it is the label, such as `web-eu`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The key, if the entity is an instance of a block with `for_each`.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
     }
 
     /// The block's keyword.
@@ -95,6 +107,7 @@ impl Meta {
         Meta {
             id: text("id"),
             name: text("name"),
+            key: meta.get("key").and_then(Value::as_str).map(Str::from),
             type_name: text("type"),
             subtype: text("subtype"),
             module: text("module"),
@@ -109,10 +122,11 @@ impl Meta {
     pub(crate) fn at(address: &Address, file: Str, (line, column): (usize, usize)) -> Meta {
         Meta {
             id: address.to_smolstr(),
-            name: address.name.clone(),
+            name: address.name.label().clone(),
+            key: address.name.key().cloned(),
             type_name: address.type_name.clone(),
             subtype: address.subtype.clone(),
-            module: address.modules.join(".").into(),
+            module: address.module_path(),
             file,
             line,
             column,
@@ -128,8 +142,16 @@ impl Meta {
     pub(crate) fn into_value(self) -> Value {
         let [file, id, module, name, subtype, type_name] =
             [self.file, self.id, self.module, self.name, self.subtype, self.type_name].map(Value::string);
-        let values = vec![self.column.into(), file, id, self.line.into(), module, name, subtype, type_name];
-        Value::record(KEYS.clone(), values, Role::Meta)
+        let (column, line) = (self.column.into(), self.line.into());
+        match self.key.map(Value::string) {
+            None => {
+                Value::record(KEYS.clone(), vec![column, file, id, line, module, name, subtype, type_name], Role::Meta)
+            }
+            Some(key) => {
+                let values = vec![column, file, id, key, line, module, name, subtype, type_name];
+                Value::record(INSTANCE_KEYS.clone(), values, Role::Meta)
+            }
+        }
     }
 }
 

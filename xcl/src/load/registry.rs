@@ -8,7 +8,7 @@ use xcl_core::diagnostic::Problem;
 use xcl_core::render::{self, text};
 use xcl_core::schema::Schema;
 
-use crate::{Entity, Error, Function, TextOptions};
+use crate::{Address, Code, Entity, Error, Function, TextOptions};
 
 /// The types, functions and providers of a program. It is cheap to clone.
 #[derive(Clone, Default)]
@@ -59,6 +59,13 @@ impl Registry {
         Arc::make_mut(&mut self.schema)
             .add_function(name, help, F::__XCL_PARAMETERS, function.__xcl_callback())
             .map_err(Problem::into_error)
+    }
+
+    /// Reads the address of an entity, an output or a variable, such as `module.site["eu"].app.web`.
+    pub fn address(&self, text: &str) -> Result<Address, Error> {
+        self.schema.parse_address(text).ok_or_else(|| {
+            Problem::new(Code::NotFound, format!("`{text}` is not the address of a registered type")).into_error()
+        })
     }
 
     /// An entity as the text of the block at an address, such as `"app.web"`.

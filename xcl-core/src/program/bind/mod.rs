@@ -17,6 +17,7 @@ use crate::base::suggest;
 use crate::base::text::{Str, clip, quote};
 use crate::convert::fit;
 use crate::diagnostic::{Code, Problem};
+use crate::schema::Reading;
 use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::syntax::ast::{Attribute, Binding, Body, Content, ExprKind, Item};
 use crate::value::Value;
@@ -36,7 +37,7 @@ pub(crate) fn is_plain_variable(body: &Body) -> bool {
 
 /// Whether what is written for a field may be a secret. A variable's default is one unless the variable is plain.
 pub(crate) fn is_secret(field: &Field, body: &Body) -> bool {
-    field.secret || (field.raw && field.name == "default" && !is_plain_variable(body))
+    field.secret || (field.reading == Reading::VariableDefault && !is_plain_variable(body))
 }
 
 /// Checks entities one after another, or one file that is read as a block.
@@ -212,7 +213,7 @@ impl<'a> Checker<'a> {
         }
         match (&mut item.content, field.ty.body()) {
             (Content::Attribute(attribute), _) => {
-                self.expression(&mut attribute.expr, secret && field.name != "variables")
+                self.expression(&mut attribute.expr, secret && field.reading != Reading::ModuleInputs)
             }
             (Content::Block(block), Some(body)) => self.body(&self.schema.structs[body], &mut block.body, depth + 1),
             (Content::Block(_), None) => {}

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Checker;
+use crate::base::address::Name;
 use crate::base::parallel;
-use crate::base::text::Str;
 use crate::base::text::clip;
 use crate::diagnostic::Code;
 use crate::diagnostic::Problem;
@@ -19,7 +19,7 @@ pub(in crate::program) fn check_unit(
     schema: &Schema,
     units: &[Unit],
     unit: &mut Unit,
-    modules: &Arc<[Str]>,
+    modules: &Arc<[Name]>,
     problems: &mut Vec<Problem>,
 ) {
     let Unit { files, scope } = unit;
