@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::replacement::{forces_replacement, is_empty};
 use super::without_positions;
 use crate::base::path::{Segment, spell};
 use crate::base::text::Str;
@@ -80,10 +81,6 @@ pub fn configured_changes(schema: &Schema, sort: Sort, saved: &Value, value: &Va
     all
 }
 
-fn is_empty(value: &Value) -> bool {
-    value.is_null() || (value.parts().is_empty() && (value.as_list().is_some() || value.as_object().is_some()))
-}
-
 impl Differ<'_> {
     fn at(&mut self, segment: Segment, ty: Option<&Type>, old: &Value, new: &Value, within: Within) {
         self.path.push(segment);
@@ -99,7 +96,7 @@ impl Differ<'_> {
             let is_noise = (!self.exists && is_empty(old) && is_empty(new))
                 || (field.role == Role::Label && is_keyed && (old.is_null() || new.is_null()));
             let own = Within {
-                replace: within.replace || field.replace,
+                replace: within.replace || (field.replace && !(is_empty(old) && is_empty(new))),
                 computed: within.computed || field.role == Role::Computed,
                 copy: false,
             };
@@ -162,6 +159,10 @@ impl Differ<'_> {
                         within,
                     );
                 }
+                // Named blocks that only move in their list differ by position, and are still the same blocks.
+                if !within.replace && !self.replaces(ty, old, new) {
+                    self.changes[before..].iter_mut().for_each(|change| change.replace = false);
+                }
             }
             _ => {}
         }
@@ -172,30 +173,15 @@ impl Differ<'_> {
             !both_present && self.changes[before..].iter().all(|change| change.computed && !within.computed);
         if (self.changes.len() == before && !only_ignored) || is_added_or_removed {
             self.changes.truncate(before);
-            let replace = self.exists
-                && !within.computed
-                && (within.replace || (!within.copy && self.replaces_inside(ty, old, new)));
+            let replace =
+                self.exists && !within.computed && (within.replace || (!within.copy && self.replaces(ty, old, new)));
             let secret = old.is_marked() || new.is_marked();
             let [old, new] = [old, new].map(|side| side.clone().marked_if(secret && !side.is_null()));
             self.changes.push(Change { path: spell(&self.path), old, new, replace, computed: within.computed });
         }
     }
 
-    /// Whether a `replace` field may change inside a value that is shown as a whole.
-    fn replaces_inside(&self, ty: Option<&Type>, old: &Value, new: &Value) -> bool {
-        if !old.is_marked() && !new.is_marked() {
-            return self.holds_replace(ty, 0);
-        }
-        let mut inside = Differ { path: Vec::new(), changes: Vec::new(), ..*self };
-        inside.compare(ty, old.unmarked(), new.unmarked(), Within::default());
-        inside.changes.iter().any(Change::forces_replacement)
-    }
-
-    fn holds_replace(&self, ty: Option<&Type>, depth: usize) -> bool {
-        let body =
-            ty.and_then(Type::body).map(|body| &self.schema.structs[body]).filter(|body| !body.entity && depth < 4);
-        body.is_some_and(|body| {
-            body.fields.iter().any(|field| field.replace || self.holds_replace(Some(&field.ty), depth + 1))
-        })
+    fn replaces(&self, ty: Option<&Type>, old: &Value, new: &Value) -> bool {
+        ty.is_some_and(|ty| forces_replacement(self.schema, ty, old, new))
     }
 }

@@ -1,20 +1,21 @@
 //! What plan and apply need to know about values: their computed parts, their differences and their stored form.
 
 mod diff;
+mod references;
+mod replacement;
 mod stored;
 
 use std::collections::BTreeMap;
 
-use crate::base::address::Address;
 use crate::base::limits::Limits;
 use crate::base::path::Segment;
 use crate::convert::computed::map_computed;
 use crate::convert::fit::Fitter;
 use crate::schema::{Field, Schema, Sort, Struct, Type};
 use crate::value::error::ValueError;
-use crate::value::meta::Meta;
 use crate::value::{Value, collection};
 pub use diff::{Change, changes, configured_changes};
+pub use references::{references, replacing_references, with_moves};
 pub use stored::{Seal, StoredAddress, decode, encode};
 
 /// The configured value of a resource with the computed fields of another copy; null where that has none.
@@ -142,13 +143,4 @@ fn upgrade_value(schema: &Schema, ty: &Type, stored: &Value) -> Value {
         Type::Foreign { .. } => stored.clone(),
         _ => stored.reveal(),
     }
-}
-
-/// The stored value of an entity that is given another address.
-pub fn moved(stored: &Value, to: &Address) -> Value {
-    let meta = Meta::at(to, Default::default(), (0, 0)).into_value();
-    stored.as_object().map_or_else(
-        || stored.clone(),
-        |object| object.map(|key, part| if key == "meta" { &meta } else { part }.clone()),
-    )
 }

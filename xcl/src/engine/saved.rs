@@ -155,7 +155,7 @@ pub(super) fn rename(schema: &Schema, session: &mut Session, from: &str, to: &st
         let value = if address.type_name() == "output" {
             record.value.clone()
         } else {
-            resource::moved(&record.value, &address)
+            resource::with_moves(&record.value, &HashMap::from([(old.clone(), address.clone())]))
         };
         session.put(Record { address, value, ..record });
         renamed.insert(old, new);

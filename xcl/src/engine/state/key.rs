@@ -53,7 +53,7 @@ impl fmt::Debug for Key {
 pub(crate) struct Sealer<'a>(pub Option<&'a Key>);
 
 impl Seal for Sealer<'_> {
-    fn seal(&self, plain: &str) -> Result<Option<String>, Problem> {
+    fn seal(&self, plain: &str, _: &str) -> Result<Option<String>, Problem> {
         let Some(key) = self.0 else { return Ok(None) };
         let sealed = Nonce::try_generate()
             .ok()
@@ -63,7 +63,7 @@ impl Seal for Sealer<'_> {
             .ok_or_else(|| Problem::new(Code::StateKey, "a secret cannot be encrypted"))
     }
 
-    fn open(&self, sealed: &str) -> Result<String, Problem> {
+    fn open(&self, sealed: &str, _: &str) -> Result<String, Problem> {
         let refuse = |why| {
             Problem::new(Code::StateKey, why)
                 .note("give the key that the state was written with; the command line reads XCL_STATE_KEY")

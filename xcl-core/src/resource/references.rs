@@ -1,0 +1,68 @@
+//! The entities that a resource's value names.
+
+use std::collections::HashMap;
+
+use crate::base::address::Address;
+use crate::schema::{Role, Schema, Sort, Struct, Type};
+use crate::value::Value;
+use crate::value::meta::Meta;
+
+/// The address in the `meta` of a whole entity or of a `Ref`.
+fn named_address(value: &Value) -> Option<&str> {
+    value.unmarked().get("meta")?.unmarked().get("id")?.unmarked().as_str()
+}
+
+/// The address of each `Ref` in a value. A `Ref` is an entity with nothing but its `meta`.
+pub fn references(value: &Value) -> Vec<&str> {
+    let mut found = Vec::new();
+    collect(value, &mut found);
+    found
+}
+
+fn collect<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
+    let parts = value.unmarked().parts();
+    match named_address(value) {
+        Some(address) if parts.len() == 1 => found.push(address),
+        _ => parts.iter().for_each(|part| collect(part, found)),
+    }
+}
+
+/// The address of each `Ref` that stands in a `replace` field of a resource.
+pub fn replacing_references<'a>(schema: &Schema, sort: Sort, value: &'a Value) -> Vec<&'a str> {
+    let mut found = Vec::new();
+    collect_in_struct(schema, schema.body(sort), value, &mut found);
+    found
+}
+
+fn collect_in_struct<'a>(schema: &Schema, body: &Struct, value: &'a Value, found: &mut Vec<&'a str>) {
+    for field in body.fields.iter().filter(|field| field.role != Role::Computed) {
+        match value.get(&field.name) {
+            Some(part) if field.replace => collect(part, found),
+            Some(part) => collect_in_type(schema, &field.ty, part, found),
+            None => {}
+        }
+    }
+}
+
+fn collect_in_type<'a>(schema: &Schema, ty: &Type, value: &'a Value, found: &mut Vec<&'a str>) {
+    let Some(body) = ty.body().map(|body| &schema.structs[body]).filter(|body| !body.entity) else { return };
+    match ty.bare().inner() {
+        Some(element) => value.unmarked().parts().iter().for_each(|part| collect_in_type(schema, element, part, found)),
+        None => collect_in_struct(schema, body, value.unmarked(), found),
+    }
+}
+
+/// A stored value after entities have moved: each entity and each `Ref` in it has its new address. `moves` is keyed by
+/// the text of the old addresses.
+pub fn with_moves(stored: &Value, moves: &HashMap<String, Address>) -> Value {
+    let plain = stored.unmarked();
+    let destination = named_address(plain).and_then(|address| moves.get(address));
+    let moved = match (destination, plain.as_object()) {
+        (Some(to), Some(entity)) => entity.map(|key, part| match key.as_str() {
+            "meta" => Meta::at(to, Default::default(), (0, 0)).into_value(),
+            _ => with_moves(part, moves),
+        }),
+        _ => plain.map_parts(|part| with_moves(part, moves)),
+    };
+    moved.marked_if(stored.is_marked())
+}

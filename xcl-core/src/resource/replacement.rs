@@ -1,0 +1,79 @@
+//! When a change to the fields inside a value replaces its resource.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::base::text::Str;
+use crate::schema::{Role, Schema, Struct, Type};
+use crate::value::Value;
+
+/// Null, or a list or an object with nothing in it.
+pub(super) fn is_empty(value: &Value) -> bool {
+    value.is_null() || (value.parts().is_empty() && (value.as_list().is_some() || value.as_object().is_some()))
+}
+
+/// Whether a `replace` field somewhere inside a value of this type differs, or is unknown. The fields of a block that
+/// is absent count as null.
+pub(super) fn forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &Value) -> bool {
+    let (old, new) = (old.unmarked(), new.unmarked());
+    let Some(index) = ty.body() else { return false };
+    let body = &schema.structs[index];
+    // The options of a whole entity are about its own resource.
+    if body.entity || (old == new && new.is_known()) {
+        return false;
+    }
+    if new.is_unknown() {
+        return has_replace_field(schema, index, &mut BTreeSet::new());
+    }
+    let pairs = match ty.bare() {
+        Type::Map(_) => pairs_by_key(old, new),
+        Type::List(_) | Type::Set(_) => pairs_in_list(body, old, new),
+        _ => return fields_force_replacement(schema, body, old, new),
+    };
+    let Some(element) = ty.bare().inner() else { return false };
+    pairs.iter().any(|[old, new]| forces_replacement(schema, element, old, new))
+}
+
+fn fields_force_replacement(schema: &Schema, body: &Struct, old: &Value, new: &Value) -> bool {
+    body.fields.iter().filter(|field| field.role != Role::Computed).any(|field| {
+        let (old, new) = (old.field(&field.name), new.field(&field.name));
+        if field.replace {
+            !new.is_known() || (old != new && !(is_empty(old) && is_empty(new)))
+        } else {
+            forces_replacement(schema, &field.ty, old, new)
+        }
+    })
+}
+
+/// `seen` has the structs that were searched already, since a struct may hold itself.
+fn has_replace_field(schema: &Schema, index: usize, seen: &mut BTreeSet<usize>) -> bool {
+    let body = &schema.structs[index];
+    if body.entity || !seen.insert(index) {
+        return false;
+    }
+    let mut configured = body.fields.iter().filter(|field| field.role != Role::Computed);
+    configured.any(|field| field.replace || field.ty.body().is_some_and(|inner| has_replace_field(schema, inner, seen)))
+}
+
+fn pairs_by_key(old: &Value, new: &Value) -> Vec<[Value; 2]> {
+    let objects = [old, new].into_iter().filter_map(Value::as_object);
+    let keys: BTreeSet<&Str> = objects.flat_map(|object| object.keys.iter()).collect();
+    keys.into_iter().map(|key| [old.field(key).clone(), new.field(key).clone()]).collect()
+}
+
+/// Pairs blocks by name where they have one, and otherwise by position.
+fn pairs_in_list(body: &Struct, old: &Value, new: &Value) -> Vec<[Value; 2]> {
+    let mut by_name: BTreeMap<&str, [Vec<&Value>; 2]> = BTreeMap::new();
+    for (side, list) in [old, new].into_iter().enumerate() {
+        for block in list.parts() {
+            let name = body.label().and_then(|label| block.unmarked().field(&label.name).as_str());
+            by_name.entry(name.unwrap_or_default()).or_default()[side].push(block);
+        }
+    }
+    let mut pairs = Vec::new();
+    for [old, new] in by_name.into_values() {
+        for index in 0..old.len().max(new.len()) {
+            pairs.push([&old, &new].map(|side| side.get(index).copied().cloned().unwrap_or_default()));
+        }
+    }
+    pairs
+}
