@@ -34,6 +34,7 @@ pub use base::address::Address;
 pub use base::limits::Limits;
 pub use base::source::Source;
 pub use base::suggest::nearest;
+pub use convert::reference::Ref;
 pub use convert::{Block, Entity, FromValue, ToValue};
 pub use syntax::{format, highlight};
 pub use value::Value;

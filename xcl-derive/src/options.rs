@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Token};
@@ -37,31 +36,56 @@ pub enum Takes {
     Expression,
 }
 
-/// The options of one kind of item.
-pub type Grammar = &'static [(&'static str, Takes)];
+/// What follows an option's name where it stands.
+fn takes(name: &str, grammar: &Grammar) -> Takes {
+    match name {
+        "alias" | "rename" | "rename_all" | "tag" => Takes::Text,
+        "crate" | "validate" => Takes::Path,
+        "default" if grammar.place == FIELD.place => Takes::Expression,
+        "deprecated" => Takes::Advice,
+        _ => Takes::Nothing,
+    }
+}
 
-pub const FIELD: Grammar = &[
-    ("alias", Takes::Text),
-    ("block", Takes::Nothing),
-    ("computed", Takes::Nothing),
-    ("default", Takes::Expression),
-    ("deprecated", Takes::Advice),
-    ("flatten", Takes::Nothing),
-    ("from_str", Takes::Nothing),
-    ("label", Takes::Nothing),
-    ("meta", Takes::Nothing),
-    ("optional", Takes::Nothing),
-    ("rename", Takes::Text),
-    ("replace", Takes::Nothing),
-    ("sensitive", Takes::Nothing),
-    ("serde", Takes::Nothing),
-    ("skip", Takes::Nothing),
-    ("validate", Takes::Path),
-    ("volatile", Takes::Nothing),
-];
-pub const STRUCT: Grammar = &[("crate", Takes::Path), ("singleton", Takes::Nothing), ("validate", Takes::Path)];
-pub const ENUM: Grammar = &[("crate", Takes::Path)];
-pub const VARIANT: Grammar = &[("rename", Takes::Text)];
+/// The options of one kind of item.
+pub struct Grammar {
+    /// The item, for messages.
+    place: &'static str,
+    options: &'static [&'static str],
+}
+
+pub const FIELD: Grammar = Grammar {
+    place: "a field",
+    options: &[
+        "alias",
+        "block",
+        "computed",
+        "default",
+        "deprecated",
+        "flatten",
+        "from_str",
+        "label",
+        "meta",
+        "optional",
+        "rename",
+        "replace",
+        "sensitive",
+        "serde",
+        "skip",
+        "validate",
+        "volatile",
+    ],
+};
+pub const STRUCT: Grammar =
+    Grammar { place: "a struct", options: &["crate", "default", "rename_all", "singleton", "validate"] };
+pub const ENUM: Grammar = Grammar { place: "an enum with data", options: &["crate", "rename_all", "tag", "validate"] };
+pub const VARIANT: Grammar = Grammar { place: "a variant", options: &["alias", "rename", "rename_all"] };
+pub const WRAPPED: Grammar = Grammar { place: "the struct that a variant wraps", options: &[] };
+pub const CHOICE: Grammar = Grammar { place: "a `Choice`", options: &["crate", "rename_all"] };
+pub const CHOICE_VARIANT: Grammar = Grammar { place: "a variant of a `Choice`", options: &["alias", "rename"] };
+pub const NEWTYPE: Grammar = Grammar { place: "a `Newtype`", options: &["crate", "validate"] };
+pub const NEWTYPE_FIELD: Grammar =
+    Grammar { place: "the field of a `Newtype`", options: &["from_str", "serde", "validate"] };
 
 /// One option as it is written.
 pub struct Given {
@@ -91,13 +115,12 @@ pub struct Options {
 }
 
 impl Options {
-    /// `place` says where they stand, as in "a field".
-    pub fn read(attributes: &[Attribute], grammar: Grammar, place: &str, errors: &mut Errors) -> Options {
+    pub fn read(attributes: &[Attribute], grammar: &Grammar, errors: &mut Errors) -> Options {
         let mut options = Options { given: Vec::new(), doc: doc(attributes) };
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("xcl")) {
             let read = attribute.parse_args_with(|input: ParseStream<'_>| {
                 while !input.is_empty() {
-                    if let Err(error) = options.read_one(input, grammar, place) {
+                    if let Err(error) = options.read_one(input, grammar) {
                         errors.0.push(error);
                         while !input.is_empty() && !input.peek(Token![,]) {
                             input.parse::<TokenTree>()?;
@@ -114,12 +137,13 @@ impl Options {
         options
     }
 
-    fn read_one(&mut self, input: ParseStream<'_>, grammar: Grammar, place: &str) -> syn::Result<()> {
+    fn read_one(&mut self, input: ParseStream<'_>, grammar: &Grammar) -> syn::Result<()> {
         let word = Ident::parse_any(input)?;
         let refuse = |message: String| Err(syn::Error::new(word.span(), message));
-        let Some(&(name, takes)) = grammar.iter().find(|(name, _)| word == name) else {
-            return refuse(unknown(&word.to_string(), grammar, place));
+        let Some(&name) = grammar.options.iter().find(|name| word == name) else {
+            return refuse(unknown(&word.to_string(), grammar));
         };
+        let takes = takes(name, grammar);
         let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
         let given = Given { name, span: word.span(), value };
         let (fits, form) = match takes {
@@ -130,7 +154,7 @@ impl Options {
             Takes::Expression => (given.value.is_some(), " = VALUE"),
         };
         if !fits || !(input.is_empty() || input.peek(Token![,])) {
-            let instead = if name == "default" { ", or `optional` for the type's own `Default`" } else { "" };
+            let instead = if takes == Takes::Expression { ", or `optional` for the type's own `Default`" } else { "" };
             return refuse(format!("write this option as `{name}{form}`{instead}"));
         }
         if name != "alias" && self.has(name) {
@@ -152,31 +176,35 @@ impl Options {
         self.get(name)?.value.as_ref()
     }
 
-    /// Puts generated items in a scope of their own, where `__xcl` is the runtime crate's private module.
-    pub fn scope(&self, items: TokenStream) -> TokenStream {
-        let runtime = self.value("crate").map_or_else(|| quote!(::xcl), |path| quote!(#path));
-        quote! {
-            #[allow(deprecated, unused_qualifications, clippy::absolute_paths)]
-            const _: () = {
-                use #runtime::__private as __xcl;
-                #[allow(unused_imports)]
-                use #runtime::__private::{NoTree as _, Otherwise as _};
-                #items
-            };
-        }
+    pub fn text(&self, name: &str) -> Option<&LitStr> {
+        self.get(name)?.text()
+    }
+
+    pub fn aliases(&self) -> impl Iterator<Item = &LitStr> {
+        self.given.iter().filter(|given| given.name == "alias").filter_map(Given::text)
+    }
+
+    /// An item's name and its aliases, each with its place. The name is at `span` unless `rename` gives it.
+    pub fn names(&self, name: &str, span: Span) -> Vec<(String, Span)> {
+        let mut names = vec![(name.to_owned(), self.text("rename").map_or(span, LitStr::span))];
+        names.extend(self.aliases().map(|alias| (alias.value(), alias.span())));
+        names
     }
 }
 
-fn unknown(word: &str, grammar: Grammar, place: &str) -> String {
-    let names = || grammar.iter().map(|(name, _)| *name);
-    let nearest = names().map(|name| (strsim::osa_distance(&word.to_lowercase(), name), name)).min();
-    let belongs = [(FIELD, "a field"), (STRUCT, "the struct")]
-        .into_iter()
-        .find(|(other, _)| other.iter().any(|(name, _)| *name == word));
-    match (nearest.filter(|(distance, name)| *distance <= (name.len() / 3).max(1)), belongs) {
-        (_, Some((_, owner))) => format!("`{word}` does not apply to {place}; it goes on {owner}"),
-        (Some((_, near)), _) => format!("unknown option `{word}`; did you mean `{near}`?"),
-        _ => format!("unknown option `{word}`; {place} takes: {}", names().collect::<Vec<_>>().join(", ")),
+fn unknown(word: &str, Grammar { place, options }: &Grammar) -> String {
+    if options.is_empty() {
+        return format!("`{word}` does not apply to {place}; put it on a field of that struct");
+    }
+    if let Some(owner) = [FIELD, STRUCT, ENUM].into_iter().find(|other| other.options.contains(&word)) {
+        return format!("`{word}` does not apply to {place}; it goes on {}", owner.place);
+    }
+    let nearest = options.iter().map(|name| (strsim::osa_distance(&word.to_lowercase(), name), name)).min();
+    match nearest {
+        Some((distance, near)) if distance <= (near.len() / 3).max(1) => {
+            format!("unknown option `{word}`; did you mean `{near}`?")
+        }
+        _ => format!("unknown option `{word}`; {place} takes: {}", options.join(", ")),
     }
 }
 

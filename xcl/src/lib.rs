@@ -100,7 +100,7 @@ pub use tokio_util::sync::CancellationToken;
 pub use xcl_core::resource::Change;
 #[doc(inline)]
 pub use xcl_core::{
-    Address, Block, Entity, FromValue, Limits, Meta, Sensitive, ToValue, Value, ValueError,
+    Address, Block, Entity, FromValue, Limits, Meta, Ref, Sensitive, ToValue, Value, ValueError,
     convert::function::Function,
     diagnostic::{Code, Diagnostic, Error, Label, Severity},
     host::{FileSystem, MemoryFileSystem},
@@ -108,7 +108,7 @@ pub use xcl_core::{
     render::text::TextOptions,
 };
 #[doc(inline)]
-pub use xcl_derive::{Block, Choice, Entity};
+pub use xcl_derive::{Block, Choice, Entity, Newtype};
 
 /// Fails the build if a configuration does not fit the types.
 ///
@@ -141,9 +141,10 @@ pub mod __private {
         At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, rules, verify,
     };
     pub use xcl_core::convert::field::*;
+    pub use xcl_core::convert::probe::{Otherwise, Probe};
     pub use xcl_core::convert::record::*;
     pub use xcl_core::render::built_in_functions;
-    pub use xcl_core::schema::table::{Fallback, Field, Role, Struct, Type};
+    pub use xcl_core::schema::table::{Choice, Fallback, Field, Restriction, Role, Struct, Type, Variant};
     pub use xcl_core::{Block, Entity, FromValue, ToValue, Value};
     #[cfg(feature = "check")]
     pub use xcl_derive::check_config;

@@ -59,7 +59,7 @@ pub enum Seen {
 }
 
 /// The scalar types that a literal is tried against.
-const SCALARS: [Scalar; 19] = {
+const SCALARS: [Scalar; 22] = {
     use Scalar::*;
     [
         Any,
@@ -81,6 +81,9 @@ const SCALARS: [Scalar; 19] = {
         Unsigned(32),
         Unsigned(64),
         Unsigned(128),
+        Char,
+        Ipv4Address,
+        Ipv6Address,
     ]
 };
 
@@ -90,12 +93,15 @@ const fn bit(scalar: Scalar) -> u32 {
         Scalar::Any => 0,
         Scalar::Bool => 1,
         Scalar::String => 2,
-        Scalar::Path => 3,
+        Scalar::Path | Scalar::RelativePath => 3,
         Scalar::Duration => 4,
         Scalar::IpAddress => 5,
         Scalar::SocketAddress => 6,
         Scalar::Float(bits) => 2 + bits.ilog2(),
         Scalar::Signed(bits) => 6 + bits.ilog2(),
         Scalar::Unsigned(bits) => 11 + bits.ilog2(),
+        Scalar::Char => 19,
+        Scalar::Ipv4Address => 20,
+        Scalar::Ipv6Address => 21,
     }
 }

@@ -8,7 +8,7 @@ const fn has_name(mut fields: &[Field], name: &str) -> bool {
     while let [field, rest @ ..] = fields {
         match field.role {
             Role::Flatten(base) if has_name(base.fields, name) => return true,
-            Role::Flatten(_) | Role::Meta => {}
+            Role::Flatten(_) | Role::Meta | Role::Rest => {}
             _ if same(field.name, name) || among(name, field.aliases) => return true,
             _ => {}
         }
@@ -27,7 +27,7 @@ const fn shared_name(mut fields: &[Field], others: &[Field]) -> Option<&'static 
                     return Some(name);
                 }
             }
-            Role::Meta => {}
+            Role::Meta | Role::Rest => {}
             _ if has_name(others, field.name) => return Some(field.name),
             _ => {}
         }
@@ -44,36 +44,75 @@ const fn shared_name(mut fields: &[Field], others: &[Field]) -> Option<&'static 
 
 /// What is wrong with one field of a struct that has `flatten` fields, given those before it.
 pub const fn with_flatten(table: &Struct, index: usize) -> Message {
-    let (before, field) = table.fields.split_at(index + 1).0.split_at(index);
-    let reserved = [Field { name: BUILT_IN[0], aliases: BUILT_IN.split_at(1).1, ..Field::PLAIN }];
-    let (own_labels, own_metas) =
-        Struct { fields: table.fields.split_at(index + 1).0.split_at(index).1, ..*table }.labels_and_metas();
-    let (labels, metas) = Struct { fields: table.fields.split_at(index + 1).0, ..*table }.labels_and_metas();
-    match (shared_name(field, before), shared_name(field, &reserved)) {
-        (Some(name), _) => Message::of(&[
+    let so_far = table.fields.split_at(index + 1).0;
+    let (before, field) = so_far.split_at(index);
+    if let Role::Flatten(base) = field[0].role
+        && !base.variants.is_empty()
+    {
+        let fix =
+            "`, an enum, cannot stand among other fields; hold it in a named field, with `#[xcl(block)]` or without";
+        return Message::of(&["the fields of `", base.name, fix]);
+    }
+    let names = name_fault(table, field, before);
+    if names.text().is_some() {
+        return names;
+    }
+    role_fault(&Struct { fields: field, ..*table }, &Struct { fields: so_far, ..*table })
+}
+
+const fn name_fault(table: &Struct, field: &[Field], before: &[Field]) -> Message {
+    const RENAME: &str = "`#[xcl(rename = \"…\")]`";
+    let built_in = [Field { name: BUILT_IN[0], aliases: BUILT_IN.split_at(1).1, ..Field::PLAIN }];
+    if let Some(name) = shared_name(field, before) {
+        return Message::of(&[
             "the name `",
             name,
-            "` is used twice, through `flatten`; give one of the fields `#[xcl(rename = \"…\")]`",
-        ]),
-        (_, Some(name)) if table.entity => Message::of(&[
-            "`",
-            name,
-            "` is built into every entity, and the flattened struct has it too; give that field `#[xcl(rename = \"…\")]`",
-        ]),
-        _ if own_labels > 0 && labels > 2 => {
-            Message::of(&["with `flatten` this is a third label; keep two at most, the subtype and the name"])
-        }
-        _ if own_labels > 0 && table.singleton => Message::of(&[
-            "a singleton has no label, and the flattened struct has one; remove `singleton` or the label",
-        ]),
-        _ if own_metas > 0 && metas > 1 => Message::of(&["with `flatten` this is a second `meta` field; keep one"]),
-        _ => Message::new(),
+            "` is used twice, through `flatten`; give one of the fields ",
+            RENAME,
+        ]);
     }
+    if table.entity
+        && let Some(name) = shared_name(field, &built_in)
+    {
+        let fault = "` is built into every entity, and the flattened struct has it too; give that field ";
+        return Message::of(&["`", name, fault, RENAME]);
+    }
+    if !table.tag.is_empty() && has_name(field, table.tag) {
+        let fault = "` is the key that names the variant, and this struct has it too; give that field ";
+        return Message::of(&["`", table.tag, fault, RENAME, ", or the enum `#[xcl(tag = \"…\")]`"]);
+    }
+    Message::new()
+}
+
+/// `own` has only the field in question, and `so_far` those before it too.
+const fn role_fault(own: &Struct, so_far: &Struct) -> Message {
+    let labels = if own.count(Role::Label) > 0 { so_far.count(Role::Label) } else { 0 };
+    Message::of(&[if labels > 2 {
+        "with `flatten` this is a third label; keep two at most, the subtype and the name"
+    } else if labels > 1 && !own.tag.is_empty() {
+        "a variant's block takes one label after the variant, and this makes two; remove one"
+    } else if labels > 0 && own.singleton {
+        "a singleton has no label, and the flattened struct has one; remove `singleton` or the label"
+    } else if own.count(Role::Meta) > 0 && so_far.count(Role::Meta) > 1 {
+        "with `flatten` this is a second `meta` field; keep one"
+    } else if own.count(Role::Rest) > 0 && so_far.count(Role::Rest) > 1 {
+        "with `flatten` this is a second `rest` field; keep one"
+    } else {
+        ""
+    }])
 }
 
 /// What is wrong with a field that is marked `block`.
 pub const fn block(ty: &Type, body: &Struct) -> Message {
-    match (ty, body.labels_and_metas().0) {
+    let mut variants = body.variants;
+    while let [variant, others @ ..] = variants {
+        let fault = block(ty, &variant.body);
+        if fault.text().is_some() || others.is_empty() {
+            return fault;
+        }
+        variants = others;
+    }
+    match (ty, body.count(Role::Label)) {
         (Type::Map(_), 0) => Message::of(&[
             "these blocks are collected by name, but `",
             body.name,

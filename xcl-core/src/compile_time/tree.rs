@@ -3,27 +3,28 @@
 //! Constants that name each other are a cycle to rustc, so the tree is indexed by a depth that is a type: a child is
 //! described at the depth before, and at zero not at all.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use crate::convert::field::Probe;
+use crate::convert::probe::Probe;
 use crate::convert::{Block, Entity};
 use crate::schema::table::Struct;
 use crate::value::sensitive::Sensitive;
 
-/// A struct, and the struct that each of its fields holds.
+/// A struct and the struct that each of its fields holds, or an enum and its variants.
 #[derive(Clone, Copy)]
 pub struct StructTree {
     /// The struct.
     pub table: &'static Struct,
-    /// By the index of the field.
+    /// By the index of the field or of the variant.
     pub children: &'static [Option<&'static StructTree>],
 }
 
-/// A derived struct, with its children described at depth `D`.
+/// A derived type, with its children described at depth `D`.
 pub trait Describe<D> {
-    /// Its tree.
-    const TREE: &'static StructTree;
+    /// Its tree; a `Newtype` has that of what it wraps, if any.
+    const TREE: Option<&'static StructTree>;
 }
 
 /// A type that stands for a tree, or for none.
@@ -36,7 +37,7 @@ pub trait Described {
 pub struct At<T, D>(PhantomData<(T, D)>);
 
 impl<T: Describe<D>, D> Described for At<T, D> {
-    const TREE: Option<&'static StructTree> = Some(T::TREE);
+    const TREE: Option<&'static StructTree> = T::TREE;
 }
 
 impl Described for () {
@@ -54,13 +55,16 @@ pub trait Holds {
 }
 
 macro_rules! containers {
-    ($($ty:ty $([$hasher:ident])?),*) => {$(
-        impl<T: Holds $(, $hasher)?> Holds for $ty {
+    ($($ty:ty $([$($parameters:tt)*])?),* $(,)?) => {$(
+        impl<T: Holds $(, $($parameters)*)?> Holds for $ty {
             type StructTree<D: Depth> = T::StructTree<D>;
         }
     )*};
 }
-containers!(Option<T>, Box<T>, Sensitive<T>, Vec<T>, BTreeSet<T>, HashSet<T, S>[S], BTreeMap<String, T>, HashMap<String, T, S>[S]);
+containers! {
+    Option<T>, Box<T>, Arc<T>, Sensitive<T>, Vec<T>, VecDeque<T>, [T; N][const N: usize],
+    BTreeSet<T>, HashSet<T, S>[S], BTreeMap<K, T>[K], HashMap<K, T, S>[K, S],
+}
 
 /// A number as a type: `()` is zero, and `(D,)` one more than `D`.
 pub trait Depth {

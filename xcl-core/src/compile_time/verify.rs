@@ -194,7 +194,7 @@ impl Verifier {
                 self.report(item, &[name, " is nested 11 blocks deep, and blocks nest at most 10 deep"]);
             }
             (Role::Block, Seen::Block(labels, again, same_name)) => {
-                let takes_name = !matches!(child, Some(tree) if tree.table.labels_and_metas().0 == 0);
+                let takes_name = !matches!(child, Some(tree) if tree.table.count(Role::Label) == 0);
                 match (field.ty, labels) {
                     (Type::Map(_), 0) => {
                         self.report(item, &[name, " blocks are collected by name, and this one has none"])
@@ -228,16 +228,19 @@ impl Verifier {
             (_, Seen::Unknown)
             | (Type::Optional(_), Seen::Null)
             | (Type::Scalar(Scalar::Any) | Type::Foreign(Form::Own | Form::Serde, ..), _) => return,
-            (Type::Optional(inner), _) => return self.value(item, name, inner, tree, secret),
+            (Type::Tuple(_) | Type::Ref(_), _) => return,
+            (Type::Optional(inner) | Type::Restricted(inner, _), _) => {
+                return self.value(item, name, inner, tree, secret);
+            }
             (Type::Sensitive(inner), _) => return self.value(item, name, inner, tree, true),
             (Type::Foreign(..), Seen::Scalar(_)) => return,
             (Type::Scalar(scalar), Seen::Scalar(fits)) if fits >> bit(scalar) & 1 == 1 => return,
             (Type::Choice(mut choices), Seen::Scalar(_)) => {
-                while let [(choice, _), rest @ ..] = choices {
-                    if same(choice, item.text) {
+                while let [choice, rest @ ..] = choices {
+                    if same(choice.name, item.text) || among(item.text, choice.aliases) {
                         return;
                     }
-                    near.consider(choice);
+                    near.consider(choice.name);
                     choices = rest;
                 }
             }
@@ -275,8 +278,8 @@ impl Verifier {
             }
             (Type::Choice(mut choices), _) => {
                 self.0.push(&["one of "]);
-                while let [(choice, _), rest @ ..] = choices {
-                    self.0.push(&["\"", choice, if rest.is_empty() { "\"" } else { "\", " }]);
+                while let [choice, rest @ ..] = choices {
+                    self.0.push(&["\"", choice.name, if rest.is_empty() { "\"" } else { "\", " }]);
                     choices = rest;
                 }
             }

@@ -15,44 +15,65 @@ pub(crate) fn map_computed(
     compute: Compute<'_>,
 ) -> Value {
     let Some(object) = value.as_object() else { return value.clone() };
+    // What was computed for another variant means nothing to this one.
+    let other = other.filter(|other| std::ptr::eq(schema.body_of(body, other), schema.body_of(body, value)));
+    let body = schema.body_of(body, value);
     object.map(|key, part| {
         let counterpart = other.and_then(|other| other.get(key));
-        match body.field(key) {
-            Some((_, field)) if field.role == Role::Computed => compute(field, counterpart),
-            Some((_, field)) => map_inside(schema, &field.ty, part, counterpart, compute),
-            None => part.clone(),
+        match (body.field(key), body.type_of(key)) {
+            (Some((_, field)), _) if field.role == Role::Computed => compute(field, counterpart),
+            (_, Some(ty)) => map_inside(schema, ty, part, counterpart, compute),
+            (_, None) => part.clone(),
         }
     })
 }
 
 fn map_inside(schema: &Schema, ty: &Type, value: &Value, other: Option<&Value>, compute: Compute<'_>) -> Value {
-    // A whole entity's computed fields are its own provider's.
-    let Some(body) = ty.body().map(|body| &schema.structs[body]).filter(|body| !body.entity) else {
-        return value.clone();
+    let may_hold_computed = match ty.layers().last() {
+        // A whole entity's computed fields are its own provider's.
+        Some(Type::Struct(body)) => !schema.structs[*body].entity,
+        core => matches!(core, Some(Type::Tuple(_))),
     };
-    let (plain, other) = (value.unmarked(), other.map(Value::unmarked));
+    if !may_hold_computed {
+        return value.clone();
+    }
+    let plain = value.unmarked();
+    let other = other.map(Value::unmarked);
     let mapped = match (ty.bare(), plain.as_object()) {
+        (Type::Struct(body), _) => map_computed(schema, &schema.structs[*body], plain, other, compute),
         (Type::Map(inner), Some(object)) => {
             object.map(|key, part| map_inside(schema, inner, part, other.and_then(|other| other.get(key)), compute))
         }
-        (Type::List(inner) | Type::Set(inner), _) => {
-            let (others, mut position) = (other.and_then(Value::as_list).unwrap_or_default(), 0);
-            let name = |block: &Value| {
-                body.label().and_then(|label| block.get(&label.name).cloned()).filter(|name| name.as_str() != Some(""))
-            };
-            plain.map_parts(|part| {
+        _ => {
+            let others = other.and_then(Value::as_list).unwrap_or_default();
+            let mut position = 0;
+            ty.map_parts(plain, |ty, part| {
                 position += 1;
-                // A named block is the same block wherever it moves in its list.
-                let in_place = others.get(position - 1).filter(|other| name(other) == name(part));
-                let counterpart = in_place.or_else(|| {
-                    name(part).and_then(|own| others.iter().find(|other| name(other).as_ref() == Some(&own)))
-                });
-                map_inside(schema, inner, part, counterpart, compute)
+                map_inside(schema, ty, part, counterpart(schema, ty, part, position - 1, others), compute)
             })
         }
-        _ => map_computed(schema, body, plain, other, compute),
     };
     mapped.marked_if(value.is_marked())
+}
+
+/// The element of `others` that is the same one as `element`. A named block is the same wherever it moves in its list.
+fn counterpart<'v>(
+    schema: &Schema,
+    ty: &Type,
+    element: &Value,
+    position: usize,
+    others: &'v [Value],
+) -> Option<&'v Value> {
+    let name = |block: &Value| {
+        let label = schema.body_of(&schema.structs[ty.body()?], block).label()?;
+        block.get(&label.name).filter(|name| name.as_str() != Some("")).cloned()
+    };
+    let own = name(element);
+    match others.get(position) {
+        Some(in_place) if name(in_place) == own => Some(in_place),
+        _ if own.is_some() => others.iter().find(|other| name(other) == own),
+        _ => None,
+    }
 }
 
 /// The value with null for what is computed, as a validator sees it.

@@ -4,19 +4,18 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::hash::BuildHasher;
-use std::marker::PhantomData;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::record::{Encoder, Fields, Record, Verdict};
-use super::{Block, FromValue, ToValue};
-use crate::schema::Form;
+use super::{Block, FromValue, ToValue, foreign};
 use crate::schema::table::{Struct, Type};
-use crate::value::error::{ValueError, refuse_secret};
+use crate::schema::{Form, Scalar};
+use crate::value::error::ValueError;
 use crate::value::meta::Meta;
-use crate::value::sensitive::Sensitive;
 use crate::value::{Value, de, ser};
 
 macro_rules! codec {
@@ -55,7 +54,7 @@ codec! {
         message = "`{Self}` has no configuration form",
         label = "xcl cannot read this type",
         note = "for a type of another crate, write `#[xcl(from_str)]` if it has `FromStr` and `Display`, or `#[xcl(serde)]`",
-        note = "for your own, derive `xcl::Block` or `xcl::Choice`, or implement `xcl::FromValue` and `xcl::ToValue`"
+        note = "for your own, derive `xcl::Block`, `xcl::Choice` or `xcl::Newtype`, or implement `xcl::FromValue` and `xcl::ToValue`"
     )]
     Attribute
 }
@@ -126,6 +125,48 @@ macro_rules! block_fields {
 block_fields!(T, Option<T>, Vec<T>, BTreeMap<String, T>, HashMap<String, T, S>[S]);
 
 codec! {
+    /// The type of a field marked `relative`.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is not a path",
+        label = "`#[xcl(relative)]` needs a `PathBuf`, or an `Option`, a list or a map of them"
+    )]
+    PathField
+}
+
+impl PathField for PathBuf {
+    const TYPE: Type = Type::Scalar(Scalar::RelativePath);
+    by_value!();
+}
+
+codec! {
+    /// The type of a field marked `rest`.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot take the other attributes",
+        label = "`#[xcl(rest)]` needs a `BTreeMap` or a `HashMap` from `String` to a field type, such as `xcl::Value`"
+    )]
+    RestField
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: FromValue> RestField for BTreeMap<String, T> {
+    const TYPE: Type = <Self as FromValue>::__XCL_TYPE;
+    by_value!();
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: FromValue, S: BuildHasher + Default> RestField for HashMap<String, T, S> {
+    const TYPE: Type = <Self as FromValue>::__XCL_TYPE;
+    by_value!();
+}
+
+/// A type that is written as one string or number, and so can be the key of a map.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the key of a map",
+    note = "a key is a string, an integer, a `Choice`, or a `Newtype` of one of them"
+)]
+pub trait MapKey: FromValue {}
+
+codec! {
     /// The type of a field marked `from_str`. `Path` is inferred: it tells a container from what it holds.
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot be read from a string",
@@ -143,7 +184,7 @@ impl<T: FromStr<Err: Display> + Display> Parsed for T {}
 /// References read the text as it is written, since `Display` may round what it prints.
 #[diagnostic::do_not_recommend]
 impl<T: Parsed> TextField<()> for T {
-    const TYPE: Type = Type::Foreign(Form::Text, std::any::type_name::<T>, |value| {
+    const TYPE: Type = Type::Foreign(Form::Text, std::any::type_name::<T>, |value, _| {
         <T as TextField<()>>::decode(value).and(value.to_text().map(Value::string))
     });
 
@@ -167,9 +208,7 @@ codec! {
 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + DeserializeOwned> SerdeField for T {
-    const TYPE: Type = Type::Foreign(Form::Serde, std::any::type_name::<T>, |value| {
-        adopt_marks(value, &ser::to_value(&de::from_value::<T>(value)?)?)
-    });
+    const TYPE: Type = Type::Foreign(Form::Serde, std::any::type_name::<T>, foreign::check::<T>);
 
     fn decode(value: &Value) -> Result<T, ValueError> {
         de::from_value(value)
@@ -180,65 +219,84 @@ impl<T: Serialize + DeserializeOwned> SerdeField for T {
     }
 }
 
-/// The value as it is written, which serializing might not give back whole, marked where its type keeps a secret.
-/// A secret in any other place is refused.
-fn adopt_marks(written: &Value, typed: &Value) -> Result<Value, ValueError> {
-    if !typed.is_sensitive() {
-        return if written.is_sensitive() { Err(refuse_secret()) } else { Ok(written.clone()) };
-    }
-    let counterparts: Option<Vec<&Value>> = match (written.as_object(), typed.as_object()) {
-        (Some(written), Some(typed)) => written.keys.iter().map(|key| typed.get(key)).collect(),
-        _ => typed
-            .as_list()
-            .filter(|items| written.as_list().map(<[Value]>::len) == Some(items.len()))
-            .map(|items| items.iter().collect()),
-    };
-    let Some(counterparts) = counterparts else { return Ok(written.reveal().marked_if(true)) };
-    let parts = written.parts().iter().zip(counterparts).map(|(written, typed)| adopt_marks(written, typed));
-    let mut parts = parts.collect::<Result<Vec<_>, _>>()?.into_iter();
-    Ok(written.map_parts(|_| parts.next().unwrap_or_default()))
-}
-
 /// The description of a `serde` field, which is read whole but may be optional or sensitive.
 pub const fn serde_type(plain: &'static Type, secret: &'static Type, is_option: bool, is_sensitive: bool) -> Type {
     let inner = if is_sensitive { secret } else { plain };
     if is_option { Type::Optional(inner) } else { *inner }
 }
 
-/// The type of a field marked `flatten`.
+/// Declares a trait for the types whose fields become their owner's, and implements it for those with a bound.
+macro_rules! base {
+    ($(#[$attribute:meta])* $name:ident for $bound:ident) => {
+        $(#[$attribute])*
+        pub trait $name: Sized {
+            /// Its description.
+            const BODY: &'static Struct;
+
+            /// Reads its fields from among its owner's.
+            fn decode(fields: &Fields<'_>) -> Result<Self, ValueError>;
+
+            /// Writes its fields among its owner's.
+            fn encode(&self, encoder: &mut Encoder);
+
+            /// Runs its validator.
+            fn validate(&self) -> Verdict;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: $bound> $name for T {
+            const BODY: &'static Struct = T::__XCL_STRUCT;
+
+            fn decode(fields: &Fields<'_>) -> Result<Self, ValueError> {
+                <T as Record>::__xcl_decode(fields)
+            }
+
+            fn encode(&self, encoder: &mut Encoder) {
+                Record::__xcl_encode(self, encoder);
+            }
+
+            fn validate(&self) -> Verdict {
+                Record::__xcl_validate(self)
+            }
+        }
+    };
+}
+
+base! {
+    /// The type of a field marked `flatten`.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be flattened",
+        label = "`#[xcl(flatten)]` needs a `Block`",
+        note = "put `#[derive(xcl::Block)]` on the struct, and hold it without `Option`"
+    )]
+    Base for Block
+}
+
+base! {
+    /// The type of a variant's one unnamed field.
+    #[diagnostic::on_unimplemented(
+        message = "a variant cannot wrap `{Self}`",
+        label = "this needs a struct that derives `Block` or `Entity`",
+        note = "for any other type, give the field a name: `Variant {{ value: … }}`"
+    )]
+    Wrapped for Record
+}
+
+/// A struct that is marked `default`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be flattened",
-    label = "`#[xcl(flatten)]` needs a `Block`",
-    note = "put `#[derive(xcl::Block)]` on the struct, and hold it without `Option`"
+    message = "`{Self}` has no `Default`",
+    label = "`#[xcl(default)]` takes what is left out from the struct's `Default`",
+    note = "implement `Default`, or give each field its own `default = …`"
 )]
-pub trait Base: Sized {
-    /// Its description.
-    const BODY: &'static Struct;
-
-    /// Reads its fields from among its owner's.
-    fn decode(fields: &Fields<'_>) -> Result<Self, ValueError>;
-
-    /// Writes its fields among its owner's.
-    fn encode(&self, encoder: &mut Encoder);
-
-    /// Runs its validator.
-    fn validate(&self) -> Verdict;
+pub trait StructDefault {
+    /// Its `Default`.
+    fn struct_default() -> Self;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Block> Base for T {
-    const BODY: &'static Struct = T::__XCL_STRUCT;
-
-    fn decode(fields: &Fields<'_>) -> Result<Self, ValueError> {
-        <T as Record>::__xcl_decode(fields)
-    }
-
-    fn encode(&self, encoder: &mut Encoder) {
-        Record::__xcl_encode(self, encoder);
-    }
-
-    fn validate(&self) -> Verdict {
-        Record::__xcl_validate(self)
+impl<T: Default> StructDefault for T {
+    fn struct_default() -> T {
+        T::default()
     }
 }
 
@@ -258,46 +316,4 @@ impl<T: Default> Unset for T {
     fn unset() -> T {
         T::default()
     }
-}
-
-/// Asks about a type in constant code: an inherent constant applies where its bound holds, and else [`Otherwise`].
-pub struct Probe<T>(PhantomData<T>);
-
-/// The answers of a [`Probe`] whose bound does not hold.
-pub trait Otherwise<T> {
-    /// The type has no `Default`.
-    const DEFAULT: Option<fn() -> T> = None;
-    /// It is no `Option`.
-    const IS_OPTION: bool = false;
-    /// It is no `Sensitive`.
-    const IS_SENSITIVE: bool = false;
-    /// It is no `Block`.
-    const IS_BLOCK: bool = false;
-}
-
-impl<T> Otherwise<T> for Probe<T> {}
-
-impl<T: Default> Probe<T> {
-    /// The type's `Default`.
-    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
-}
-
-impl<T: Block> Probe<T> {
-    /// It is a `Block`.
-    pub const IS_BLOCK: bool = true;
-}
-
-impl<T> Probe<Option<T>> {
-    /// It is an `Option`.
-    pub const IS_OPTION: bool = true;
-}
-
-impl<T> Probe<Sensitive<T>> {
-    /// It is a `Sensitive`.
-    pub const IS_SENSITIVE: bool = true;
-}
-
-impl<T> Probe<Option<Sensitive<T>>> {
-    /// It is a `Sensitive` that may be left out.
-    pub const IS_SENSITIVE: bool = true;
 }

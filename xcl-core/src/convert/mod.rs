@@ -4,8 +4,12 @@ pub(crate) mod computed;
 mod containers;
 pub mod field;
 pub(crate) mod fit;
+mod foreign;
 pub mod function;
+pub mod paths;
+pub mod probe;
 pub mod record;
+pub mod reference;
 mod register;
 mod scalars;
 
@@ -18,12 +22,12 @@ use record::Record;
 /// A type that is read from a [`Value`]. With [`ToValue`], it makes a type of your own a field type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from configuration",
-    note = "derive `xcl::Block` or `xcl::Choice` for it, or implement `xcl::FromValue` and `xcl::ToValue`"
+    note = "derive `xcl::Block`, `xcl::Choice` or `xcl::Newtype` for it, or implement `xcl::FromValue` and `xcl::ToValue`"
 )]
 pub trait FromValue: ToValue + Sized {
     /// The type's description; the default is that of a type that xcl cannot see into.
     #[doc(hidden)]
-    const __XCL_TYPE: Type = Type::Foreign(Form::Own, std::any::type_name::<Self>, |value| {
+    const __XCL_TYPE: Type = Type::Foreign(Form::Own, std::any::type_name::<Self>, |value, _| {
         Self::from_value(value).map(|typed| typed.to_value())
     });
 
@@ -35,7 +39,7 @@ pub trait FromValue: ToValue + Sized {
 /// A type that can be written as a [`Value`], which [`FromValue`] reads back as an equal one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be written as a value of the language",
-    note = "derive `xcl::Block` or `xcl::Choice` for it, or implement `xcl::FromValue` and `xcl::ToValue`"
+    note = "derive `xcl::Block`, `xcl::Choice` or `xcl::Newtype` for it, or implement `xcl::FromValue` and `xcl::ToValue`"
 )]
 pub trait ToValue {
     /// The value.
@@ -52,6 +56,8 @@ pub trait Entity: Record + Clone + Send + Sync {}
 pub trait Block: Record {}
 
 impl<T: Block> Block for Box<T> {}
+
+impl<T: Block> Block for std::sync::Arc<T> {}
 
 impl<T: ToValue + ?Sized> ToValue for &T {
     fn to_value(&self) -> Value {

@@ -1,14 +1,15 @@
 //! What the code of a derived struct or enum calls.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use super::FromValue;
 use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::{Str, quote};
-use crate::schema::table::{Role, Struct};
-use crate::value::error::ValueError;
-use crate::value::meta::Meta;
+use crate::schema::table::{Choice, Role, Struct};
+use crate::value::error::{ValueError, not_valid};
+use crate::value::meta::{BUILT_IN, Meta};
 use crate::value::{Value, collection};
 
 /// The result of reading a value.
@@ -17,7 +18,7 @@ pub type Decoded<T> = Result<T, ValueError>;
 /// What a validator says.
 pub type Verdict = Result<(), String>;
 
-/// A struct that derives `Entity` or `Block`. Its items are in scope wherever those are bounds, hence their names.
+/// A struct or an enum that derives `Entity` or `Block`. Its items are in scope wherever those are bounds, hence their names.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a block", note = "put `#[derive(xcl::Block)]` on it")]
 pub trait Record: FromValue + 'static {
     /// Its description.
@@ -39,21 +40,26 @@ pub trait Record: FromValue + 'static {
     }
 }
 
-impl<T: Record> Record for Box<T> {
-    const __XCL_STRUCT: &'static Struct = T::__XCL_STRUCT;
+macro_rules! pointers {
+    ($($pointer:ident)*) => {$(
+        impl<T: Record> Record for $pointer<T> {
+            const __XCL_STRUCT: &'static Struct = T::__XCL_STRUCT;
 
-    fn __xcl_decode(fields: &Fields<'_>) -> Decoded<Self> {
-        T::__xcl_decode(fields).map(Box::new)
-    }
+            fn __xcl_decode(fields: &Fields<'_>) -> Decoded<Self> {
+                T::__xcl_decode(fields).map($pointer::new)
+            }
 
-    fn __xcl_encode(&self, encoder: &mut Encoder) {
-        T::__xcl_encode(self, encoder);
-    }
+            fn __xcl_encode(&self, encoder: &mut Encoder) {
+                T::__xcl_encode(self, encoder);
+            }
 
-    fn __xcl_validate(&self) -> Verdict {
-        T::__xcl_validate(self)
-    }
+            fn __xcl_validate(&self) -> Verdict {
+                T::__xcl_validate(self)
+            }
+        }
+    )*};
 }
+pointers!(Box Arc);
 
 /// The object that a struct is read from.
 pub struct Fields<'a> {
@@ -61,7 +67,37 @@ pub struct Fields<'a> {
     table: &'static Struct,
 }
 
-impl Fields<'_> {
+impl<'a> Fields<'a> {
+    /// The position of an enum's variant, and the fields of that.
+    pub fn variant(&self) -> Decoded<(usize, Fields<'a>)> {
+        let Struct { entity, tag, variants, .. } = self.table;
+        let name = match self.value.as_object() {
+            None => self.value,
+            Some(_) if *entity => self.value.field("meta").field("subtype"),
+            Some(_) => self.value.field(tag),
+        };
+        let position = match variants.iter().position(|variant| is_alias(name, variant.aliases)) {
+            Some(position) => position,
+            None => choose(name, variants.iter().map(|variant| variant.name))?,
+        };
+        Ok((position, Fields { value: self.value, table: &variants[position].body }))
+    }
+
+    /// The object of the entries that no field takes.
+    pub fn rest(&self) -> Value {
+        let mut taken = vec![self.table.tag];
+        if self.table.entity {
+            taken.extend(BUILT_IN);
+        }
+        self.table.each_field(&mut |field| {
+            if !matches!(field.role, Role::Rest) {
+                taken.push(field.name);
+            }
+        });
+        let entries = self.value.as_object().into_iter().flat_map(|object| object.cloned());
+        Value::object(entries.filter(|(key, _)| !taken.contains(&key.as_str())).collect())
+    }
+
     /// A field without a default.
     pub fn get<T>(&self, name: &'static str, decode: fn(&Value) -> Decoded<T>) -> Decoded<T> {
         decode(self.value.field(name)).map_err(|error| error.inside(Segment::Field(Str::new_static(name))))
@@ -127,9 +163,21 @@ pub struct Encoder {
     fields: Vec<(Str, Value)>,
     labels: Vec<(Str, Value)>,
     meta: Option<Meta>,
+    variant: Option<&'static str>,
+    rest: Value,
 }
 
 impl Encoder {
+    /// Names the variant of an enum.
+    pub fn variant(&mut self, name: &'static str) {
+        self.variant = Some(name);
+    }
+
+    /// Adds the entries of the `rest` field.
+    pub fn rest(&mut self, map: Value) {
+        self.rest = map;
+    }
+
     /// Adds a field.
     pub fn field(&mut self, name: &'static str, value: Value) {
         self.fields.push((Str::new_static(name), value));
@@ -145,28 +193,47 @@ impl Encoder {
         self.meta = Some(meta.clone());
     }
 
-    fn finish(mut self, entity: bool) -> Value {
-        if !entity {
+    fn finish(mut self, table: &'static Struct) -> Value {
+        if table.entity {
+            self.add_built_in_fields();
+        } else {
             self.fields.append(&mut self.labels);
-            return Value::object(self.fields);
+            if let Some(variant) = self.variant {
+                self.field(table.tag, variant.into());
+            }
         }
+        // Of two equal keys the later counts, so a field wins over an entry of `rest`.
+        if let Some(rest) = self.rest.as_object() {
+            self.fields.splice(..0, rest.cloned());
+        }
+        let object = Value::object(self.fields);
+        match object.as_object() {
+            Some(plain) if table.entity => {
+                Value::record(plain.keys.clone(), plain.values.to_vec(), collection::Role::Entity)
+            }
+            _ => object,
+        }
+    }
+
+    /// An entity that has no `meta` of its own gets one that holds its labels.
+    fn add_built_in_fields(&mut self) {
         let mut label = || self.labels.pop().and_then(|(_, label)| label.to_text().ok()).unwrap_or_default();
-        let (name, subtype) = (label(), label());
-        let meta = self.meta.take().filter(|meta| !meta.id().is_empty()).unwrap_or_else(|| Meta::named(subtype, name));
+        let name = label();
+        let subtype = self.variant.map_or_else(label, Str::new_static);
+        let is_own =
+            |meta: &Meta| !meta.id().is_empty() && self.variant.is_none_or(|variant| variant == meta.subtype());
+        let meta = self.meta.take().filter(is_own).unwrap_or_else(|| Meta::named(subtype, name));
         self.field("depends_on", meta.depends_on().to_vec().into());
         self.field("disabled", meta.disabled().into());
         self.field("meta", meta.into_value());
-        let object = Value::object(self.fields);
-        let as_entity = |plain: &collection::Object| {
-            Value::record(plain.keys.clone(), plain.values.to_vec(), collection::Role::Entity)
-        };
-        object.as_object().map(as_entity).unwrap_or_default()
     }
 }
 
 /// `FromValue` for a derived struct.
 pub fn decode<T: Record>(value: &Value) -> Decoded<T> {
-    value.to_object()?;
+    if T::__XCL_STRUCT.tag.is_empty() {
+        value.to_object()?;
+    }
     T::__xcl_decode(&Fields { value, table: T::__XCL_STRUCT })
 }
 
@@ -174,12 +241,22 @@ pub fn decode<T: Record>(value: &Value) -> Decoded<T> {
 pub fn encode<T: Record>(record: &T) -> Value {
     let mut encoder = Encoder::default();
     record.__xcl_encode(&mut encoder);
-    encoder.finish(T::__XCL_STRUCT.entity)
+    encoder.finish(T::__XCL_STRUCT)
 }
 
 /// The validator in a derived struct's table.
 pub fn validate<T: Record>(value: &Value) -> Verdict {
     verdict(decode::<T>(value))?.__xcl_validate()
+}
+
+/// The validator in the description of a `Newtype`, whose own `from_value` runs the program's.
+pub fn validate_newtype<T: FromValue>(value: &Value) -> Verdict {
+    verdict(T::from_value(value)).map(drop)
+}
+
+/// What a validator of a `Newtype` says of a value, as the result of reading it.
+pub fn accept(value: &Value, verdict: Verdict) -> Decoded<()> {
+    verdict.map_err(|message| not_valid(&message, value))
 }
 
 /// A result with its error as text.
@@ -202,9 +279,16 @@ pub fn mistaken<T>() -> Decoded<T> {
     Err(ValueError::invalid("the type's derive has errors"))
 }
 
-/// The place of a value among the names of a `Choice`.
-pub fn choice(value: &Value, names: &[&str]) -> Decoded<usize> {
-    choose(value, names.iter().copied())
+/// The place of a value among the variants of a `Choice`.
+pub fn choice(value: &Value, choices: &[Choice]) -> Decoded<usize> {
+    match choices.iter().position(|choice| is_alias(value, choice.aliases)) {
+        Some(position) => Ok(position),
+        None => choose(value, choices.iter().map(|choice| choice.name)),
+    }
+}
+
+fn is_alias(value: &Value, aliases: &[&str]) -> bool {
+    !aliases.is_empty() && value.to_text().is_ok_and(|text| aliases.contains(&text.as_str()))
 }
 
 pub(crate) fn choose<'a>(value: &Value, names: impl Iterator<Item = &'a str> + Clone) -> Decoded<usize> {

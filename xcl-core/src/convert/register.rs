@@ -1,5 +1,6 @@
 //! Adds types and functions to a schema, and refuses what only registration can know to be wrong.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Entity;
@@ -7,7 +8,10 @@ use super::fit::Fitter;
 use crate::base::limits::Limits;
 use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
-use crate::schema::{Callback, Choice, DefaultValue, Field, Function, Role, Schema, Struct, Type, table};
+use crate::schema::{
+    Build, Callback, Choice, DefaultValue, Field, Function, Kind, Restriction, Role, Schema, Struct, Type, Variant,
+    table,
+};
 use crate::value::Value;
 
 /// A Rust type's name without its paths: `Vec<Url>`.
@@ -16,9 +20,14 @@ fn short_name(full: &str) -> Str {
     words.map(|word| word.rsplit("::").next().unwrap_or(word)).collect()
 }
 
+fn owned(names: &'static [&'static str]) -> Vec<Str> {
+    names.iter().copied().map(Str::new_static).collect()
+}
+
 impl Schema {
-    /// Registers an entity type as `type` or `type.subtype`, and gives its place.
-    pub fn register<T: Entity>(&mut self, title: &str, provider: bool) -> Result<usize, Problem> {
+    /// Registers an entity type as `type` or `type.subtype`, and gives the places of its kinds: one for a struct, and one
+    /// for each variant of an enum.
+    pub fn register<T: Entity>(&mut self, title: &str, provider: bool) -> Result<Range<usize>, Problem> {
         self.register_table(title, T::__XCL_STRUCT, provider, |value| Ok(Box::new(T::from_value(value)?)))
     }
 
@@ -27,26 +36,48 @@ impl Schema {
         title: &str,
         table: &'static table::Struct,
         provider: bool,
-        build: crate::schema::Build,
-    ) -> Result<usize, Problem> {
+        build: Build,
+    ) -> Result<Range<usize>, Problem> {
         let refuse =
             |why: String| Problem::new(Code::Schema, format!("cannot register {} as `{title}`: {why}", table.name));
-        let mut kind = self.new_kind(title, table.is_singleton()).map_err(refuse)?;
-        if table.labels_and_metas().0 == 2 && kind.subtype.is_empty() {
-            let why = format!(
-                "it has two labels, a subtype and a name, so register it as `{title}.<subtype>` or drop a label"
-            );
-            return Err(refuse(why));
+        let kinds = self.new_kinds(title, table).map_err(refuse)?;
+        let index = self.add(|schema| schema.add_struct(table)).map_err(refuse)?;
+        let first = self.kinds.len();
+        for (position, kind) in kinds.into_iter().enumerate() {
+            let body = self.structs[index].variants.get(position).map_or(index, |variant| variant.body);
+            self.kinds.push(Kind { body, provider, build: Some(build), ..kind });
         }
-        (kind.body, kind.provider, kind.build) =
-            (self.add(|schema| schema.add_struct(table)).map_err(refuse)?, provider, Some(build));
-        self.kinds.push(kind);
-        Ok(self.kinds.len() - 1)
+        Ok(first..self.kinds.len())
+    }
+
+    /// The kinds that a type would have under this title, if it is valid and they are free.
+    fn new_kinds(&self, title: &str, table: &table::Struct) -> Result<Vec<Kind>, String> {
+        if table.variants.is_empty() {
+            let kind = self.new_kind(title, table.is_singleton())?;
+            if table.count(table::Role::Label) == 2 && kind.subtype.is_empty() {
+                let fix = format!("register it as `{title}.<subtype>` or drop a label");
+                return Err(format!("it has two labels, a subtype and a name, so {fix}"));
+            }
+            return Ok(vec![kind]);
+        }
+        if let Some((name, _)) = title.split_once('.') {
+            return Err(format!("an enum's variants are its subtypes, so register it as `{name}`"));
+        }
+        let new_kind = |subtype: &str| self.new_kind(&format!("{title}.{subtype}"), false);
+        let mut kinds = Vec::new();
+        for variant in table.variants {
+            variant.aliases.iter().try_for_each(|alias| new_kind(alias).map(drop))?;
+            kinds.push(Kind { aliases: owned(variant.aliases), ..new_kind(variant.name)? });
+        }
+        Ok(kinds)
     }
 
     /// Adds the struct of a file that is read as one block, and gives its index.
     pub(crate) fn add_root(&mut self, table: &'static table::Struct) -> Result<usize, Problem> {
         let refuse = |why| Problem::new(Code::Schema, format!("cannot read a {}: {why}", table.name));
+        if !table.variants.is_empty() {
+            return Err(refuse("a whole file is a struct, not an enum; make the enum a field of one".to_owned()));
+        }
         self.add(|schema| schema.add_struct(table)).map_err(refuse)
     }
 
@@ -70,7 +101,7 @@ impl Schema {
     fn add<T>(&mut self, add: impl FnOnce(&mut Schema) -> T) -> Result<T, String> {
         let first = self.structs.len();
         let added = add(self);
-        self.find_secrets(first);
+        self.mark_fields(first);
         self.read_defaults(first).inspect_err(|_| self.structs.truncate(first))?;
         Ok(added)
     }
@@ -88,36 +119,59 @@ impl Schema {
                         field.name, self.structs[body].name
                     ));
                 }
-                self.structs[body].fields[index].default = Some(DefaultValue::Fixed(value));
+                // A relative path is joined to the working directory only when the default is used.
+                if !field.holds_paths {
+                    self.structs[body].fields[index].default = Some(DefaultValue::Fixed(value));
+                }
             }
         }
         Ok(())
     }
 
+    /// Adds a struct, or an enum with its variants, unless it is there already.
     fn add_struct(&mut self, table: &'static table::Struct) -> usize {
         let id = Some((table.id)());
+        // The variants have their enum's id, and come after it.
         if let Some(known) = self.structs.iter().position(|body| body.id == id) {
             return known;
         }
-        let (index, name, doc) = (self.structs.len(), Str::new_static(table.name), Str::new_static(table.doc));
+        let index = self.add_body(table);
+        for variant in table.variants {
+            let body = self.add_body(&variant.body);
+            let added = Variant { name: Str::new_static(variant.name), aliases: owned(variant.aliases), body };
+            self.structs[index].variants.push(added);
+        }
+        self.link_variants(index);
+        index
+    }
+
+    fn add_body(&mut self, table: &'static table::Struct) -> usize {
+        // A variant that only wraps a struct is described by that struct's comment, unless it has its own.
+        let doc = match table.fields {
+            [table::Field { role: table::Role::Flatten(base), .. }] if table.doc.is_empty() => base.doc,
+            _ => table.doc,
+        };
+        let index = self.structs.len();
         self.structs.push(Struct {
-            name,
-            doc,
+            name: Str::new_static(table.name),
+            doc: Str::new_static(doc),
             entity: table.entity,
+            tag: Str::new_static(table.tag),
             validate: table.validate,
-            id,
+            id: Some((table.id)()),
             ..Struct::default()
         });
-        let mut fields = Vec::new();
-        table.each_field(&mut |field| fields.extend(self.add_field(field)));
-        self.structs[index].fields = fields;
+        table.each_field(&mut |entry| match (self.add_field(entry), entry.role) {
+            (Some(field), table::Role::Rest) => self.structs[index].rest = Some(Box::new(field)),
+            (field, _) => self.structs[index].fields.extend(field),
+        });
         self.structs[index].lay_out();
         index
     }
 
     fn add_field(&mut self, field: &table::Field) -> Option<Field> {
         let role = match field.role {
-            table::Role::Attribute => Role::Attribute,
+            table::Role::Attribute | table::Role::Rest => Role::Attribute,
             table::Role::Block => Role::Block,
             table::Role::Computed => Role::Computed,
             table::Role::Label => Role::Label,
@@ -131,20 +185,16 @@ impl Schema {
             table::Fallback::Text(text) => Some(DefaultValue::Fixed(text.into())),
         };
         Some(Field {
-            name: Str::new_static(field.name),
-            aliases: field.aliases.iter().copied().map(Str::new_static).collect(),
+            aliases: owned(field.aliases),
             doc: Str::new_static(field.doc),
             role,
-            ty,
             optional: matches!(field.fallback, table::Fallback::Optional(_)),
             default,
             deprecated: field.deprecated.map(Str::new_static),
             volatile: field.volatile,
             replace: field.replace,
             validate: field.validate,
-            slot: None,
-            secret: false,
-            reading: crate::schema::Reading::Typed,
+            ..Field::attribute(Str::new_static(field.name), ty)
         })
     }
 
@@ -154,7 +204,11 @@ impl Schema {
             table::Type::Choice(choices) => Type::Choice(
                 choices
                     .iter()
-                    .map(|(name, doc)| Choice { name: Str::new_static(name), doc: Str::new_static(doc) })
+                    .map(|choice| Choice {
+                        name: Str::new_static(choice.name),
+                        aliases: owned(choice.aliases),
+                        doc: Str::new_static(choice.doc),
+                    })
                     .collect(),
             ),
             table::Type::Optional(inner) => Type::Optional(Box::new(self.add_type(inner))),
@@ -162,10 +216,24 @@ impl Schema {
             table::Type::Set(inner) => Type::Set(Box::new(self.add_type(inner))),
             table::Type::Map(inner) => Type::Map(Box::new(self.add_type(inner))),
             table::Type::Sensitive(inner) => Type::Sensitive(Box::new(self.add_type(inner))),
+            table::Type::Tuple(members) => Type::Tuple(members.iter().map(|member| self.add_type(member)).collect()),
+            table::Type::Restricted(inner, restriction) => {
+                Type::Restricted(Box::new(self.add_type(inner)), self.add_restriction(restriction))
+            }
+            table::Type::Ref(targets) => Type::Ref(targets.iter().map(|target| self.add_struct(target())).collect()),
             table::Type::Struct(body) => Type::Struct(self.add_struct(body())),
             table::Type::Foreign(form, name, check) => {
                 Type::Foreign { name: short_name(name()), form, check: Some(check) }
             }
+        }
+    }
+
+    fn add_restriction(&mut self, restriction: table::Restriction) -> Restriction {
+        match restriction {
+            table::Restriction::NonZero => Restriction::NonZero,
+            table::Restriction::Length(length) => Restriction::Length(length),
+            table::Restriction::Keys(keys) => Restriction::Keys(Box::new(self.add_type(keys))),
+            table::Restriction::Validator(validate) => Restriction::Validator { validate: Some(validate) },
         }
     }
 }

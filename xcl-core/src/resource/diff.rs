@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::compared::{self, Key, with_addresses};
 use super::replacement::{forces_replacement, is_empty};
 use super::without_positions;
 use crate::base::path::{Segment, spell};
@@ -91,8 +92,11 @@ impl Differ<'_> {
     fn fields(&mut self, body: &Struct, old: &Value, new: &Value, within: Within) {
         // A block collected by name has its name in its path already.
         let is_keyed = matches!(self.path.last(), Some(Segment::Key(_)));
-        for field in body.fields.iter().filter(|field| field.slot.is_some()) {
-            let (old, new) = (old.field(&field.name), new.field(&field.name));
+        if !body.tag.is_empty() {
+            self.at(Segment::Field(body.tag.clone()), None, old.field(&body.tag), new.field(&body.tag), within);
+        }
+        for Key { name, field, ty } in compared::keys(self.schema, body, old, new) {
+            let (old, new) = (old.field(name), new.field(name));
             let is_noise = (!self.exists && is_empty(old) && is_empty(new))
                 || (field.role == Role::Label && is_keyed && (old.is_null() || new.is_null()));
             let own = Within {
@@ -101,13 +105,7 @@ impl Differ<'_> {
                 copy: false,
             };
             if !is_noise {
-                self.at(
-                    Segment::Field(field.name.clone()),
-                    Some(&field.ty),
-                    old,
-                    new,
-                    if within.copy { within } else { own },
-                );
+                self.at(Segment::Field(name.clone()), Some(ty), old, new, if within.copy { within } else { own });
             }
         }
     }
@@ -115,6 +113,9 @@ impl Differ<'_> {
     fn compare(&mut self, ty: Option<&Type>, old: &Value, new: &Value, within: Within) {
         if old == new && new.is_known() {
             return;
+        }
+        if let Some(ty) = ty.filter(|ty| ty.nested().iter().any(|inner| matches!(inner, Type::Ref(_)))) {
+            return self.compare(None, &with_addresses(ty, old), &with_addresses(ty, new), within);
         }
         let before = self.changes.len();
         let both = |has_shape: fn(&Value) -> bool| [old, new].iter().all(|side| side.is_null() || has_shape(side));

@@ -1,22 +1,23 @@
 //! What plan and apply need to know about values: their computed parts, their differences and their stored form.
 
+mod compared;
 mod diff;
 mod references;
 mod replacement;
 mod stored;
+mod upgrade;
 
 use std::collections::BTreeMap;
 
-use crate::base::limits::Limits;
 use crate::base::path::Segment;
 use crate::convert::computed::map_computed;
-use crate::convert::fit::Fitter;
-use crate::schema::{Field, Schema, Sort, Struct, Type};
+use crate::schema::{Field, Schema, Sort};
 use crate::value::error::ValueError;
 use crate::value::{Value, collection};
 pub use diff::{Change, changes, configured_changes};
 pub use references::{references, replacing_references, with_moves};
 pub use stored::{Seal, StoredAddress, decode, encode};
+pub use upgrade::upgrade;
 
 /// The configured value of a resource with the computed fields of another copy; null where that has none.
 pub fn with_computed(schema: &Schema, sort: Sort, value: &Value, from: Option<&Value>) -> Value {
@@ -34,7 +35,7 @@ pub fn before_update(schema: &Schema, sort: Sort, value: &Value, saved: &Value) 
 
 /// A resource that is left as it is: its saved fields, and its built-in ones as they are written now.
 pub fn unchanged(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> Value {
-    let is_own = |key: &str| schema.body(sort).field(key).is_some();
+    let is_own = |key: &str| schema.body(sort).type_of(key).is_some();
     let Some(object) = value.as_object() else { return saved.clone() };
     object.map(|key, part| {
         if is_own(key) && without_positions(part) != *saved.field(key) { saved.field(key) } else { part }.clone()
@@ -110,37 +111,4 @@ pub fn without_positions(value: &Value) -> Value {
         _ => plain.map_parts(without_positions),
     };
     blanked.marked_if(value.is_marked())
-}
-
-/// A stored value as today's struct has it: fields that were added have their defaults, those that were renamed are
-/// found by their aliases, those that are gone are dropped, and secrets are marked where the struct has them now.
-pub fn upgrade(schema: &Schema, sort: Sort, stored: &Value) -> Value {
-    if matches!(sort, Sort::Entity(_)) { upgrade_struct(schema, schema.body(sort), stored) } else { stored.clone() }
-}
-
-fn upgrade_struct(schema: &Schema, body: &Struct, stored: &Value) -> Value {
-    let upgrade_key = |key: &crate::base::text::Str| {
-        let Some((_, field)) = body.field(key) else { return stored.field(key).clone() };
-        match field.names().find_map(|name| stored.get(name)) {
-            Some(value) => upgrade_value(schema, &field.ty, value),
-            None => Fitter::new(schema, &Limits::DEFAULT, Value::NULL).omitted(field).unwrap_or_default(),
-        }
-    };
-    let role = if body.entity { collection::Role::Entity } else { collection::Role::Plain };
-    Value::record(body.keys.clone(), body.keys.iter().map(upgrade_key).collect(), role)
-}
-
-fn upgrade_value(schema: &Schema, ty: &Type, stored: &Value) -> Value {
-    let plain = stored.unmarked();
-    match ty {
-        _ if plain.is_null() => Value::NULL,
-        Type::Optional(inner) => upgrade_value(schema, inner, stored),
-        Type::Sensitive(inner) => upgrade_value(schema, inner, plain).marked_if(true),
-        Type::List(inner) | Type::Set(inner) | Type::Map(inner) => {
-            plain.map_parts(|part| upgrade_value(schema, inner, part))
-        }
-        Type::Struct(body) if plain.as_object().is_some() => upgrade_struct(schema, &schema.structs[*body], plain),
-        Type::Foreign { .. } => stored.clone(),
-        _ => stored.reveal(),
-    }
 }

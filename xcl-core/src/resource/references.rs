@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::compared::{self, Key};
 use crate::base::address::Address;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
 use crate::value::Value;
@@ -35,10 +36,11 @@ pub fn replacing_references<'a>(schema: &Schema, sort: Sort, value: &'a Value) -
 }
 
 fn collect_in_struct<'a>(schema: &Schema, body: &Struct, value: &'a Value, found: &mut Vec<&'a str>) {
-    for field in body.fields.iter().filter(|field| field.role != Role::Computed) {
-        match value.get(&field.name) {
+    let keys = compared::keys(schema, body, value, value).into_iter();
+    for Key { name, field, ty } in keys.filter(|key| key.field.role != Role::Computed) {
+        match value.get(name) {
             Some(part) if field.replace => collect(part, found),
-            Some(part) => collect_in_type(schema, &field.ty, part, found),
+            Some(part) => collect_in_type(schema, ty, part, found),
             None => {}
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::compared::{self, Key};
 use crate::base::text::Str;
 use crate::schema::{Role, Schema, Struct, Type};
 use crate::value::Value;
@@ -15,6 +16,13 @@ pub(super) fn is_empty(value: &Value) -> bool {
 /// is absent count as null.
 pub(super) fn forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &Value) -> bool {
     let (old, new) = (old.unmarked(), new.unmarked());
+    if let Type::Tuple(members) = ty.bare() {
+        let member = |side: &Value, index| side.parts().get(index).cloned().unwrap_or_else(|| side.clone());
+        return members
+            .iter()
+            .enumerate()
+            .any(|(index, ty)| forces_replacement(schema, ty, &member(old, index), &member(new, index)));
+    }
     let Some(index) = ty.body() else { return false };
     let body = &schema.structs[index];
     // The options of a whole entity are about its own resource.
@@ -26,7 +34,7 @@ pub(super) fn forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &
     }
     let pairs = match ty.bare() {
         Type::Map(_) => pairs_by_key(old, new),
-        Type::List(_) | Type::Set(_) => pairs_in_list(body, old, new),
+        Type::List(_) | Type::Set(_) => pairs_in_list(schema, body, old, new),
         _ => return fields_force_replacement(schema, body, old, new),
     };
     let Some(element) = ty.bare().inner() else { return false };
@@ -34,12 +42,13 @@ pub(super) fn forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &
 }
 
 fn fields_force_replacement(schema: &Schema, body: &Struct, old: &Value, new: &Value) -> bool {
-    body.fields.iter().filter(|field| field.role != Role::Computed).any(|field| {
-        let (old, new) = (old.field(&field.name), new.field(&field.name));
+    let keys = compared::keys(schema, body, old, new).into_iter();
+    keys.filter(|key| key.field.role != Role::Computed).any(|Key { name, field, ty }| {
+        let (old, new) = (old.field(name), new.field(name));
         if field.replace {
             !new.is_known() || (old != new && !(is_empty(old) && is_empty(new)))
         } else {
-            forces_replacement(schema, &field.ty, old, new)
+            forces_replacement(schema, ty, old, new)
         }
     })
 }
@@ -50,7 +59,7 @@ fn has_replace_field(schema: &Schema, index: usize, seen: &mut BTreeSet<usize>) 
     if body.entity || !seen.insert(index) {
         return false;
     }
-    let mut configured = body.fields.iter().filter(|field| field.role != Role::Computed);
+    let mut configured = schema.bodies(body).flat_map(Struct::all_fields).filter(|field| field.role != Role::Computed);
     configured.any(|field| field.replace || field.ty.body().is_some_and(|inner| has_replace_field(schema, inner, seen)))
 }
 
@@ -61,11 +70,14 @@ fn pairs_by_key(old: &Value, new: &Value) -> Vec<[Value; 2]> {
 }
 
 /// Pairs blocks by name where they have one, and otherwise by position.
-fn pairs_in_list(body: &Struct, old: &Value, new: &Value) -> Vec<[Value; 2]> {
+fn pairs_in_list(schema: &Schema, body: &Struct, old: &Value, new: &Value) -> Vec<[Value; 2]> {
     let mut by_name: BTreeMap<&str, [Vec<&Value>; 2]> = BTreeMap::new();
     for (side, list) in [old, new].into_iter().enumerate() {
         for block in list.parts() {
-            let name = body.label().and_then(|label| block.unmarked().field(&label.name).as_str());
+            let name = schema
+                .body_of(body, block.unmarked())
+                .label()
+                .and_then(|label| block.unmarked().field(&label.name).as_str());
             by_name.entry(name.unwrap_or_default()).or_default()[side].push(block);
         }
     }

@@ -73,13 +73,16 @@ impl Schema {
         for body in &schema.structs {
             schema.check_struct(body).map_err(|why| format!("in the struct {}, {why}", body.name))?;
         }
+        (0..schema.structs.len()).for_each(|index| schema.link_variants(index));
         schema.structs.iter_mut().for_each(Struct::lay_out);
-        schema.find_secrets(0);
+        schema.mark_fields(0);
         for kind in types {
             schema
                 .new_kind(&kind.title(), kind.singleton)
                 .map_err(|why| format!("for the type `{}`, {why}", kind.title()))?;
-            if kind.name.contains('.') || !schema.structs.get(kind.body).is_some_and(|body| body.entity) {
+            if kind.name.contains('.')
+                || !schema.structs.get(kind.body).is_some_and(|body| body.entity && !body.is_enum())
+            {
                 return Err(format!("the type `{}` has no entity struct", kind.title()));
             }
             schema.kinds.push(kind);
@@ -99,6 +102,14 @@ impl Schema {
         if body.fields.len() > usize::from(u16::MAX) {
             return Err("there are too many fields".to_owned());
         }
+        self.check_variants(body)?;
+        names.extend([body.tag.as_str()]);
+        if let Some(rest) = &body.rest {
+            self.check_type(&rest.ty).map_err(|why| format!("for `{}`, {why}", rest.name))?;
+            if !matches!(rest.ty, Type::Map(_)) {
+                return Err(format!("`{}` takes the other attributes, and is no map", rest.name));
+            }
+        }
         for field in &body.fields {
             if !field.names().all(|name| is_identifier(name) && names.insert(name)) {
                 return Err(format!("a name of `{}` is invalid, reserved or used twice", field.name));
@@ -110,14 +121,32 @@ impl Schema {
         Ok(())
     }
 
-    fn check_type(&self, ty: &Type) -> Result<(), &'static str> {
-        match ty.layers().last() {
-            Some(Type::Struct(index)) if *index >= self.structs.len() => Err("a struct does not exist"),
-            Some(Type::Scalar(integer @ (Scalar::Signed(_) | Scalar::Unsigned(_)))) if integer.range().is_none() => {
-                Err("an integer has 1 to 128 bits")
-            }
-            _ => Ok(()),
+    fn check_variants(&self, body: &Struct) -> Result<(), &'static str> {
+        if body.is_enum() && (body.all_fields().next().is_some() || body.entity != body.tag.is_empty()) {
+            return Err("an enum has no fields, and has a tag unless it is an entity");
         }
+        let is_sound =
+            |variant: &Struct| !variant.is_enum() && variant.entity == body.entity && variant.tag == body.tag;
+        if !body.variants.iter().all(|variant| self.structs.get(variant.body).is_some_and(is_sound)) {
+            return Err("a variant has no struct that fits its enum");
+        }
+        Ok(())
+    }
+
+    fn check_type(&self, ty: &Type) -> Result<(), &'static str> {
+        for ty in ty.nested() {
+            match ty {
+                Type::Struct(index) if *index >= self.structs.len() => return Err("a struct does not exist"),
+                Type::Ref(targets) if targets.iter().any(|index| *index >= self.structs.len()) => {
+                    return Err("a struct does not exist");
+                }
+                Type::Scalar(integer @ (Scalar::Signed(_) | Scalar::Unsigned(_))) if integer.range().is_none() => {
+                    return Err("an integer has 1 to 128 bits");
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn check_role(&self, field: &Field) -> Result<(), &'static str> {

@@ -1,11 +1,14 @@
 //! The schema: plain data that drives checking, decoding, errors, docs and templates.
 
+pub(crate) mod body_rules;
 pub(crate) mod built_in;
+mod describe;
 mod json;
 pub(crate) mod rules;
 mod sort;
 pub mod table;
 mod types;
+mod variants;
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
@@ -14,13 +17,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::Str;
-use crate::value::Value;
 use crate::value::error::ValueError;
+use crate::value::{Value, collection};
+use body_rules::Count;
 pub(crate) use built_in::Reading;
 pub use sort::Sort;
 use table::Validator;
-pub(crate) use types::{Choice, Type};
+pub(crate) use types::{Choice, Restriction, Type};
 pub use types::{Form, Scalar};
+pub(crate) use variants::{Variant, VariantOf};
 
 /// An entity as its Rust type.
 pub type Typed = Box<dyn Any + Send + Sync>;
@@ -41,6 +46,9 @@ pub(crate) struct Kind {
     pub name: Str,
     #[serde(default, skip_serializing_if = "Str::is_empty")]
     pub subtype: Str,
+    /// Other subtypes that mean this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Str>,
     pub singleton: bool,
     pub provider: bool,
     /// It is read in each plan, and never created or destroyed.
@@ -55,6 +63,11 @@ pub(crate) struct Kind {
 pub(crate) type Build = fn(&Value) -> Result<Typed, ValueError>;
 
 impl Kind {
+    /// Whether a word is its subtype, or an alias of that.
+    pub fn has_subtype(&self, word: &str) -> bool {
+        self.subtype == word || self.aliases.iter().any(|alias| alias == word)
+    }
+
     /// As it was registered: `database.postgres`.
     pub fn title(&self) -> String {
         if self.subtype.is_empty() { self.name.to_string() } else { format!("{}.{}", self.name, self.subtype) }
@@ -69,14 +82,25 @@ impl Kind {
     }
 }
 
-/// A struct, with what is flattened into it.
+/// A struct with what is flattened into it, an enum with data, or one variant of that.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Struct {
     pub name: Str,
     pub doc: Str,
     pub entity: bool,
     pub fields: Vec<Field>,
-    /// The sorted keys of its values. An entity has its built-in fields among them, and not its labels.
+    /// The map that takes the attributes that no field does. In a value, its entries stand beside the fields.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<Box<Field>>,
+    /// The key that names the variant, in an enum that is no entity and in its variants; else empty.
+    #[serde(default, skip_serializing_if = "Str::is_empty")]
+    pub tag: Str,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<Variant>,
+    #[serde(skip)]
+    pub variant_of: Option<VariantOf>,
+    /// The sorted keys of its values, those of `rest` aside. A variant has its tag among them. An entity has its
+    /// built-in fields, and not its labels.
     #[serde(skip)]
     pub keys: Arc<[Str]>,
     #[serde(skip)]
@@ -91,7 +115,7 @@ pub(crate) struct Struct {
 impl Struct {
     /// The field with this name or alias, and its index.
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
-        self.fields.iter().enumerate().find(|(_, field)| field.names().any(|known| known == name))
+        self.fields.iter().enumerate().find(|(_, field)| field.has_name(name))
     }
 
     pub fn label(&self) -> Option<&Field> {
@@ -106,6 +130,59 @@ impl Struct {
     /// The place of a key among `keys`.
     pub fn slot(&self, key: &str) -> Option<usize> {
         crate::value::collection::position(&self.keys, key)
+    }
+
+    /// Whether a name is a field's, the tag or built in, so that `rest` does not take it.
+    pub fn has_key(&self, name: &str) -> bool {
+        self.slot(name).is_some() || self.field(name).is_some()
+    }
+
+    /// The type of what its values hold under a key.
+    pub fn type_of(&self, key: &str) -> Option<&Type> {
+        match self.field(key) {
+            Some((_, field)) => Some(&field.ty),
+            None if self.slot(key).is_some() => None,
+            None => self.rest.as_ref()?.ty.inner(),
+        }
+    }
+
+    /// Its fields, and `rest` if it has one.
+    pub fn all_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().chain(self.rest.as_deref())
+    }
+
+    pub fn holds_secret(&self) -> bool {
+        self.all_fields().any(|field| field.secret)
+    }
+
+    pub fn holds_paths(&self) -> bool {
+        self.all_fields().any(|field| field.holds_paths)
+    }
+
+    /// The object of these values, which are in the order of `keys`. A variant's tag is filled in.
+    pub fn value(&self, mut values: Vec<Value>, role: collection::Role) -> Value {
+        if let Some(VariantOf { name, .. }) = &self.variant_of
+            && let Some(slot) = self.slot(&self.tag)
+        {
+            values[slot] = Value::string(name.clone());
+        }
+        Value::record(self.keys.clone(), values, role)
+    }
+
+    /// One of its values with the entries of its `rest` map beside the fields.
+    pub fn with_rest(&self, value: &Value, rest: &Value) -> Value {
+        let (Some(own), Some(rest)) = (value.as_object(), rest.as_object()) else { return value.clone() };
+        if rest.keys.is_empty() {
+            return value.clone();
+        }
+        let entries: BTreeMap<Str, Value> = rest.cloned().chain(own.cloned()).collect();
+        Value::record(entries.keys().cloned().collect(), entries.into_values().collect(), own.role)
+    }
+
+    /// The entries of one of its values that belong to `rest`.
+    pub fn rest_entries<'v>(&self, value: &'v Value) -> impl Iterator<Item = (&'v Str, &'v Value)> {
+        let object = value.as_object().filter(|_| self.rest.is_some());
+        object.into_iter().flat_map(|object| object.iter()).filter(|(key, _)| !self.has_key(key))
     }
 }
 
@@ -131,6 +208,9 @@ pub(crate) struct Field {
     /// What is written for it may be, or may hold, a secret.
     #[serde(skip)]
     pub secret: bool,
+    /// It holds a path that is marked `relative`, at any depth.
+    #[serde(skip)]
+    pub holds_paths: bool,
     /// How what is written for it becomes its value. Only built-in blocks have fields that are not typed.
     #[serde(skip)]
     pub reading: Reading,
@@ -153,6 +233,7 @@ impl Field {
             validate: None,
             slot: None,
             secret: false,
+            holds_paths: false,
             reading: Reading::Typed,
         }
     }
@@ -161,14 +242,30 @@ impl Field {
         std::iter::once(&self.name).chain(&self.aliases)
     }
 
+    pub fn has_name(&self, name: &str) -> bool {
+        self.names().any(|known| known == name)
+    }
+
+    /// How many blocks it holds, if it is a field of blocks.
+    pub fn count(&self) -> Count {
+        match (self.role, &self.ty) {
+            (Role::Block, Type::List(_)) => Count::List,
+            (Role::Block, Type::Map(_)) => Count::ByName,
+            _ => Count::One,
+        }
+    }
+
     /// Whether it holds any number of blocks.
     pub fn is_repeated(&self) -> bool {
-        self.role == Role::Block && matches!(self.ty, Type::List(_) | Type::Map(_))
+        self.count() != Count::One
     }
 
     pub fn is_required(&self) -> bool {
-        matches!(self.role, Role::Attribute | Role::Block)
-            && !(self.optional || self.default.is_some() || self.ty.is_optional() || self.is_repeated())
+        body_rules::is_required(
+            self.role,
+            self.count(),
+            self.optional || self.default.is_some() || self.ty.is_optional(),
+        )
     }
 }
 
@@ -227,36 +324,5 @@ impl Schema {
     /// An entity's value as its Rust type; `None` if it has none.
     pub fn build(&self, sort: Sort, value: &Value) -> Result<Option<Typed>, ValueError> {
         self.kind(sort).build.map(|build| build(value)).transpose()
-    }
-
-    /// A type in words: `list of string`.
-    pub(crate) fn describe(&self, ty: &Type) -> String {
-        match ty {
-            Type::Scalar(scalar) => match scalar.range() {
-                Some((least, most)) if most <= u128::from(u16::MAX) => format!("whole number from {least} to {most}"),
-                Some((0, _)) => "whole number from 0".to_owned(),
-                _ => scalar.noun().to_owned(),
-            },
-            Type::Choice(choices) => {
-                let names: Vec<String> = choices.iter().map(|choice| crate::base::text::quote(&choice.name)).collect();
-                format!("one of {}", names.join(", "))
-            }
-            Type::Optional(inner) => self.describe(inner),
-            Type::List(inner) => format!("list of {}", self.describe(inner)),
-            Type::Set(inner) => format!("set of {}", self.describe(inner)),
-            Type::Map(inner) => format!("map of {}", self.describe(inner)),
-            Type::Sensitive(inner) => format!("sensitive {}", self.describe(inner)),
-            Type::Struct(index) if self.structs[*index].entity => {
-                let kinds = self.kinds.iter().filter(|kind| kind.body == *index);
-                let titles: Vec<String> = kinds.map(Kind::title).collect();
-                format!(
-                    "{} entity",
-                    if titles.is_empty() { self.structs[*index].name.to_string() } else { titles.join(" or ") }
-                )
-            }
-            Type::Struct(_) => "object".to_owned(),
-            Type::Foreign { name, form: Form::Text, .. } => format!("string ({name})"),
-            Type::Foreign { name, .. } => name.to_string(),
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! What makes a schema valid, whether it is registered from Rust types or read from JSON.
 
-use super::{Form, Kind, Role, Schema, Struct, Type};
+use super::{Field, Form, Kind, Role, Scalar, Schema, Struct, Type};
 use crate::base::address::name_fault;
 use crate::base::identifier::is_identifier;
 use crate::base::text::Str;
@@ -23,6 +23,9 @@ impl Struct {
         let own = self.fields.iter().filter(|field| !(self.entity && field.role == Role::Label));
         let mut keys: Vec<Str> = own.map(|field| field.name.clone()).collect();
         keys.extend(BUILT_IN.map(Str::new_static).into_iter().filter(|_| self.entity));
+        if !self.tag.is_empty() {
+            keys.push(self.tag.clone());
+        }
         keys.sort();
         keys.dedup();
         for field in &mut self.fields {
@@ -47,7 +50,7 @@ impl Schema {
                 .to_owned());
         }
         let clashes = |kind: &&Kind| {
-            kind.name == name && (kind.subtype.is_empty() || subtype.is_none_or(|new| kind.subtype == new))
+            kind.name == name && (kind.subtype.is_empty() || subtype.is_none_or(|new| kind.has_subtype(new)))
         };
         if let Some(taken) = self.kinds.iter().find(clashes) {
             return Err(format!("the name is taken: `{}` is registered already", taken.title()));
@@ -68,21 +71,38 @@ impl Schema {
         }
     }
 
-    /// Marks the fields that may hold a secret, at any depth. What serde reads cannot be seen into, so it may.
-    pub(crate) fn find_secrets(&mut self, first: usize) {
+    /// Marks the fields that may hold a secret, and those that hold a relative path, in the structs from `first` on.
+    pub(crate) fn mark_fields(&mut self, first: usize) {
+        // Structs may hold each other, so this goes on until nothing more is found.
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            for body in first..self.structs.len() {
-                for index in 0..self.structs[body].fields.len() {
-                    let secret = self.structs[body].fields[index].ty.layers().any(|layer| match layer {
-                        Type::Struct(inner) => {
-                            !self.structs[*inner].entity && self.structs[*inner].fields.iter().any(|field| field.secret)
-                        }
-                        other => matches!(other, Type::Sensitive(_) | Type::Foreign { form: Form::Serde, .. }),
-                    });
-                    changed |= std::mem::replace(&mut self.structs[body].fields[index].secret, secret) != secret;
+            for index in first..self.structs.len() {
+                let marks: Vec<(bool, bool)> = self.structs[index]
+                    .all_fields()
+                    .map(|field| (self.holds_secret(field), self.holds_paths(field)))
+                    .collect();
+                let Struct { fields, rest, .. } = &mut self.structs[index];
+                for (field, (secret, holds_paths)) in fields.iter_mut().chain(rest.as_deref_mut()).zip(marks) {
+                    changed |= field.secret != secret || field.holds_paths != holds_paths;
+                    field.secret = secret;
+                    field.holds_paths = holds_paths;
                 }
             }
         }
+    }
+
+    /// What serde reads cannot be seen into, so it may hold a secret. A whole entity is written as its address.
+    fn holds_secret(&self, field: &Field) -> bool {
+        field.ty.nested().into_iter().any(|ty| match ty {
+            Type::Struct(inner) => self.bodies(&self.structs[*inner]).any(|body| !body.entity && body.holds_secret()),
+            other => matches!(other, Type::Sensitive(_) | Type::Foreign { form: Form::Serde, .. }),
+        })
+    }
+
+    fn holds_paths(&self, field: &Field) -> bool {
+        field.ty.nested().into_iter().any(|ty| match ty {
+            Type::Struct(inner) => self.bodies(&self.structs[*inner]).any(Struct::holds_paths),
+            other => matches!(other, Type::Scalar(Scalar::RelativePath)),
+        })
     }
 }

@@ -9,16 +9,17 @@ use crate::value::error::ValueError;
 /// Decodes a value and runs the program's validator on it.
 pub type Validator = fn(&Value) -> Result<(), String>;
 
-/// Checks a value against a type that xcl cannot see into, and gives the value that references read.
-pub type Check = fn(&Value) -> Result<Value, ValueError>;
+/// Checks a value against a type that xcl cannot see into, and gives the value that references read. It adds any
+/// warnings to the list.
+pub type Check = fn(&Value, &mut Vec<ValueError>) -> Result<Value, ValueError>;
 
 /// What a field holds.
 #[derive(Clone, Copy)]
 pub enum Type {
     /// A single value, or any.
     Scalar(Scalar),
-    /// One of these strings; each comes with its help.
-    Choice(&'static [(&'static str, &'static str)]),
+    /// One of these strings.
+    Choice(&'static [Choice]),
     /// May be null.
     Optional(&'static Type),
     /// A list.
@@ -27,19 +28,49 @@ pub enum Type {
     Set(&'static Type),
     /// An object with any keys.
     Map(&'static Type),
+    /// A list with one element of each of these types.
+    Tuple(&'static [Type]),
+    /// Not every value of a type.
+    Restricted(&'static Type, Restriction),
+    /// The address of an entity of one of these types; of any entity if there are none.
+    Ref(&'static [fn() -> &'static Struct]),
     /// A secret.
     Sensitive(&'static Type),
-    /// A derived struct. It is behind a function, since constants that name each other are a cycle to rustc.
+    /// A derived struct or enum. It is behind a function, since constants that name each other are a cycle to rustc.
     Struct(fn() -> &'static Struct),
     /// A type that reads its value itself: its form, its Rust name and its check.
     Foreign(Form, fn() -> &'static str, Check),
 }
 
+/// What a value must be beyond being of its type.
+#[derive(Clone, Copy)]
+pub enum Restriction {
+    /// A number other than zero.
+    NonZero,
+    /// A list of exactly this many elements.
+    Length(usize),
+    /// A map whose keys are of this type.
+    Keys(&'static Type),
+    /// What the validators of a `Newtype` accept.
+    Validator(Validator),
+}
+
+/// One variant of a `Choice`.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    /// Its name in configuration.
+    pub name: &'static str,
+    /// Other names that it accepts.
+    pub aliases: &'static [&'static str],
+    /// Its doc comment.
+    pub doc: &'static str,
+}
+
 impl Type {
-    /// The type without `Option` and `Sensitive` around it.
+    /// The type without `Option`, `Sensitive` and any restriction around it.
     pub const fn bare(&self) -> &Type {
         match self {
-            Type::Optional(inner) | Type::Sensitive(inner) => inner.bare(),
+            Type::Optional(inner) | Type::Sensitive(inner) | Type::Restricted(inner, _) => inner.bare(),
             _ => self,
         }
     }
@@ -47,7 +78,7 @@ impl Type {
     /// Whether it takes null.
     pub const fn is_optional(&self) -> bool {
         match self {
-            Type::Sensitive(inner) => inner.is_optional(),
+            Type::Sensitive(inner) | Type::Restricted(inner, _) => inner.is_optional(),
             _ => matches!(self, Type::Optional(_)),
         }
     }
@@ -55,7 +86,11 @@ impl Type {
     /// Whether it is `Sensitive`, or a container of that.
     pub const fn is_sensitive(&self) -> bool {
         match self {
-            Type::Optional(inner) | Type::List(inner) | Type::Set(inner) | Type::Map(inner) => inner.is_sensitive(),
+            Type::Optional(inner)
+            | Type::List(inner)
+            | Type::Set(inner)
+            | Type::Map(inner)
+            | Type::Restricted(inner, _) => inner.is_sensitive(),
             _ => matches!(self, Type::Sensitive(_)),
         }
     }
@@ -74,6 +109,8 @@ pub enum Role {
     Label,
     /// It receives `Meta`.
     Meta,
+    /// From the attributes that no other field takes.
+    Rest,
     /// Its struct's fields are this one's own.
     Flatten(&'static Struct),
 }
@@ -132,7 +169,18 @@ impl Field {
     };
 }
 
-/// A derived struct.
+/// One variant of an enum with data.
+#[derive(Clone, Copy)]
+pub struct Variant {
+    /// Its name in configuration.
+    pub name: &'static str,
+    /// Other names that it accepts.
+    pub aliases: &'static [&'static str],
+    /// Its fields.
+    pub body: Struct,
+}
+
+/// A derived struct, an enum with data, or one variant of that.
 #[derive(Clone, Copy)]
 pub struct Struct {
     /// Its Rust name.
@@ -147,29 +195,33 @@ pub struct Struct {
     pub singleton: bool,
     /// Its fields, in written order.
     pub fields: &'static [Field],
+    /// The key that names the variant, in a `Block` that is an enum and in its variants; else empty.
+    pub tag: &'static str,
+    /// An enum's variants. It has no fields of its own.
+    pub variants: &'static [Variant],
     /// Its validator and those of the structs flattened into it, if there is any.
     pub validate: Option<Validator>,
 }
 
 impl Struct {
-    /// How many label fields and how many `meta` fields it has, through `flatten`.
-    pub const fn labels_and_metas(&self) -> (usize, usize) {
-        let (mut labels, mut metas, mut fields) = (0, 0, self.fields);
-        while let [field, rest @ ..] = fields {
-            let (more_labels, more_metas) = match field.role {
-                Role::Label => (1, 0),
-                Role::Meta => (0, 1),
-                Role::Flatten(base) => base.labels_and_metas(),
-                _ => (0, 0),
+    /// How many label, `meta` or `rest` fields it has, through `flatten`.
+    pub const fn count(&self, role: Role) -> usize {
+        let mut count = 0;
+        let mut fields = self.fields;
+        while let [field, others @ ..] = fields {
+            count += match (field.role, role) {
+                (Role::Flatten(base), _) => base.count(role),
+                (Role::Label, Role::Label) | (Role::Meta, Role::Meta) | (Role::Rest, Role::Rest) => 1,
+                _ => 0,
             };
-            (labels, metas, fields) = (labels + more_labels, metas + more_metas, rest);
+            fields = others;
         }
-        (labels, metas)
+        count
     }
 
     /// Whether an entity of this type has no name.
     pub const fn is_singleton(&self) -> bool {
-        self.singleton || matches!(self.labels_and_metas(), (0, 0))
+        self.singleton || (self.variants.is_empty() && self.count(Role::Label) + self.count(Role::Meta) == 0)
     }
 
     /// Calls `visit` on each field, through `flatten`.

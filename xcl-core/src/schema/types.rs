@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::table::Check;
+use super::table::{Check, Validator};
 use crate::base::text::Str;
+use crate::value::Value;
 
 /// A type without parts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,12 +16,20 @@ pub enum Scalar {
     Bool,
     /// Text.
     String,
+    /// One character.
+    Char,
     /// A file's path.
     Path,
+    /// A file's path, which starts at the directory of the file that it is written in.
+    RelativePath,
     /// A length of time.
     Duration,
     /// An IP address.
     IpAddress,
+    /// An IP address of version 4.
+    Ipv4Address,
+    /// An IP address of version 6.
+    Ipv6Address,
     /// An IP address and a port.
     SocketAddress,
     /// A signed integer of this many bits.
@@ -47,9 +56,13 @@ impl Scalar {
             Scalar::Any => "any value",
             Scalar::Bool => "bool",
             Scalar::String => "string",
+            Scalar::Char => "single character",
             Scalar::Path => "path",
+            Scalar::RelativePath => "path, relative to the file",
             Scalar::Duration => "duration",
             Scalar::IpAddress => "IP address",
+            Scalar::Ipv4Address => "IPv4 address",
+            Scalar::Ipv6Address => "IPv6 address",
             Scalar::SocketAddress => "IP address and port",
             Scalar::Signed(_) | Scalar::Unsigned(_) => "whole number",
             Scalar::Float(_) => "number",
@@ -77,8 +90,13 @@ pub(crate) enum Type {
     List(Box<Type>),
     Set(Box<Type>),
     Map(Box<Type>),
+    Tuple(Vec<Type>),
     Sensitive(Box<Type>),
+    Restricted(Box<Type>, Restriction),
+    /// A struct, or an enum with data.
     Struct(usize),
+    /// The address of an entity of one of these structs; of any entity if there are none.
+    Ref(Vec<usize>),
     Foreign {
         name: Str,
         form: Form,
@@ -89,9 +107,27 @@ pub(crate) enum Type {
     Scalar(Scalar),
 }
 
+/// What a value must be beyond being of its type.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Restriction {
+    NonZero,
+    /// A list of exactly this many elements.
+    Length(usize),
+    /// A map whose keys are of this type.
+    Keys(Box<Type>),
+    /// The validator of a `Newtype`, which a schema from JSON lacks.
+    Validator {
+        #[serde(skip)]
+        validate: Option<Validator>,
+    },
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Choice {
     pub name: Str,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Str>,
     pub doc: Str,
 }
 
@@ -103,32 +139,79 @@ impl Type {
             | Type::List(inner)
             | Type::Set(inner)
             | Type::Map(inner)
-            | Type::Sensitive(inner) => Some(inner),
+            | Type::Sensitive(inner)
+            | Type::Restricted(inner, _) => Some(inner),
             _ => None,
         }
     }
 
-    /// This type and each one inside it, outermost first.
+    /// This type and each one inside it, outermost first. They end at a tuple.
     pub fn layers(&self) -> impl Iterator<Item = &Type> {
         std::iter::successors(Some(self), |layer| layer.inner())
     }
 
-    /// The type without `Optional` and `Sensitive` around it.
+    /// This type and every one inside it, the members of tuples and the keys of maps too, but not a struct's fields.
+    pub fn nested(&self) -> Vec<&Type> {
+        let mut all = Vec::new();
+        for layer in self.layers() {
+            all.push(layer);
+            match layer {
+                Type::Tuple(members) => all.extend(members.iter().flat_map(Type::nested)),
+                Type::Restricted(_, Restriction::Keys(keys)) => all.extend(keys.nested()),
+                _ => {}
+            }
+        }
+        all
+    }
+
+    /// The type without `Optional`, `Sensitive` and `Restricted` around it.
     pub fn bare(&self) -> &Type {
-        self.layers().find(|layer| !matches!(layer, Type::Optional(_) | Type::Sensitive(_))).unwrap_or(self)
+        match self {
+            Type::Optional(inner) | Type::Sensitive(inner) | Type::Restricted(inner, _) => inner.bare(),
+            _ => self,
+        }
     }
 
     pub fn is_optional(&self) -> bool {
-        matches!(self.layers().find(|layer| !matches!(layer, Type::Sensitive(_))), Some(Type::Optional(_)))
+        match self {
+            Type::Sensitive(inner) | Type::Restricted(inner, _) => inner.is_optional(),
+            _ => matches!(self, Type::Optional(_)),
+        }
     }
 
     /// Whether its values are secret as a whole.
     pub fn is_sensitive(&self) -> bool {
-        matches!(self.layers().find(|layer| !matches!(layer, Type::Optional(_))), Some(Type::Sensitive(_)))
+        match self {
+            Type::Optional(inner) | Type::Restricted(inner, _) => inner.is_sensitive(),
+            _ => matches!(self, Type::Sensitive(_)),
+        }
     }
 
     /// The struct at its core.
     pub fn body(&self) -> Option<usize> {
         if let Some(Type::Struct(index)) = self.layers().last() { Some(*index) } else { None }
+    }
+
+    /// Whether it is a `Ref` or an `Address`, or a container of them.
+    pub fn holds_refs(&self) -> bool {
+        matches!(self.layers().last(), Some(Type::Ref(_)))
+    }
+
+    /// The type of the part at a position in a list, a set, a map or a tuple.
+    pub fn part(&self, position: usize) -> Option<&Type> {
+        match self.bare() {
+            Type::Tuple(members) => members.get(position),
+            other => other.inner(),
+        }
+    }
+
+    /// A list, a set, a map or a tuple of this type with each part changed. It stays secret if it is.
+    pub fn map_parts(&self, value: &Value, mut change: impl FnMut(&Type, &Value) -> Value) -> Value {
+        let mut position = 0;
+        let changed = value.unmarked().map_parts(|part| {
+            position += 1;
+            self.part(position - 1).map_or_else(|| part.clone(), |ty| change(ty, part))
+        });
+        changed.marked_if(value.is_marked())
     }
 }

@@ -48,6 +48,21 @@ impl Value {
         self.as_list().ok_or_else(|| self.unfit("a list"))
     }
 
+    /// The elements of a list that has exactly this many.
+    pub(crate) fn to_list_of(&self, length: usize) -> Result<&[Value], ValueError> {
+        self.as_list().filter(|items| items.len() == length).ok_or_else(|| self.wrong_length(length))
+    }
+
+    /// The error for a value that is not a list of this length.
+    pub(crate) fn wrong_length(&self, length: usize) -> ValueError {
+        let wanted = format!("a list of {length} element{}", if length == 1 { "" } else { "s" });
+        match self.as_list() {
+            Some(items) => ValueError::invalid(format!("expected {wanted}"))
+                .detailed(format!("expected {wanted}, found {}", items.len())),
+            None => self.unfit(wanted),
+        }
+    }
+
     pub(crate) fn to_object(&self) -> Result<&Object, ValueError> {
         self.as_object().ok_or_else(|| self.unfit("an object"))
     }

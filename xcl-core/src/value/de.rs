@@ -234,7 +234,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     ) -> Result<V::Value, ValueError> {
         match (name, fields, self.0.as_str()) {
             ("Duration", ["secs", "nanos"], Some(text)) => {
-                let length = duration::from_text(text).ok_or_else(|| self.0.unfit(duration::FORM).redacted_if(true))?;
+                let length =
+                    duration::from_text(text).ok_or_else(|| self.0.unfit(duration::FIELD_FORM).redacted_if(true))?;
                 Reader(&[length.as_secs(), length.subsec_nanos().into()].into()).deserialize_any(visitor)
             }
             _ => self.deserialize_any(visitor),

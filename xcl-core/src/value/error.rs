@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Value;
 use super::print::brief;
+use super::scrub::scrub;
 use crate::base::limits::Limits;
 use crate::base::path::{Segment, spell};
 use crate::diagnostic::{Code, Problem};
@@ -19,6 +20,8 @@ pub struct ValueError(pub(crate) Box<Fault>);
 pub(crate) struct Fault {
     pub code: Code,
     pub kind: FaultKind,
+    /// It stops nothing.
+    pub is_warning: bool,
     /// The message without any part of a value.
     pub safe_message: String,
     /// The message for when no secret is involved.
@@ -40,6 +43,8 @@ pub(crate) enum FaultKind {
     Null,
     /// Values have no common type, and objects in them that have different keys are the only reason.
     UnlikeObjects,
+    /// The key at the end of its path is at fault, not the value under it.
+    Key,
     Other,
 }
 
@@ -50,16 +55,15 @@ impl ValueError {
     }
 
     pub(crate) fn coded(code: Code, safe_message: impl Into<String>) -> Self {
-        let safe_message = safe_message.into();
-        let (notes, path) = (Vec::new(), Vec::new());
         ValueError(Box::new(Fault {
             code,
             kind: FaultKind::Other,
-            safe_message,
+            is_warning: false,
+            safe_message: safe_message.into(),
             detailed_message: None,
             suggestion: None,
-            notes,
-            path,
+            notes: Vec::new(),
+            path: Vec::new(),
             argument: None,
         }))
     }
@@ -92,6 +96,26 @@ impl ValueError {
             self.0.kind = FaultKind::Null;
         }
         self
+    }
+
+    /// Says that the key at the end of its path is at fault.
+    pub(crate) fn blame_key(&mut self) {
+        self.0.kind = FaultKind::Key;
+    }
+
+    /// Whether it belongs at the key that ends its path, rather than at the value under it.
+    pub(crate) fn is_about_key(&self) -> bool {
+        self.0.kind == FaultKind::Key
+            || matches!(self.0.code, Code::UnknownAttribute | Code::Computed | Code::Deprecated)
+    }
+
+    pub(crate) fn warning(mut self) -> Self {
+        self.0.is_warning = true;
+        self
+    }
+
+    pub(crate) fn is_warning(&self) -> bool {
+        self.0.is_warning
     }
 
     /// Adds a reason that may quote a value.
@@ -152,6 +176,7 @@ impl ValueError {
 
     pub(crate) fn into_problem(self) -> Problem {
         let problem = Problem::new(self.0.code, self.message()).suggest(self.0.suggestion.as_deref());
+        let problem = if self.0.is_warning { problem.warning() } else { problem };
         self.0.notes.into_iter().fold(problem, Problem::note)
     }
 }
@@ -173,4 +198,9 @@ pub(crate) fn refuse_secret() -> ValueError {
 
 pub(crate) fn too_deep(limits: &Limits) -> ValueError {
     ValueError::limit(format!("this value is nested more than {} deep, the limit for a value", limits.value_depth))
+}
+
+/// The error for what a validator says of a value.
+pub(crate) fn not_valid(message: &str, value: &Value) -> ValueError {
+    ValueError::coded(Code::Validation, "the value is not valid").detailed(scrub(message, [value]))
 }

@@ -10,7 +10,7 @@ use xcl_core::render::{self, text};
 use xcl_core::run::{Entry, Evaluation};
 use xcl_core::schema::{Schema, Sort, Typed};
 
-use crate::{Address, Code, Diagnostic, Entity, Error, Graph, TextOptions, Value};
+use crate::{Address, Code, Diagnostic, Entity, Error, Graph, Ref, TextOptions, Value};
 
 /// Evaluated entities, outputs and variables, without their Rust types.
 struct Entries {
@@ -40,10 +40,15 @@ impl Entries {
         if let Origin::Evaluation(evaluation) = &self.origin { Some(evaluation) } else { None }
     }
 
-    fn position(&self, address: &str) -> Result<usize, Error> {
-        let index = self.by_address.get_or_init(|| {
+    /// The place of each entry, by its address.
+    fn index(&self) -> &HashMap<String, usize> {
+        self.by_address.get_or_init(|| {
             self.list.iter().enumerate().map(|(place, entry)| (entry.address.to_string(), place)).collect()
-        });
+        })
+    }
+
+    fn position(&self, address: &str) -> Result<usize, Error> {
+        let index = self.index();
         index.get(address).copied().ok_or_else(|| {
             let mut owners = address.match_indices(['.', '[']).take(64).map(|(end, _)| &address[..end]);
             let problem = Problem::new(
@@ -135,6 +140,17 @@ impl Config {
             Problem::new(Code::NotFound, format!("`{address}` is not of the type {}", T::__XCL_STRUCT.name))
                 .into_error()
         })
+    }
+
+    /// The entity at an address, if there is one of this type.
+    pub fn get<T: Entity>(&self, address: &Address) -> Option<&T> {
+        let place = *self.entries.index().get(&address.to_string())?;
+        self.typed[place].as_ref()?.downcast_ref()
+    }
+
+    /// The entity that a [`Ref`] names. For a `Ref` of several types, use [`get`](Self::get) with its address.
+    pub fn resolve<T: Entity>(&self, reference: &Ref<T>) -> Result<&T, Error> {
+        self.find(&reference.to_string())
     }
 
     /// Every entity of a type, in modules too: dependencies first, then as written.

@@ -36,8 +36,9 @@ impl Registry {
     /// Registers a provider's entity type, as [`register`](Self::register) does, and the provider for it.
     #[cfg(feature = "apply")]
     pub fn provide<P: crate::Provider>(&mut self, name: &str, provider: P) -> Result<(), Error> {
-        let kind = Arc::make_mut(&mut self.schema).register::<P::Entity>(name, true).map_err(Problem::into_error)?;
-        self.providers.insert(kind, Arc::new(provider));
+        let kinds = Arc::make_mut(&mut self.schema).register::<P::Entity>(name, true).map_err(Problem::into_error)?;
+        let provider: Arc<dyn crate::engine::AnyProvider> = Arc::new(provider);
+        self.providers.extend(kinds.map(|kind| (kind, provider.clone())));
         Ok(())
     }
 

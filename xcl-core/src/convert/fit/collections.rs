@@ -1,0 +1,79 @@
+//! Lists, sets, tuples and maps.
+
+use foldhash::HashSet;
+
+use super::Fitter;
+use super::entity::is_disabled_target;
+use crate::base::path::Segment;
+use crate::base::text::clip;
+use crate::schema::Type;
+use crate::value::error::ValueError;
+use crate::value::unify::as_set;
+use crate::value::{Value, collection};
+
+impl Fitter<'_> {
+    /// The elements of a list, without the disabled entities among references.
+    pub(super) fn elements(&mut self, ty: &Type, value: &Value) -> Result<Vec<Value>, ValueError> {
+        let items = value.to_list()?;
+        let mut fitted = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            if !is_disabled_target(ty, item) {
+                fitted.push(self.inside(Segment::Index(index), |this| this.value(ty, item)));
+            }
+        }
+        Ok(fitted)
+    }
+
+    pub(super) fn set(&mut self, ty: &Type, value: &Value) -> Result<Value, ValueError> {
+        let mut items = self.elements(ty, value)?;
+        if !items.iter().all(Value::is_known) {
+            return Ok(Value::UNKNOWN);
+        }
+        if !matches!(ty.bare(), Type::Ref(_)) {
+            return Ok(Value::list(as_set(items)));
+        }
+        // References are equal and ordered by their addresses, wherever their blocks are written.
+        let address = |reference: &Value| reference.field("meta").field("id").clone();
+        items.sort_by(|a, b| address(a).order(&address(b)));
+        items.dedup_by_key(|reference| address(reference));
+        Ok(Value::list(items))
+    }
+
+    pub(super) fn tuple(&mut self, members: &[Type], value: &Value) -> Result<Value, ValueError> {
+        let items = value.to_list_of(members.len())?.iter().zip(members).enumerate();
+        let fitted = items.map(|(index, (item, ty))| self.inside(Segment::Index(index), |this| this.value(ty, item)));
+        Ok(Value::list(fitted.collect()))
+    }
+
+    pub(super) fn map(&mut self, ty: &Type, value: &Value) -> Result<Value, ValueError> {
+        let object = value.to_object()?;
+        if object.values.iter().any(|item| is_disabled_target(ty, item)) {
+            let enabled = object.cloned().filter(|(_, item)| !is_disabled_target(ty, item));
+            return self.map(ty, &Value::object(enabled.collect()));
+        }
+        let items =
+            object.iter().map(|(key, item)| self.inside(Segment::Key(key.clone()), |this| this.value(ty, item)));
+        Ok(Value::record(object.keys.clone(), items.collect(), collection::Role::Plain))
+    }
+
+    /// A map with each key converted to a type, and then written as text again.
+    pub(super) fn keys(&mut self, ty: &Type, map: &Value) -> Value {
+        let Some(object) = map.as_object() else { return map.clone() };
+        let mut entries = Vec::with_capacity(object.keys.len());
+        let mut seen = HashSet::default();
+        for (written, item) in object.iter() {
+            let errors = self.errors.len();
+            self.inside(Segment::Key(written.clone()), |this| {
+                let converted = this.value(ty, &Value::string(written.clone()));
+                let key = converted.to_text().unwrap_or_else(|_| written.clone());
+                if !seen.insert(key.clone()) {
+                    let error = ValueError::invalid("another key means the same");
+                    this.fail(error.detailed(format!("another key means `{}` too", clip(&key))));
+                }
+                entries.push((key, item.clone()));
+            });
+            self.errors[errors..].iter_mut().for_each(ValueError::blame_key);
+        }
+        Value::object(entries)
+    }
+}

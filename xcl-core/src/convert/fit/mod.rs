@@ -1,0 +1,230 @@
+//! Fits a value to a type of the schema: converts it, applies defaults and validators, and keeps secrets in their
+//! place. What is unknown stays unknown, so one pass serves `load`, `validate` and `plan`.
+
+mod collections;
+mod entity;
+mod object;
+
+use std::path::Path;
+
+use super::paths;
+use super::record::choose;
+use crate::base::limits::Limits;
+use crate::base::path::Segment;
+use crate::diagnostic::Code;
+use crate::schema::body_rules::Mistake;
+use crate::schema::table::Validator;
+use crate::schema::{Choice, Field, Form, Restriction, Role, Scalar, Schema, Struct, Type};
+use crate::value::collection;
+use crate::value::error::{ValueError, not_valid, refuse_secret};
+use crate::value::number::Number;
+use crate::value::{Repr, Value};
+
+/// How many errors of one value are collected.
+const MOST_ERRORS: usize = 1000;
+
+pub(crate) struct Fitter<'a> {
+    schema: &'a Schema,
+    limits: &'a Limits,
+    /// What a computed field reads as.
+    computed: Value,
+    /// Where a relative path starts; the working directory if this is empty.
+    pub directory: &'a Path,
+    path: Vec<Segment>,
+    /// The length that the path had where a secret began.
+    secret_from: Option<usize>,
+    /// Errors, and warnings.
+    pub errors: Vec<ValueError>,
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(schema: &'a Schema, limits: &'a Limits, computed: Value) -> Self {
+        let directory = Path::new("");
+        Fitter { schema, limits, computed, directory, path: Vec::new(), secret_from: None, errors: Vec::new() }
+    }
+
+    /// Records an error at the current path, and gives the value that stands in for what failed.
+    fn fail(&mut self, error: ValueError) -> Value {
+        let mut error = error.redacted_if(self.secret_from.is_some());
+        let shown = &self.path[..self.secret_from.unwrap_or(self.path.len())];
+        error.0.path.splice(..0, shown.iter().cloned());
+        self.errors.push(error);
+        Value::UNKNOWN
+    }
+
+    /// Whether there has been no error since there were `count` errors and warnings.
+    fn is_sound_since(&self, count: usize) -> bool {
+        self.errors[count..].iter().all(ValueError::is_warning)
+    }
+
+    fn inside<T>(&mut self, segment: Segment, fit: impl FnOnce(&mut Self) -> T) -> T {
+        self.path.push(segment);
+        let result = fit(self);
+        self.path.pop();
+        result
+    }
+
+    pub fn value(&mut self, ty: &Type, value: &Value) -> Value {
+        if self.errors.len() >= MOST_ERRORS && !self.is_sound_since(MOST_ERRORS - 1) {
+            return Value::UNKNOWN;
+        }
+        if is_converted(ty, value) {
+            return value.clone();
+        }
+        self.try_value(ty, value).unwrap_or_else(|error| self.fail(error))
+    }
+
+    fn try_value(&mut self, ty: &Type, value: &Value) -> Result<Value, ValueError> {
+        match ty {
+            Type::Optional(inner) if is_absent(inner, value) => Ok(Value::NULL),
+            Type::Optional(inner) => self.try_value(inner, value),
+            Type::Sensitive(inner) => Ok(self.secret(inner, value)),
+            Type::Restricted(inner, restriction) => self.restricted(inner, restriction, value),
+            Type::Foreign { form: Form::Own | Form::Serde, check: Some(check), .. } if value.is_known() => {
+                let mut warnings = Vec::new();
+                let checked = check(value, &mut warnings).map_err(|error| error.redacted_if(value.is_sensitive()));
+                warnings.into_iter().for_each(|warning| _ = self.fail(warning));
+                checked
+            }
+            // Without the Rust type, it cannot be told which parts of a serde value are secrets.
+            Type::Foreign { form: Form::Serde, check: None, .. } => Ok(Value::UNKNOWN),
+            Type::Foreign { form: Form::Own | Form::Serde, .. } => Ok(value.clone()),
+            // A secret list is a list of secrets. The keys of a secret map are secret, and no map's keys can be.
+            Type::List(inner) if value.is_marked() && inner.is_sensitive() => {
+                let spread = value.unmarked().map_parts(|item| item.clone().marked_if(true));
+                self.try_value(ty, &spread).map_err(|error| error.redacted_if(true))
+            }
+            _ if value.is_marked() && ty.holds_refs() => Err(entity::refuse_secret_reference()),
+            _ if value.is_marked() => Err(refuse_secret()),
+            _ if value.is_unknown() => Ok(Value::UNKNOWN),
+            Type::Scalar(Scalar::RelativePath) => paths::joined(self.directory, &value.to_text()?),
+            Type::Scalar(scalar) => scalar.convert(value),
+            Type::Choice(choices) => choice(choices, value),
+            Type::Foreign { check: Some(check), .. } => check(value, &mut Vec::new()),
+            Type::Foreign { check: None, .. } => value.to_text().map(Value::string),
+            Type::List(inner) => self.elements(inner, value).map(Value::list),
+            Type::Set(inner) => self.set(inner, value),
+            Type::Map(inner) => self.map(inner, value),
+            Type::Tuple(members) => self.tuple(members, value),
+            Type::Ref(targets) => self.reference(targets, value),
+            Type::Struct(index) => match &self.schema.structs[*index] {
+                body if body.entity => self.whole_entity(*index, value),
+                body if body.is_enum() => self.variant(body, value),
+                body => Ok(self.object(body, value.to_object()?)),
+            },
+        }
+    }
+
+    fn secret(&mut self, ty: &Type, value: &Value) -> Value {
+        let outer = self.secret_from;
+        self.secret_from.get_or_insert(self.path.len());
+        let secret = self.value(ty, &value.reveal());
+        self.secret_from = outer;
+        let is_set = !secret.is_null();
+        secret.marked_if(is_set)
+    }
+
+    fn restricted(&mut self, ty: &Type, restriction: &Restriction, value: &Value) -> Result<Value, ValueError> {
+        let errors = self.errors.len();
+        let converted = match (restriction, ty) {
+            (Restriction::NonZero, Type::Scalar(scalar)) if !value.is_unknown() => scalar.convert_nonzero(value)?,
+            _ => self.try_value(ty, value)?,
+        };
+        match restriction {
+            Restriction::Length(length) if !converted.is_unknown() => _ = converted.to_list_of(*length)?,
+            Restriction::Keys(keys) => return Ok(self.keys(keys, &converted)),
+            Restriction::Validator { validate } if self.is_sound_since(errors) => self.validate(*validate, &converted),
+            _ => {}
+        }
+        Ok(converted)
+    }
+
+    /// The value that is written for a field, converted and validated.
+    pub fn field(&mut self, field: &Field, value: &Value) -> Value {
+        let errors = self.errors.len();
+        let converted = self.value(&field.ty, value);
+        if self.is_sound_since(errors) {
+            self.validate(field.validate, &converted);
+        }
+        converted
+    }
+
+    /// Runs a struct's validator, once all that configuration gives it is known.
+    pub fn validate_struct(&mut self, body: &Struct, value: &Value) {
+        if body.validate.is_some() {
+            self.validate(body.validate, &crate::convert::computed::without_computed(self.schema, body, value));
+        }
+    }
+
+    /// A validator sees a `Sensitive` and must reveal it to quote it; what it quotes whole is taken out again.
+    pub fn validate(&mut self, validator: Option<Validator>, value: &Value) {
+        if let Some(validate) = validator
+            && value.is_known()
+            && let Err(message) = validate(value)
+        {
+            self.fail(not_valid(&message, value));
+        }
+    }
+}
+
+/// Whether an optional field whose value would be of this type has none.
+fn is_absent(ty: &Type, value: &Value) -> bool {
+    value.is_null() || (value.unmarked().is_null() && ty.is_sensitive()) || entity::is_disabled_target(ty, value)
+}
+
+/// The name of the choice that a value is, by its name or an alias.
+fn choice(choices: &[Choice], value: &Value) -> Result<Value, ValueError> {
+    let has_alias = |choice: &Choice| value.to_text().is_ok_and(|text| choice.aliases.contains(&text));
+    let position = match choices.iter().position(has_alias) {
+        Some(position) => position,
+        None => choose(value, choices.iter().map(|choice| choice.name.as_str()))?,
+    };
+    Ok(Value::string(choices[position].name.clone()))
+}
+
+/// Whether a value is plainly what converting it would give, so that it can be shared and not copied.
+fn is_converted(ty: &Type, value: &Value) -> bool {
+    let all = |inner| value.parts().iter().all(|part| is_converted(inner, part));
+    match (ty, &value.0) {
+        (Type::Scalar(Scalar::String), Repr::String(_)) | (Type::Scalar(Scalar::Bool), Repr::Bool(_)) => true,
+        (Type::Scalar(scalar), Repr::Number(Number::Small(number))) => {
+            scalar.range().is_some_and(|(least, most)| i128::from(*number) >= least && *number.max(&0) as u128 <= most)
+        }
+        (Type::Optional(inner), _) => is_converted(inner, value),
+        (Type::List(inner), Repr::List(_)) => all(inner),
+        (Type::Map(inner), Repr::Object(object)) => object.role == collection::Role::Plain && all(inner),
+        _ => false,
+    }
+}
+
+pub(crate) fn set_computed(field: &Field) -> ValueError {
+    Mistake::Computed.error(&field.name)
+}
+
+pub(crate) fn deprecated(field: &Field, advice: &str) -> ValueError {
+    let separator = if advice.is_empty() { "" } else { ": " };
+    ValueError::coded(Code::Deprecated, format!("`{}` is deprecated{separator}{advice}", field.name)).warning()
+}
+
+/// The error for a required field that is left out, with its help and how to write it.
+pub(crate) fn missing(schema: &Schema, field: &Field) -> ValueError {
+    let name = &field.name;
+    let mut error = Mistake::Missing(field.role).error(name);
+    let summary = field.doc.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+    if !summary.is_empty() {
+        error = error.note(format!("{name}: {summary}"));
+    }
+    match (field.role, field.ty.body().map(|body| &schema.structs[body])) {
+        (Role::Block, Some(body)) if body.is_enum() => {
+            error.note(format!("add: {name} \"<variant>\" {{ … }}")).note(object::variants_note(body))
+        }
+        (Role::Block, _) => error.note(format!("add: {name} {{ … }}")),
+        _ => error.note(format!("add: {name} = <{}>", schema.describe(&field.ty))),
+    }
+}
+
+/// Whether a value holds something that the language cannot express.
+pub(crate) fn is_opaque(value: &Value) -> bool {
+    let inner = value.unmarked();
+    matches!(inner.0, Repr::Opaque(_)) || inner.parts().iter().any(is_opaque)
+}

@@ -1,0 +1,195 @@
+//! Structs and enums that are written as object values, and fields that are left out.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Fitter, MOST_ERRORS, deprecated, missing};
+use crate::base::path::Segment;
+use crate::base::suggest;
+use crate::base::text::{Str, clip};
+use crate::convert::paths;
+use crate::schema::body_rules::{Mistake, Written, check_form};
+use crate::schema::{DefaultValue, Field, Role, Struct, Type};
+use crate::value::Value;
+use crate::value::collection::{self, Object};
+use crate::value::error::{ValueError, refuse_secret, too_deep};
+use crate::value::meta::BUILT_IN;
+
+pub(super) fn variants_note(body: &Struct) -> String {
+    format!("the variants are: {}", suggest::listing(body.variant_names()))
+}
+
+impl Fitter<'_> {
+    /// An enum: an object whose tag names the variant, or that name alone.
+    pub(super) fn variant(&mut self, body: &Struct, value: &Value) -> Result<Value, ValueError> {
+        if value.as_str().is_some() {
+            let variant = self.named_variant(body, value)?;
+            let needed: Vec<&str> =
+                variant.fields.iter().filter(|field| field.is_required()).map(|field| field.name.as_str()).collect();
+            if !needed.is_empty() {
+                let entries: String = needed.iter().map(|name| format!(", {name} = …")).collect();
+                let error = ValueError::invalid(format!("this variant needs `{}`", needed.join("`, `")));
+                return Err(error.note(format!("write it as an object: {{ {} = \"…\"{entries} }}", body.tag)));
+            }
+            return Ok(self.object(variant, Value::object(Vec::new()).to_object()?));
+        }
+        let Some(object) = value.as_object() else {
+            return Err(value.unfit("an object, or the name of a variant").note(variants_note(body)));
+        };
+        let tag = value.field(&body.tag);
+        if tag.is_null() {
+            let near = suggest::nearest_sorted(&body.tag, &object.keys);
+            let error = match near.filter(|key| self.schema.bodies(body).all(|other| other.field(key).is_none())) {
+                Some(key) => unknown_key(Mistake::Unknown(Written::Key), key).suggest(Some(&body.tag)),
+                None => Mistake::NoTag.error(&body.tag),
+            };
+            return Err(error.note(variants_note(body)));
+        }
+        if tag.is_unknown() && !tag.is_marked() {
+            return Ok(Value::UNKNOWN);
+        }
+        let variant = self.named_variant(body, tag).map_err(|error| error.inside(Segment::Field(body.tag.clone())))?;
+        Ok(self.object(variant, object))
+    }
+
+    fn named_variant<'s>(&self, body: &Struct, name: &Value) -> Result<&'s Struct, ValueError>
+    where
+        Self: 's,
+    {
+        if name.is_marked() {
+            return Err(refuse_secret());
+        }
+        let name = name.to_text().map_err(|error| error.note(variants_note(body)))?;
+        self.schema.variant(body, &name).ok_or_else(|| {
+            let error = Mistake::UnknownVariant(Written::Key).error_quoting(&clip(&name));
+            error.suggest(suggest::nearest(&name, body.variant_names())).note(variants_note(body))
+        })
+    }
+
+    pub(super) fn object(&mut self, body: &Struct, given: &Object) -> Value {
+        // Only a value that was made for this very struct has its keys.
+        if Arc::ptr_eq(&given.keys, &body.keys) && (given.summary.sensitive || !body.holds_secret()) {
+            return given.map(|_, value| value.clone());
+        }
+        if self.path.len() > self.limits.value_depth {
+            return self.fail(too_deep(self.limits));
+        }
+        let errors = self.errors.len();
+        let strays = stray_keys(body, given);
+        let misspelt = if body.rest.is_some() { Vec::new() } else { self.unknown_keys(body, &strays) };
+        let mut values: Vec<Value> = body.keys.iter().map(|key| given.get(key).cloned().unwrap_or_default()).collect();
+        for field in &body.fields {
+            if let Some(slot) = field.slot {
+                values[slot] = self.entry(body, field, given, misspelt.contains(&field.name.as_str()));
+            }
+        }
+        let mut value = body.value(values, collection::Role::Plain);
+        if let Some(rest) = &body.rest {
+            let entries = strays.iter().filter_map(|key| Some(((*key).clone(), given.get(key)?)));
+            let rest_value = self.rest(rest, entries);
+            if self.is_sound_since(errors) {
+                self.validate(rest.validate, &rest_value);
+            }
+            value = body.with_rest(&value, &rest_value);
+        }
+        if self.is_sound_since(errors) {
+            self.validate_struct(body, &value);
+        }
+        value
+    }
+
+    /// The map that a `rest` field holds. An entry that is null is left out, as any optional attribute is.
+    fn rest<'v>(&mut self, field: &Field, entries: impl Iterator<Item = (Str, &'v Value)>) -> Value {
+        let mut fitted = Vec::new();
+        for (key, value) in entries.filter(|(_, value)| !value.is_null()) {
+            let ty = field.ty.inner().unwrap_or(&field.ty);
+            fitted.push((key.clone(), self.inside(Segment::Field(key), |this| this.value(ty, value))));
+        }
+        Value::object(fitted)
+    }
+
+    /// The value of one field of an object. If it `is_misspelt`, its absence is reported already.
+    fn entry(&mut self, body: &Struct, field: &Field, given: &Object, is_misspelt: bool) -> Value {
+        let mut written = field.names().filter_map(|name| given.get(name)).filter(|value| !value.is_null());
+        let value = written.next();
+        if written.next().is_some() {
+            return self.fail(Mistake::SetTwice(Written::Key).error(&field.name));
+        }
+        self.inside(Segment::Field(field.name.clone()), |this| match (value, check_form(field.role, Written::Key, 0)) {
+            (None, _) if is_misspelt => Value::UNKNOWN,
+            (None, _) => this.omitted(field).unwrap_or_else(|| this.fail(missing(this.schema, field))),
+            // A whole entity comes with what its provider has computed.
+            (Some(value), Some(Mistake::Computed)) if body.entity => value.clone(),
+            (Some(_), Some(mistake)) => this.fail(mistake.error(&field.name)),
+            (Some(value), None) => {
+                if let Some(advice) = &field.deprecated {
+                    this.fail(deprecated(field, advice));
+                }
+                this.field(field, value)
+            }
+        })
+    }
+
+    /// Reports the keys that are no fields, and gives the names that they were probably meant to be.
+    fn unknown_keys<'s>(&mut self, body: &'s Struct, keys: &[&Str]) -> Vec<&'s str> {
+        let names = || body.settable().map(|field| field.name.as_str());
+        let mut meant = Vec::new();
+        for key in keys.iter().take(MOST_ERRORS) {
+            let near = suggest::nearest(key, names());
+            let mut error = match self.schema.variant_with(body, key) {
+                Some(variant) => unknown_key(Mistake::OfOtherVariant(Written::Key, variant), key),
+                None => unknown_key(Mistake::Unknown(Written::Key), key),
+            };
+            error = match near {
+                Some(_) => error.suggest(near),
+                None if names().next().is_none() => error.note("this takes no other key"),
+                None => error.note(format!("the keys are: {}", suggest::listing(names()))),
+            };
+            self.fail(error);
+            meant.extend(near);
+        }
+        meant
+    }
+
+    /// What a field reads as when it is left out; `None` if it is required.
+    pub fn omitted(&mut self, field: &Field) -> Option<Value> {
+        match (field.role, &field.ty) {
+            (Role::Label, _) => Some(Value::from("")),
+            (Role::Computed, ty) => {
+                Some(self.computed.clone().marked_if(!self.computed.is_null() && ty.is_sensitive()))
+            }
+            (_, Type::Struct(index)) if field.optional => {
+                let body = &self.schema.structs[*index];
+                let needs_default = body.entity || body.is_enum() || body.fields.iter().any(Field::is_required);
+                let default = if needs_default { self.default(field) } else { None };
+                Some(default.unwrap_or_else(|| self.value(&field.ty, &Value::object(Vec::new()))))
+            }
+            (_, ty) => match (self.default(field), ty) {
+                (Some(default), _) => Some(default),
+                (None, Type::List(_)) if field.is_repeated() => Some(Value::list(Vec::new())),
+                (None, Type::Map(_)) if field.is_repeated() => Some(Value::object(Vec::new())),
+                _ if field.is_required() => None,
+                _ => Some(Value::NULL),
+            },
+        }
+    }
+
+    /// A field's default. No file holds it, so a relative path in it starts at the working directory.
+    fn default(&self, field: &Field) -> Option<Value> {
+        let default = field.default.as_ref().and_then(DefaultValue::get)?;
+        let join = |path: &str| paths::joined(Path::new(""), path).ok();
+        Some(paths::map_field(self.schema, field, &default, &join))
+    }
+}
+
+/// The keys that are none of the struct's own. Those that are built into an entity do not count.
+fn stray_keys<'v>(body: &Struct, given: &'v Object) -> Vec<&'v Str> {
+    let meta = given.get("meta").and_then(Value::as_object);
+    let is_entity = body.entity || meta.is_some_and(|meta| meta.role == collection::Role::Meta);
+    let is_built_in = |key: &Str| is_entity && BUILT_IN.contains(&key.as_str());
+    given.keys.iter().filter(|key| !body.has_key(key) && !is_built_in(key)).collect()
+}
+
+fn unknown_key(mistake: Mistake<'_>, key: &str) -> ValueError {
+    mistake.error_quoting(&clip(key)).inside(Segment::Field(key.into()))
+}

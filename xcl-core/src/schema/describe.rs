@@ -1,0 +1,76 @@
+//! Types in words, for messages and for the reference.
+
+use super::{Form, Restriction, Scalar, Schema, Type};
+use crate::base::text::quote;
+
+impl Schema {
+    /// A type in words: `list of string`.
+    pub(crate) fn describe(&self, ty: &Type) -> String {
+        match ty {
+            Type::Scalar(scalar) => describe_scalar(*scalar, 0),
+            Type::Choice(choices) => {
+                let names: Vec<String> = choices.iter().map(|choice| quote(&choice.name)).collect();
+                format!("one of {}", names.join(", "))
+            }
+            Type::Optional(inner) => self.describe(inner),
+            Type::List(inner) => format!("list of {}", self.describe(inner)),
+            Type::Set(inner) => format!("set of {}", self.describe(inner)),
+            Type::Map(inner) => format!("map of {}", self.describe(inner)),
+            Type::Tuple(members) => {
+                let members: Vec<String> = members.iter().map(|member| self.describe(member)).collect();
+                format!("[{}]", members.join(", "))
+            }
+            Type::Sensitive(inner) => format!("sensitive {}", self.describe(inner)),
+            Type::Restricted(inner, restriction) => self.describe_restricted(inner, restriction),
+            Type::Struct(index) if self.structs[*index].entity => format!("{} entity", self.titles_of(&[*index])),
+            Type::Struct(index) if self.structs[*index].is_enum() => {
+                let body = &self.structs[*index];
+                let names: Vec<String> = body.variant_names().map(quote).collect();
+                format!("object whose {} is one of {}", body.tag, names.join(", "))
+            }
+            Type::Struct(_) => "object".to_owned(),
+            Type::Ref(targets) if targets.is_empty() => "reference to any entity".to_owned(),
+            Type::Ref(targets) => format!("reference to {}", self.titles_of(targets)),
+            Type::Foreign { name, form: Form::Text, .. } => format!("string ({name})"),
+            Type::Foreign { name, .. } => name.to_string(),
+        }
+    }
+
+    fn describe_restricted(&self, inner: &Type, restriction: &Restriction) -> String {
+        let described = self.describe(inner);
+        match (restriction, inner) {
+            (Restriction::NonZero, Type::Scalar(unsigned @ Scalar::Unsigned(_))) => describe_scalar(*unsigned, 1),
+            (Restriction::NonZero, _) => format!("{described}, not 0"),
+            (Restriction::Length(length), _) => format!("{described}, of length {length}"),
+            (Restriction::Keys(keys), _) => format!("{described}, by {}", self.describe(keys)),
+            (Restriction::Validator { .. }, _) => described,
+        }
+    }
+
+    /// The names that some entity structs are registered under: `source or database.postgres`.
+    pub(crate) fn titles_of(&self, bodies: &[usize]) -> String {
+        let mut titles = Vec::new();
+        for &index in bodies {
+            let body = &self.structs[index];
+            let before = titles.len();
+            for kind in self.kinds.iter().filter(|kind| self.is_of_type(kind, index)) {
+                titles.push(if body.is_enum() { kind.name.to_string() } else { kind.title() });
+            }
+            if titles.len() == before {
+                titles.push(body.name.to_string());
+            }
+        }
+        titles.dedup();
+        titles.join(" or ")
+    }
+}
+
+/// An unsigned integer starts at `first`.
+fn describe_scalar(scalar: Scalar, first: i128) -> String {
+    match scalar.range() {
+        Some((0, most)) if most <= u128::from(u16::MAX) => format!("whole number from {first} to {most}"),
+        Some((0, _)) => format!("whole number from {first}"),
+        Some((least, most)) if most <= u128::from(u16::MAX) => format!("whole number from {least} to {most}"),
+        _ => scalar.noun().to_owned(),
+    }
+}

@@ -1,0 +1,86 @@
+//! Enums with data.
+//!
+//! An enum is a [`Struct`] without fields that lists its variants, and each variant is a struct of its own. A
+//! variant's value is the object of its fields with one more key, the tag, that holds its name. An entity has no tag:
+//! each variant is a [`Kind`] whose subtype is its name.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Schema, Struct};
+use crate::base::text::Str;
+use crate::value::Value;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Variant {
+    pub name: Str,
+    pub aliases: Vec<Str>,
+    #[serde(rename = "struct")]
+    pub body: usize,
+}
+
+impl Variant {
+    pub fn names(&self) -> impl Iterator<Item = &Str> {
+        std::iter::once(&self.name).chain(&self.aliases)
+    }
+}
+
+/// What the struct of a variant knows of its enum.
+#[derive(Clone)]
+pub(crate) struct VariantOf {
+    /// The enum's struct.
+    pub owner: usize,
+    /// The variant's name.
+    pub name: Str,
+}
+
+impl Struct {
+    pub fn is_enum(&self) -> bool {
+        !self.variants.is_empty()
+    }
+
+    pub fn variant_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.variants.iter().map(|variant| variant.name.as_str())
+    }
+}
+
+impl Schema {
+    /// The struct of the variant with this name or alias.
+    pub(crate) fn variant(&self, body: &Struct, name: &str) -> Option<&Struct> {
+        let found = body.variants.iter().find(|variant| variant.names().any(|known| known == name))?;
+        Some(&self.structs[found.body])
+    }
+
+    /// The structs that a value may have: those of an enum's variants, or else the struct itself.
+    pub(crate) fn bodies<'s>(&'s self, body: &'s Struct) -> impl Iterator<Item = &'s Struct> {
+        let variants = body.variants.iter().map(|variant| &self.structs[variant.body]);
+        variants.chain((!body.is_enum()).then_some(body))
+    }
+
+    /// The struct that a value has: that of its variant, or else `body` itself.
+    pub(crate) fn body_of<'s>(&'s self, body: &'s Struct, value: &Value) -> &'s Struct {
+        if !body.is_enum() {
+            return body;
+        }
+        let name = if body.entity { value.field("meta").field("subtype") } else { value.field(&body.tag) };
+        name.as_str().and_then(|name| self.variant(body, name)).unwrap_or(body)
+    }
+
+    /// The name of another variant of the same enum that has this field.
+    pub(crate) fn variant_with(&self, body: &Struct, field: &str) -> Option<&Str> {
+        let variants = &self.structs[body.variant_of.as_ref()?.owner].variants;
+        let has_field = |variant: &&Variant| self.structs[variant.body].settable().any(|known| known.has_name(field));
+        variants.iter().find(has_field).map(|variant| &variant.name)
+    }
+
+    /// Whether the entities of a kind are of the Rust type that this struct describes.
+    pub(crate) fn is_of_type(&self, kind: &Kind, body: usize) -> bool {
+        kind.body == body || self.structs[kind.body].variant_of.as_ref().is_some_and(|of| of.owner == body)
+    }
+
+    /// Tells the structs of an enum's variants what they belong to.
+    pub(crate) fn link_variants(&mut self, owner: usize) {
+        for Variant { name, body, .. } in self.structs[owner].variants.clone() {
+            self.structs[body].variant_of = Some(VariantOf { owner, name });
+        }
+    }
+}

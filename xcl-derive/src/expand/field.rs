@@ -1,0 +1,161 @@
+//! The code for one field: its entry in the table, and the calls that read and write it.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Expr;
+use syn::spanned::Spanned;
+
+use super::local;
+use crate::model::{Fallback, Field, Role};
+
+/// `<Type as Trait>` for the way in which a field is read. It is spanned at the type, where its errors belong.
+pub fn codec(field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    let span = ty.span();
+    match field.role {
+        Role::Block => quote_spanned!(span=> <#ty as __xcl::BlockField>),
+        Role::Label => quote_spanned!(span=> <#ty as __xcl::LabelField>),
+        Role::Meta => quote_spanned!(span=> <#ty as __xcl::MetaField>),
+        Role::Flatten => quote_spanned!(span=> <#ty as __xcl::Base>),
+        Role::Wrapped => quote_spanned!(span=> <#ty as __xcl::Wrapped>),
+        Role::Rest => quote_spanned!(span=> <#ty as __xcl::RestField>),
+        _ if field.options.has("relative") => quote_spanned!(span=> <#ty as __xcl::PathField>),
+        _ if field.options.has("from_str") => quote_spanned!(span=> <#ty as __xcl::TextField<_>>),
+        _ if field.options.has("serde") => quote_spanned!(span=> <#ty as __xcl::SerdeField>),
+        _ => quote_spanned!(span=> <#ty as __xcl::Attribute>),
+    }
+}
+
+/// The field's type as the table has it.
+pub fn description(field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    let codec = codec(field);
+    if !field.options.has("serde") {
+        return quote!(#codec::TYPE);
+    }
+    quote! {
+        __xcl::serde_type(
+            const { &#codec::TYPE },
+            const { &__xcl::Type::Sensitive(&#codec::TYPE) },
+            __xcl::Probe::<#ty>::IS_OPTION,
+            __xcl::Probe::<#ty>::IS_SENSITIVE
+        )
+    }
+}
+
+/// A call of the program's validator, whose errors belong at its path.
+pub fn verdict(validator: &Expr, argument: TokenStream) -> TokenStream {
+    quote_spanned!(validator.span()=> __xcl::verdict::<(), _>(#validator(#argument)))
+}
+
+/// The Rust value that the field has when it is left out, if an expression gives it.
+fn default_value(field: &Field<'_>) -> Option<TokenStream> {
+    let Field { member, ty, .. } = field;
+    let value = local("value");
+    match field.fallback() {
+        Fallback::Expression(default) => Some(quote!({ let #value: #ty = #default; #value })),
+        Fallback::OfStruct => Some(quote!(<Self as __xcl::StructDefault>::struct_default().#member)),
+        _ => None,
+    }
+}
+
+/// A field's entry in the table. Only what differs from a plain field is written.
+pub fn entry(field: &Field<'_>) -> TokenStream {
+    let Field { name, options, .. } = field;
+    let codec = codec(field);
+    let role = match field.role {
+        Role::Meta => return quote!(__xcl::Field { role: __xcl::Role::Meta, ..__xcl::Field::PLAIN }),
+        Role::Flatten | Role::Wrapped => {
+            return quote!(__xcl::Field { role: __xcl::Role::Flatten(#codec::BODY), ..__xcl::Field::PLAIN });
+        }
+        Role::Block => quote!(role: __xcl::Role::Block,),
+        Role::Computed => quote!(role: __xcl::Role::Computed,),
+        Role::Label => quote!(role: __xcl::Role::Label,),
+        Role::Rest => quote!(role: __xcl::Role::Rest,),
+        _ => quote!(),
+    };
+    let doc = &options.doc;
+    let description = description(field);
+    let mut entry = quote!(name: #name, doc: #doc, ty: #description, #role);
+    entry.extend(fallback(field));
+    if options.has("alias") {
+        let aliases = options.aliases();
+        entry.extend(quote!(aliases: &[#(#aliases),*],));
+    }
+    if options.has("deprecated") {
+        let advice = options.text("deprecated").map(|text| text.value()).unwrap_or_default();
+        entry.extend(quote!(deprecated: ::core::option::Option::Some(#advice),));
+    }
+    for flag in ["volatile", "replace"].into_iter().filter(|flag| options.has(flag)) {
+        let flag = Ident::new(flag, Span::call_site());
+        entry.extend(quote!(#flag: true,));
+    }
+    if let Some(validator) = options.value("validate") {
+        let value = local("value");
+        let typed = Ident::new("__typed", validator.span().resolved_at(Span::mixed_site()));
+        let verdict = verdict(validator, quote_spanned!(validator.span()=> &#typed));
+        entry.extend(quote! {
+            validate: ::core::option::Option::Some(|#value| {
+                let #typed = __xcl::verdict(#codec::decode(#value))?;
+                #verdict
+            }),
+        });
+    }
+    quote!(__xcl::Field { #entry ..__xcl::Field::PLAIN })
+}
+
+fn fallback(field: &Field<'_>) -> Option<TokenStream> {
+    let ty = field.ty;
+    let codec = codec(field);
+    let fallback = match field.fallback() {
+        Fallback::Text(text) => quote!(Text(#text)),
+        Fallback::Optional => quote!(Optional(|| __xcl::default(__xcl::Probe::<#ty>::DEFAULT, #codec::encode))),
+        _ => {
+            let default = default_value(field)?;
+            quote!(Expression(|| #codec::encode(&#default)))
+        }
+    };
+    Some(quote!(fallback: __xcl::Fallback::#fallback,))
+}
+
+/// The field's part of a struct literal, read from `fields`. A struct marked `default` has its `Default` in `defaults`.
+pub fn decode(field: &Field<'_>) -> TokenStream {
+    let Field { member, name, ty, .. } = field;
+    let codec = codec(field);
+    let fields = local("fields");
+    let defaults = local("defaults");
+    let unset = quote_spanned!(ty.span()=> <#ty as __xcl::Unset>::unset());
+    let or = |default| quote!(#fields.or(#name, #codec::decode, #codec::encode, #default)?);
+    let value = match (field.role, field.fallback()) {
+        (Role::Mistaken, _) => quote!(__xcl::mistaken()?),
+        (Role::Skip, Fallback::OfStruct) => quote!(#defaults.#member),
+        (Role::Skip, _) => unset,
+        (Role::Meta, _) => quote!(#codec::wrap(#fields.meta())),
+        (Role::Flatten | Role::Wrapped, _) => quote!(#codec::decode(#fields)?),
+        (Role::Rest, _) => quote!(#codec::decode(&#fields.rest())?),
+        (Role::Label, _) => quote!(#fields.label(#name, #codec::decode)?),
+        (Role::Computed, _) => or(unset),
+        (_, Fallback::Text(text)) => quote!(#fields.or_text(#name, #codec::decode, #text)?),
+        (_, Fallback::Expression(_)) => or(default_value(field).unwrap_or_default()),
+        (_, Fallback::OfStruct) => or(quote!(#defaults.#member)),
+        (_, Fallback::Optional) => {
+            quote!(#fields.optional(#name, #codec::decode, #codec::encode, __xcl::Probe::<#ty>::DEFAULT)?)
+        }
+        (_, Fallback::None) => quote!(#fields.get(#name, #codec::decode)?),
+    };
+    quote!(#member: #value)
+}
+
+/// The call that writes the field to `encoder`, given a reference to it.
+pub fn encode(field: &Field<'_>, reference: &TokenStream) -> TokenStream {
+    let name = &field.name;
+    let codec = codec(field);
+    let encoder = local("encoder");
+    match field.role {
+        Role::Meta => quote!(#encoder.meta(#codec::meta(#reference));),
+        Role::Flatten | Role::Wrapped => quote!(#codec::encode(#reference, #encoder);),
+        Role::Rest => quote!(#encoder.rest(#codec::encode(#reference));),
+        Role::Label => quote!(#encoder.label(#name, #codec::encode(#reference));),
+        _ => quote!(#encoder.field(#name, #codec::encode(#reference));),
+    }
+}

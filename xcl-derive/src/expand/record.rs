@@ -1,0 +1,227 @@
+//! The output of `Entity` and `Block`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{DeriveInput, Generics, parse_quote};
+
+use super::field::{self, codec};
+use super::{generics, local, output, rules, tree};
+use crate::model::{Derive, Fallback, Field, Record, Shape};
+use crate::options::Errors;
+
+pub fn expand(input: &DeriveInput, derive: Derive) -> TokenStream {
+    let mut errors = Errors::default();
+    let record = Record::read(input, derive, &mut errors);
+    let name = &input.ident;
+    let mut generics = generics::bounded(input, &record.all_fields());
+    if record.options.has("default") && !generics.params.is_empty() {
+        let arguments = input.generics.split_for_impl().1;
+        generics.make_where_clause().predicates.push(parse_quote!(#name #arguments: ::core::default::Default));
+    }
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let [fields, encoder, value] = ["fields", "encoder", "value"].map(local);
+
+    let table = table(&record);
+    let decode = decode(&record);
+    let encode = encode(&record);
+    let validate = validate_method(&record);
+    let rules::Rules { items: rules, statements: generic_rules } = rules::of(&record);
+    let marker = marker(&record, &generics);
+    let tree = tree::of_record(&record, &generics);
+
+    let items = quote! {
+        #[automatically_derived]
+        impl #parameters __xcl::Record for #name #arguments #bounds {
+            const __XCL_STRUCT: &'static __xcl::Struct = &#table;
+
+            fn __xcl_decode(#fields: &__xcl::Fields<'_>) -> __xcl::Decoded<Self> {
+                #generic_rules
+                #decode
+            }
+
+            fn __xcl_encode(&self, #encoder: &mut __xcl::Encoder) {
+                #encode
+            }
+
+            #validate
+        }
+
+        #[automatically_derived]
+        impl #parameters __xcl::FromValue for #name #arguments #bounds {
+            const __XCL_TYPE: __xcl::Type = __xcl::Type::Struct(__xcl::table::<Self>);
+
+            fn from_value(#value: &__xcl::Value) -> __xcl::Decoded<Self> {
+                __xcl::decode(#value)
+            }
+        }
+
+        #[automatically_derived]
+        impl #parameters __xcl::ToValue for #name #arguments #bounds {
+            fn to_value(&self) -> __xcl::Value {
+                __xcl::encode(self)
+            }
+        }
+
+        #marker
+        #rules
+        #tree
+    };
+    output(&record.options, items, errors)
+}
+
+/// The impl of `Entity` or of `Block`.
+fn marker(record: &Record<'_>, generics: &Generics) -> TokenStream {
+    let name = &record.input.ident;
+    let mut generics = generics.clone();
+    if record.derive == Derive::Entity && !generics.params.is_empty() {
+        let bound = parse_quote!(Self: ::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync);
+        generics.make_where_clause().predicates.push(bound);
+    }
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let marker = if record.derive == Derive::Entity { quote!(Entity) } else { quote!(Block) };
+    quote!(#[automatically_derived] impl #parameters __xcl::#marker for #name #arguments #bounds {})
+}
+
+/// The type's constant description. An enum's has no fields, and holds one like it for each variant.
+fn table(record: &Record<'_>) -> TokenStream {
+    let name = record.input.ident.unraw().to_string();
+    let doc = &record.options.doc;
+    let variants = match &record.shape {
+        Shape::Struct(fields) => return body(record, &name, doc, fields, quote!()),
+        Shape::Mistaken => &[][..],
+        Shape::Enum(variants) => variants,
+    };
+    let variants = variants.iter().map(|(variant, fields)| {
+        let body =
+            body(record, &format!("{name}::{}", variant.ident().unraw()), &variant.options.doc, fields, quote!());
+        let name = &variant.name;
+        let aliases = variant.options.aliases();
+        quote!(__xcl::Variant { name: #name, aliases: &[#(#aliases),*], body: #body })
+    });
+    body(record, &name, doc, &[], quote!(#(#variants),*))
+}
+
+fn body(record: &Record<'_>, name: &str, doc: &str, fields: &[Field<'_>], variants: TokenStream) -> TokenStream {
+    let entity = record.derive == Derive::Entity;
+    let singleton = record.options.has("singleton");
+    let tag = record.tag().unwrap_or_default();
+    let entries = fields.iter().filter(|field| field.is_listed()).map(field::entry);
+    let has_own = record.options.has("validate");
+    let bases: Vec<TokenStream> = fields.iter().filter(|field| field.is_base()).map(codec).collect();
+    let mut validate = quote!(::core::option::Option::None);
+    if has_own || !bases.is_empty() {
+        validate = quote! {
+            if #has_own #(|| #bases::BODY.validate.is_some())* {
+                ::core::option::Option::Some(__xcl::validate::<Self>)
+            } else {
+                #validate
+            }
+        };
+    }
+    quote! {
+        __xcl::Struct {
+            name: #name,
+            doc: #doc,
+            id: ::core::any::TypeId::of::<Self>,
+            entity: #entity,
+            singleton: #singleton,
+            fields: &[#(#entries),*],
+            tag: #tag,
+            variants: &[#variants],
+            validate: #validate,
+        }
+    }
+}
+
+fn decode(record: &Record<'_>) -> TokenStream {
+    match &record.shape {
+        Shape::Mistaken => quote!(__xcl::mistaken()),
+        Shape::Struct(fields) => {
+            let mut prelude = quote!();
+            if fields.iter().any(|field| matches!(field.fallback(), Fallback::OfStruct)) {
+                let defaults = local("defaults");
+                let make = quote_spanned!(record.input.ident.span()=> <Self as __xcl::StructDefault>::struct_default());
+                prelude = quote!(let #defaults = #make;);
+            }
+            let fields = fields.iter().map(field::decode);
+            quote!(#prelude ::core::result::Result::Ok(Self { #(#fields,)* }))
+        }
+        Shape::Enum(variants) => {
+            let [fields, position] = ["fields", "position"].map(local);
+            let arms = variants.iter().enumerate().map(|(position, (variant, fields))| {
+                let ident = variant.ident();
+                let fields = fields.iter().map(field::decode);
+                quote!(#position => ::core::result::Result::Ok(Self::#ident { #(#fields,)* }),)
+            });
+            quote! {
+                let (#position, ref #fields) = #fields.variant()?;
+                match #position {
+                    #(#arms)*
+                    _ => __xcl::mistaken(),
+                }
+            }
+        }
+    }
+}
+
+/// Runs a statement on each field of `self` that `statement` gives one for. It is given a reference to the field.
+fn for_each_field(
+    record: &Record<'_>,
+    statement: impl Fn(&Field<'_>, &TokenStream) -> Option<TokenStream>,
+) -> TokenStream {
+    match &record.shape {
+        Shape::Mistaken => quote!(),
+        Shape::Struct(fields) => {
+            let on_self = |field @ Field { member, .. }: &Field<'_>| statement(field, &quote!(&self.#member));
+            fields.iter().filter_map(on_self).collect()
+        }
+        Shape::Enum(variants) => {
+            let arms = variants.iter().map(|(variant, fields)| {
+                let mut pattern = quote!();
+                let mut statements = quote!();
+                for (index, field @ Field { member, .. }) in fields.iter().enumerate() {
+                    let binding = local(&format!("field{index}"));
+                    if let Some(statement) = statement(field, &quote!(#binding)) {
+                        pattern.extend(quote!(#member: #binding,));
+                        statements.extend(statement);
+                    }
+                }
+                let ident = variant.ident();
+                quote!(Self::#ident { #pattern .. } => { #statements })
+            });
+            quote!(match self { #(#arms)* })
+        }
+    }
+}
+
+fn encode(record: &Record<'_>) -> TokenStream {
+    let fields = for_each_field(record, |field, reference| field.is_listed().then(|| field::encode(field, reference)));
+    let Shape::Enum(variants) = &record.shape else { return fields };
+    let encoder = local("encoder");
+    let idents = variants.iter().map(|(variant, _)| variant.ident());
+    let names = variants.iter().map(|(variant, _)| &variant.name);
+    quote! {
+        #encoder.variant(match self { #(Self::#idents { .. } => #names,)* });
+        #fields
+    }
+}
+
+/// The method that runs the validators of the structs flattened into the type, and then its own.
+fn validate_method(record: &Record<'_>) -> TokenStream {
+    let own = record.options.value("validate");
+    if own.is_none() && !record.all_fields().iter().any(|field| field.is_base()) {
+        return quote!();
+    }
+    let bases = for_each_field(record, |field, reference| {
+        let codec = codec(field);
+        field.is_base().then(|| quote!(#codec::validate(#reference)?;))
+    });
+    let last = own.map_or(quote!(::core::result::Result::Ok(())), |validator| field::verdict(validator, quote!(self)));
+    quote! {
+        fn __xcl_validate(&self) -> __xcl::Verdict {
+            #bases
+            #last
+        }
+    }
+}
