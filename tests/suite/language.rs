@@ -70,7 +70,7 @@ fn run(cases: Vec<Case>, count: usize) {
 
 #[test]
 fn whole_configurations() {
-    run(language(), 252);
+    run(language(), 299);
 }
 
 #[test]

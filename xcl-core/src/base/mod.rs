@@ -5,6 +5,7 @@ pub(crate) mod identifier;
 pub(crate) mod limits;
 pub(crate) mod parallel;
 pub(crate) mod path;
+pub(crate) mod selector;
 pub(crate) mod source;
 pub(crate) mod suggest;
 pub(crate) mod text;

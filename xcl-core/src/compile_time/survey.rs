@@ -10,13 +10,15 @@ use crate::base::limits::Limits;
 use crate::base::source::{Source, Span};
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
-use crate::expr::{Budget, Evaluator, Reach};
+use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::host::Host;
 use crate::program::bind::Checker;
+use crate::program::module::Site;
 use crate::program::{Inputs, Program};
 use crate::run::{Evaluation, Purpose};
 use crate::schema::{Schema, Sort, Struct};
-use crate::syntax::ast::{Body, Content, Expr, ExprKind, Item, Reference, StepKind};
+use crate::syntax::ast::Step;
+use crate::syntax::ast::{Content, Expr, ExprKind, Item, Reference, StepKind};
 use crate::syntax::{Options, parse_file};
 use crate::value::Value;
 use crate::value::meta::BUILT_IN;
@@ -75,48 +77,47 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
         (Rows::new(), Vec::new(), Budget::new(&Limits::DEFAULT, program.order().len()));
     // A module's text is checked once, and in full if any use of it is certain to be evaluated.
     let mut nodes = program.order().to_vec();
-    nodes.sort_by_key(|node| !evaluation.is_enabled(*node));
+    nodes.sort_by_key(|node| !evaluation.was_evaluated(*node));
     let mut done = HashSet::default();
     for node in nodes {
         let Some(site) =
-            program.site(node).filter(|site| done.insert(std::ptr::from_ref(site.item)) && !site.block.body.damaged)
+            program.site(node).filter(|site| done.insert(std::ptr::from_ref(site.declaration)) && !site.body.damaged)
         else {
             continue;
         };
         let mut surveyor = Surveyor {
             source: site.source,
-            evaluated: evaluation.is_enabled(node),
+            evaluated: evaluation.was_evaluated(node),
             budget: &mut budget,
             problems: &mut problems,
         };
-        let declarations = &program.units[site.instance.unit].scope.declarations;
-        surveyor.references(&site.block.body, &|declaration| declarations[declaration as usize].sort, &mut rows);
+        surveyor.references(site, &mut rows);
         if let Sort::Entity(kind) = site.declaration.sort {
-            let items = site.block.body.items.iter().filter(|item| !BUILT_IN.contains(&item.name.as_str()));
+            let items = site.body.items.iter().filter(|item| !BUILT_IN.contains(&item.name.as_str()));
             let (seen, parts) =
                 (Seen::Entity(kind, !site.declaration.name.is_empty(), surveyor.evaluated), surveyor.items(items));
             rows.push(surveyor.ranked(site.item.head, surveyor.row(site.item.head, &site.item.name, seen, parts)));
         }
     }
     problems.into_iter().for_each(|problem| evaluation.add(problem));
-    let files = program.units.iter().flat_map(|unit| &unit.files).chain(&program.variable_files);
+    let files = program.modules.iter().flat_map(|module| &module.files).chain(&program.variable_files);
     Ok(finish(
         rows,
         evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
-        files.map(|file| &file.source),
+        files.map(|file| &file.parsed.source),
     ))
 }
 
 /// Surveys one file that is read as a block.
 pub fn survey_file(host: &Host, path: &Path) -> Survey {
-    let (mut file, mut problems) = match host.open(path, 0) {
+    let (file, mut problems) = match host.open(path, 0) {
         Ok(source) => parse_file(source, Options::language(&host.limits)),
         Err(problem) => return finish(Rows::new(), problem.into_error().diagnostics(), []),
     };
     let (schema, mut rows) = (Schema::default(), Rows::new());
-    let mut checker = Checker::new(&schema, None, &file.source);
-    checker.body(&open_struct(false), &mut file.body, 0);
-    problems.extend(checker.finish());
+    let mut checker = Checker::new(&schema, None, &file.source, file.ids);
+    checker.file(&open_struct(false), &file);
+    problems.extend(checker.finish().1);
     if !file.body.damaged {
         let mut budget = Budget::new(&host.limits, file.body.items.len());
         let mut surveyor =
@@ -177,7 +178,7 @@ impl Surveyor<'_> {
             Content::Attribute(attribute) if self.evaluated => self.expression(&item.name, &attribute.expr),
             Content::Attribute(_) => self.row(item.head, &item.name, Seen::Unknown, Vec::new()),
             Content::Block(block) => {
-                let label = block.labels.first().filter(|label| !label.is_empty());
+                let label = block.label(0).filter(|label| !label.is_empty());
                 let seen = Seen::Block(
                     block.labels.len(),
                     !keywords.insert(&item.name),
@@ -212,7 +213,7 @@ impl Surveyor<'_> {
             }
             _ => {
                 let schema = Schema::default();
-                let mut evaluator = Evaluator::new(self.source, &schema, Reach::Sealed, &|_| None, self.budget);
+                let mut evaluator = Evaluator::new(self.source, &schema, Reach::Sealed, &NoReferences, self.budget);
                 let value = evaluator.attribute(expr, true);
                 self.problems.extend(
                     evaluator.errors.into_iter().map(|(span, error)| error.into_problem().at(self.source, span)),
@@ -245,25 +246,26 @@ impl Surveyor<'_> {
         Row { text, ..self.row(span, name, seen, parts.collect()) }
     }
 
-    /// Adds a row for each reference that reads into an entity.
-    fn references(&self, body: &Body, sort_of: &dyn Fn(u32) -> Sort, rows: &mut Rows) {
-        for item in &body.items {
-            match &item.content {
-                Content::Block(block) => self.references(&block.body, sort_of, rows),
-                Content::Attribute(attribute) => attribute.expr.walk(&mut |expr| {
-                    if let ExprKind::Reference(reference) = &expr.kind
-                        && let Some((target, Sort::Entity(kind))) =
-                            reference.target.map(|target| (target, sort_of(target.declaration)))
-                    {
-                        let steps = self.steps(reference, target.steps.into());
-                        rows.push(self.ranked(
-                            expr.span,
-                            self.row(expr.span, self.source.slice(reference.root), Seen::Reference(kind), steps),
-                        ));
-                    }
-                }),
-            }
+    /// Adds a row for each reference of a declaration that reads into an entity.
+    fn references(&self, site: Site<'_>, rows: &mut Rows) {
+        // A variable's row has the references of its validations.
+        if site.declaration.sort == Sort::Validation {
+            return;
         }
+        site.item.walk(&mut |expr| {
+            let ExprKind::Reference(reference) = &expr.kind else { return };
+            let Some(target) = site.file.bindings.target(reference) else { return };
+            let declaration = &site.scope.declarations[target.declaration as usize];
+            let address = usize::from(target.steps);
+            let has_key = matches!(reference.steps.get(address), Some(Step { kind: StepKind::Index(_), .. }));
+            if let Sort::Entity(kind) = declaration.sort
+                && (has_key || !declaration.repeated)
+            {
+                let steps = self.steps(reference, address + usize::from(declaration.repeated));
+                let row = self.row(expr.span, self.source.slice(reference.root), Seen::Reference(kind), steps);
+                rows.push(self.ranked(expr.span, row));
+            }
+        });
     }
 
     fn steps(&self, reference: &Reference, address: usize) -> Vec<Row> {

@@ -41,7 +41,14 @@ fn without_repeats(problems: Vec<Problem>) -> Vec<Diagnostic> {
     let (mut places, mut variants) = (HashMap::default(), Vec::<Vec<&Diagnostic>>::new());
     let mut place_of = Vec::with_capacity(problems.len());
     for Problem(diagnostic) in &problems {
-        let labels: Vec<_> = diagnostic.labels.iter().map(|label| (&label.source.absolute, label.span)).collect();
+        // A variable without a value is a mistake of each block that uses the module, which its second label shows.
+        let places_that_count = if diagnostic.code == Code::Variable { 2 } else { 1 };
+        let labels: Vec<_> = diagnostic
+            .labels
+            .iter()
+            .take(places_that_count)
+            .map(|label| (&label.source.absolute, label.span))
+            .collect();
         // What happens to a resource is no mistake of its text.
         if labels.is_empty() || matches!(diagnostic.code, Code::Provider | Code::StalePlan) {
             place_of.push(None);

@@ -8,7 +8,7 @@ use crate::base::path::Segment;
 use crate::base::source::{Source, Span};
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
-use crate::expr::{Budget, Evaluator, Reach};
+use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::schema::Schema;
 use crate::syntax::ast::{Attribute, Block, Body, Content, Expr, ExprKind, File, Item};
 use crate::value::Value;
@@ -142,7 +142,7 @@ struct Builder<'a> {
 
 pub(super) fn build(file: &File, leniency: &Leniency) -> (Node, Vec<Problem>) {
     let (schema, mut budget) = (Schema::default(), Budget::new(&leniency.limits, file.source.text.len() / 16));
-    let mut evaluator = Evaluator::new(&file.source, &schema, Reach::Nothing, &|_| None, &mut budget);
+    let mut evaluator = Evaluator::new(&file.source, &schema, Reach::Nothing, &NoReferences, &mut budget);
     evaluator.normalises = false;
     let mut builder = Builder { source: &file.source, leniency, evaluator, path: Vec::new(), problems: Vec::new() };
     let mut root = Group::default();
@@ -213,7 +213,7 @@ impl Builder<'_> {
         }
         let fresh = || Node::Group(Group { head: item.head, ..Group::default() });
         let mut name = &item.name;
-        for label in &block.labels {
+        for label in block.labels.iter().map(|label| &label.text) {
             group = match group.children.entry(name.clone()).or_insert_with(fresh) {
                 Node::Group(prefix) => prefix,
                 other => return self.clash(item, other.head()),

@@ -32,6 +32,11 @@ impl Budget {
         }
     }
 
+    /// Adds the allowance of entities that `for_each` makes.
+    pub fn allow(&mut self, entities: usize) {
+        self.left = self.left.saturating_add(ALLOWANCE * entities as u64);
+    }
+
     pub fn spend(&mut self, units: u64) -> Result<(), ValueError> {
         self.exhausted |= units > self.left;
         if self.exhausted {

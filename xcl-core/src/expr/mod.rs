@@ -16,7 +16,7 @@ use crate::base::text::nfc;
 use crate::diagnostic::Code;
 use crate::host::Host;
 use crate::schema::Schema;
-use crate::syntax::ast::{Expr, ExprKind, Part, Target};
+use crate::syntax::ast::{Expr, ExprKind, Part, Reference, Step};
 use crate::value::Value;
 use crate::value::error::ValueError;
 pub(crate) use budget::{Budget, STEP};
@@ -32,15 +32,27 @@ pub(crate) enum Reach<'a> {
     Sealed,
 }
 
-/// The value of what a reference names; `None` if that is broken.
-pub(crate) type Lookup<'a> = &'a dyn Fn(Target) -> Option<Value>;
+/// Gives references their values.
+pub(crate) trait References {
+    /// The value that a reference starts at, and the steps that are left to take. `None` if what it names is broken.
+    fn follow<'r>(&'r self, reference: &'r Reference) -> Option<(Value, &'r [Step])>;
+}
+
+/// For a text in which each reference is a mistake, which is reported elsewhere.
+pub(crate) struct NoReferences;
+
+impl References for NoReferences {
+    fn follow<'r>(&'r self, _: &'r Reference) -> Option<(Value, &'r [Step])> {
+        None
+    }
+}
 
 pub(crate) struct Evaluator<'a> {
     pub source: &'a Arc<Source>,
     pub schema: &'a Schema,
     pub budget: &'a mut Budget,
     reach: Reach<'a>,
-    lookup: Lookup<'a>,
+    references: &'a dyn References,
     locals: Vec<Value>,
     /// The expression is for a secret, so no message may quote even its literals.
     secret: bool,
@@ -56,7 +68,7 @@ impl<'a> Evaluator<'a> {
         source: &'a Arc<Source>,
         schema: &'a Schema,
         reach: Reach<'a>,
-        lookup: Lookup<'a>,
+        references: &'a dyn References,
         budget: &'a mut Budget,
     ) -> Self {
         Evaluator {
@@ -64,7 +76,7 @@ impl<'a> Evaluator<'a> {
             schema,
             budget,
             reach,
-            lookup,
+            references,
             locals: Vec::new(),
             secret: false,
             tainted: false,
@@ -89,12 +101,10 @@ impl<'a> Evaluator<'a> {
             ExprKind::Template(parts) if expr.directive().is_none() => self.template(expr.span, parts),
             ExprKind::List(items) => self.list(expr.span, items),
             ExprKind::Object(entries) => self.object(expr.span, entries),
-            ExprKind::Reference(reference) => {
-                match reference.target.and_then(|target| Some((target, (self.lookup)(target)?))) {
-                    Some((target, entity)) => self.traverse(&entity, &reference.steps[target.steps.into()..]),
-                    None => self.broken(),
-                }
-            }
+            ExprKind::Reference(reference) => match self.references.follow(reference) {
+                Some((start, steps)) => self.traverse(&start, steps),
+                None => self.broken(),
+            },
             ExprKind::Traverse(traversal) => {
                 let base = self.evaluate(&traversal.0);
                 self.traverse(&base, &traversal.1)

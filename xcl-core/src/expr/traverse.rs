@@ -3,8 +3,9 @@
 use super::{Evaluator, STEP};
 use crate::base::suggest;
 use crate::base::text::clip;
+use crate::schema;
 use crate::syntax::ast::{Step, StepKind};
-use crate::value::collection::{Object, VALUE_BYTES};
+use crate::value::collection::{Object, Role, VALUE_BYTES};
 use crate::value::error::ValueError;
 use crate::value::{Repr, Value};
 
@@ -15,7 +16,11 @@ fn member<'v>(object: &'v Object, key: &str) -> Result<&'v Value, ValueError> {
         if near.is_none() && !object.keys.is_empty() {
             message += &format!(", only {}", suggest::listing(object.keys.iter().map(|key| key.as_str())));
         }
-        ValueError::invalid("there is no such key here").detailed(message).suggest(near)
+        let error = ValueError::invalid("there is no such key here").detailed(message).suggest(near);
+        if object.role == Role::Instances {
+            return error.note("the block has `for_each`, so the key of an enabled instance comes first: [\"key\"]");
+        }
+        error
     })
 }
 
@@ -65,13 +70,16 @@ impl Evaluator<'_> {
                     secret |= key.is_marked();
                     let is_known = !current.is_unknown() && !key.is_unknown();
                     if is_known {
-                        index(current, key.unmarked(), self.budget.limits.number_digits).cloned()
+                        let found = index(current, key.unmarked(), self.budget.limits.number_digits).cloned();
+                        found.or_else(|error| key.as_str().and_then(|name| self.label(current, name)).ok_or(error))
                     } else {
                         Ok(Value::UNKNOWN)
                     }
                 }
                 _ if current.is_unknown() => Ok(Value::UNKNOWN),
-                StepKind::Name(name) => attribute(current, name).cloned(),
+                StepKind::Name(name) => {
+                    attribute(current, name).cloned().or_else(|error| self.label(current, name).ok_or(error))
+                }
                 StepKind::Splat(count) => {
                     let each;
                     (each, steps) = rest.split_at((*count).min(rest.len()));
@@ -81,6 +89,18 @@ impl Evaluator<'_> {
             value = next.unwrap_or_else(|error| self.fail(step.span, error, secret));
         }
         value.marked_if(secret)
+    }
+
+    /// A label field of an entity. A path can read it, though it is not among the entity's keys.
+    fn label(&self, entity: &Value, name: &str) -> Option<Value> {
+        let meta = entity.as_object().filter(|object| object.role == Role::Entity)?.get("meta")?;
+        let body = self.schema.body(self.schema.find(meta.field("type").as_str()?, meta.field("subtype").as_str()?)?);
+        let (_, field) = body.field(name).filter(|(_, field)| field.role == schema::Role::Label)?;
+        if entity.field("disabled").as_bool() == Some(true) {
+            return Some(Value::NULL);
+        }
+        let is_name = body.label().is_some_and(|last| last.name == field.name);
+        meta.get(if is_name { "name" } else { "subtype" }).cloned()
     }
 
     /// Null is no elements, and anything else that is not a list is one.

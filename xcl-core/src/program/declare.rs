@@ -1,17 +1,15 @@
-//! Gives each top-level block of a unit its type and its address.
+//! Gives each top-level block of a module its type and its address.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use super::{Declaration, Unit};
-use crate::base::address::Name;
-use crate::base::address::name_fault;
+use super::module::{CheckedFile, Declaration, Module, Position};
+use crate::base::address::{Name, name_fault};
 use crate::base::suggest;
 use crate::base::text::{Str, clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{Block, Item};
-use crate::value::Value;
+use crate::syntax::ast::{Block, File, Item, Label};
 
 /// What a block's header says.
 struct Header {
@@ -22,72 +20,141 @@ struct Header {
     problem: Option<Problem>,
 }
 
-pub(super) fn declare(schema: &Schema, unit: &mut Unit, modules: &Arc<[Name]>, problems: &mut Vec<Problem>) {
-    let Unit { files, scope } = unit;
+struct Declarer<'a> {
+    schema: &'a Schema,
+    module: &'a mut Module,
+    /// The modules that problems are said to be in.
+    path: &'a Arc<[Name]>,
+    problems: &'a mut Vec<Problem>,
+}
+
+/// Adds files to a module, with all that they declare.
+pub(super) fn declare(
+    schema: &Schema,
+    module: &mut Module,
+    files: Vec<File>,
+    path: &Arc<[Name]>,
+    problems: &mut Vec<Problem>,
+) {
     let count = files.iter().map(|file| file.body.items.len()).sum();
-    scope.index.reserve(count);
-    scope.declarations.reserve_exact(count);
-    for (file_index, file) in files.iter().enumerate() {
+    module.scope.index.reserve(count);
+    module.scope.declarations.reserve_exact(count);
+    let mut declarer = Declarer { schema, module, path, problems };
+    for file in files {
+        let index = declarer.module.files.len() as u32;
+        declarer.module.files.push(CheckedFile::unchecked(file.clone()));
         for (item_index, item) in file.body.items.iter().enumerate() {
-            let Some(block) = item.block() else {
-                // After a `}` too many, the rest of a block stands at the top level.
-                if !file.incomplete {
-                    problems.push(stray_attribute(item).at(&file.source, item.head));
-                }
-                continue;
-            };
-            let Header { sort, name, problem } = header(schema, item, block);
-            if name.is_none() {
-                let keywords = [Some(item.name.as_str()), near_keyword(schema, &item.name).filter(|_| sort.is_none())];
-                let any = [Str::default()];
-                let labels = if block.labels.is_empty() || sort.is_some_and(|sort| schema.kind(sort).singleton) {
-                    &any[..]
-                } else {
-                    &block.labels
-                };
-                scope.rejected.extend(
-                    keywords
-                        .into_iter()
-                        .flatten()
-                        .flat_map(|keyword| labels.iter().map(move |label| (keyword.into(), label.clone()))),
-                );
-            }
-            let Some(sort) = sort else {
-                problems.extend(problem.map(|problem| problem.at(&file.source, item.head)));
-                continue;
-            };
-            let mut declaration = Declaration {
-                sort,
-                name: name.clone().or_else(|| block.labels.last().cloned()).unwrap_or_default(),
-                file: file_index as u32,
-                item: item_index as u32,
-                edges: Box::new([]),
-                depends_on: Value::list(Vec::new()),
-                faulty: problem.is_some() || block.body.damaged,
-                hopeless: block.body.damaged,
-                unit: None,
-            };
-            problems.extend(problem.map(|problem| problem.at(&file.source, item.head)));
-            match name.map(|name| scope.index.entry((sort, name))) {
-                Some(Entry::Vacant(free)) => _ = free.insert(scope.declarations.len() as u32),
-                Some(Entry::Occupied(taken)) => {
-                    let first = &scope.declarations[*taken.get() as usize];
-                    let (first_file, address) = (&files[first.file as usize], declaration.address(schema, modules));
-                    let problem =
-                        Problem::new(Code::DuplicateBlock, format!("{} is declared twice", clip(&address.to_string())))
-                            .labelled(&file.source, item.head, "declared again here")
-                            .labelled(
-                                &first_file.source,
-                                first_file.body.items[first.item as usize].head,
-                                "first declared here",
-                            );
-                    problems.push(problem.entity(address));
-                    (declaration.faulty, declaration.hopeless) = (true, true);
-                }
-                None => {}
-            }
-            scope.declarations.push(declaration);
+            declarer.item(&file, item, Position { file: index, item: item_index as u32, inner: None });
         }
+    }
+}
+
+impl Declarer<'_> {
+    fn item(&mut self, file: &File, item: &Item, position: Position) {
+        let Some(block) = item.block() else {
+            // After a `}` too many, the rest of a block stands at the top level.
+            if !file.incomplete {
+                self.problems.push(stray_attribute(item).at(&file.source, item.head));
+            }
+            return;
+        };
+        let Header { sort, name, problem } = header(self.schema, item, block);
+        if name.is_none() {
+            self.reject(item, block, sort);
+        }
+        let faulty = problem.is_some() || block.body.damaged;
+        self.problems.extend(problem.map(|problem| problem.at(&file.source, item.head)));
+        let Some(sort) = sort else { return };
+        if sort == Sort::Local {
+            return self.locals(file, block, position);
+        }
+        let written_name = name.clone().or_else(|| block.labels.last().map(|label| label.text.clone()));
+        let declaration = Declaration {
+            repeated: can_repeat(self.schema, sort) && block.body.attribute("for_each").is_some(),
+            faulty,
+            skipped: block.body.damaged,
+            ..Declaration::new(sort, written_name.unwrap_or_default(), position)
+        };
+        let has_validation = sort == Sort::Variable && block.body.items.iter().any(|item| item.name == "validation");
+        let validation = has_validation.then(|| Declaration {
+            skipped: block.body.damaged,
+            ..Declaration::new(Sort::Validation, declaration.name.clone(), position)
+        });
+        if name.is_some() && !matches!(sort, Sort::Moved | Sort::Import | Sort::Removed) {
+            self.add_named(declaration, file, item);
+        } else {
+            self.module.scope.declarations.push(declaration);
+        }
+        self.module.scope.declarations.extend(validation);
+    }
+
+    /// Each attribute of a `locals` block is a declaration of its own.
+    fn locals(&mut self, file: &File, block: &Block, position: Position) {
+        if block.body.damaged {
+            self.module.scope.rejected.insert(("local".into(), Str::default()));
+        }
+        for (index, item) in block.body.items.iter().enumerate() {
+            if item.attribute().is_some() {
+                let position = Position { inner: Some(index as u32), ..position };
+                let declaration = Declaration::new(Sort::Local, item.name.clone(), position);
+                self.add_named(Declaration { skipped: block.body.damaged, ..declaration }, file, item);
+            } else if !block.body.damaged {
+                self.module.scope.rejected.insert(("local".into(), item.name.clone()));
+                let name = clip(&item.name);
+                let problem = Problem::new(
+                    Code::UnknownBlock,
+                    format!("`{name}` is a block, and `locals` holds only attributes"),
+                );
+                self.problems
+                    .push(problem.note(format!("write it with `=`: {name} = {{ … }}")).at(&file.source, item.head));
+            }
+        }
+    }
+
+    /// Adds a declaration that references can name, unless its address is taken.
+    fn add_named(&mut self, mut declaration: Declaration, file: &File, item: &Item) {
+        let next = self.module.scope.declarations.len() as u32;
+        match self.module.scope.index.entry((declaration.sort, declaration.name.clone())) {
+            Entry::Vacant(free) => _ = free.insert(next),
+            Entry::Occupied(taken) => {
+                let first = *taken.get() as usize;
+                let address = declaration.address(self.schema, self.path);
+                let message = format!("{} is declared twice", clip(&address.to_string()));
+                let mut problem = Problem::new(Code::DuplicateBlock, message).labelled(
+                    &file.source,
+                    item.head,
+                    "declared again here",
+                );
+                if let Some(first) = self.module.site(first) {
+                    problem = problem.labelled(first.source, first.item.head, "first declared here");
+                }
+                self.problems.push(problem.entity(address));
+                declaration.faulty = true;
+                declaration.skipped = true;
+            }
+        }
+        self.module.scope.declarations.push(declaration);
+    }
+
+    /// Remembers a block that has no address, so that references to it are not reported as well.
+    fn reject(&mut self, item: &Item, block: &Block, sort: Option<Sort>) {
+        let mut labels: Vec<Str> = block.labels.iter().map(|label| label.text.clone()).collect();
+        if labels.is_empty() || sort.is_some_and(|sort| self.schema.kind(sort).singleton) {
+            labels = vec![Str::default()];
+        }
+        let meant = if sort.is_none() { near_keyword(self.schema, &item.name) } else { None };
+        for keyword in [item.name.as_str()].into_iter().chain(meant) {
+            let word = if keyword == "locals" { "local" } else { keyword };
+            self.module.scope.rejected.extend(labels.iter().map(|label| (word.into(), label.clone())));
+        }
+    }
+}
+
+/// Whether `for_each` is the language's word in a block of this sort, and repeats it.
+pub(super) fn can_repeat(schema: &Schema, sort: Sort) -> bool {
+    match sort {
+        Sort::Entity(_) => !schema.kind(sort).singleton && schema.body(sort).field("for_each").is_none(),
+        _ => sort == Sort::Module,
     }
 }
 
@@ -104,10 +171,20 @@ pub(super) fn keywords(schema: &Schema) -> Vec<&str> {
 }
 
 fn near_keyword<'a>(schema: &'a Schema, word: &str) -> Option<&'a str> {
-    suggest::nearest(word, keywords(schema))
+    suggest::nearest(word, keywords(schema).into_iter().chain(schema.unlabelled_sorts().map(|(keyword, _)| keyword)))
 }
 
 fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
+    if let Some((keyword, sort)) = schema.unlabelled_sorts().find(|(keyword, _)| item.name == *keyword) {
+        let refuse = || {
+            Problem::new(Code::Label, format!("`{keyword}` blocks take no label")).note(format!("write: {keyword} {{"))
+        };
+        return Header {
+            sort: Some(sort),
+            name: Some(Str::default()),
+            problem: (!block.labels.is_empty()).then(refuse),
+        };
+    }
     let kinds = || schema.sorts().filter(|(_, kind)| kind.name == item.name);
     let unknown = |problem| Header { sort: None, name: None, problem: Some(problem) };
     let Some((_, any)) = kinds().next() else {
@@ -117,7 +194,7 @@ fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
     };
     let subtypes = || kinds().map(|(_, kind)| kind.subtype.as_str());
     let (subtype, names) = match &block.labels[..] {
-        [first, rest @ ..] if !any.subtype.is_empty() => (first.as_str(), rest),
+        [first, rest @ ..] if !any.subtype.is_empty() => (first.text.as_str(), rest),
         all => ("", all),
     };
     let Some((sort, kind)) = kinds().find(|(_, kind)| kind.subtype == subtype) else {
@@ -136,7 +213,7 @@ fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
     let is_open = schema.body(sort).open;
     let (name, problem) = match names {
         [] if kind.singleton || (is_open && kind.subtype.is_empty()) => (Some(Str::default()), None),
-        [name] if !kind.singleton => {
+        [Label { text: name, .. }] if !kind.singleton => {
             let invalid =
                 |why| Problem::new(Code::Label, format!("{} is not a valid name", quote(&clip(name)))).note(why);
             (Some(name.clone()), name_fault(name).map(invalid))

@@ -1,14 +1,13 @@
-//! Makes an instance of a module for each use, once it is known that they are not too many.
+//! Makes the nodes for each use of a module, once it is known that they are not too many.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Instance, Node, Program};
+use super::{Node, Program, Use};
 use crate::base::address::Name;
 use crate::base::limits::Limits;
 use crate::diagnostic::{Code, Problem};
-use crate::schema::Sort;
 
 /// The references that there may be for each entity that the limit allows.
 const REFERENCES: usize = 16;
@@ -20,7 +19,13 @@ pub(super) fn too_deep(limits: &Limits) -> Problem {
     )
 }
 
-/// What a unit comes to with its modules expanded.
+pub(crate) fn too_many(what: &str, most: usize) -> Problem {
+    let message =
+        format!("with its modules and instances, the configuration has more than {most} {what}, the limit for {what}");
+    Problem::new(Code::Limit, message)
+}
+
+/// What a module comes to with its modules expanded.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     entities: usize,
@@ -32,61 +37,48 @@ impl Program {
     pub(super) fn expand(&mut self, root: usize) {
         if let Some(problem) = self.excess(root) {
             self.problems.push(problem);
-            self.units[root].scope.declarations.clear();
-            self.units[root].scope.index.clear();
-            self.units[root].scope.incomplete = true;
+            self.modules[root].scope.declarations.clear();
+            self.modules[root].scope.index.clear();
+            self.modules[root].scope.incomplete = true;
         }
-        self.instantiate(root, Arc::new([]), None);
-        // Instances are added as they are met, so this loop reaches every depth.
+        self.add_use(root, Arc::new([]), None);
+        // Uses are added as they are met, so this loop reaches every depth.
         let mut node = 0;
         while node < self.nodes.len() {
-            if let Some(site) = self.site(node)
-                && let (Some(unit), false) = (site.declaration.unit, site.declaration.hopeless)
+            if let Some(site) = self.site(node).filter(|site| !site.declaration.skipped)
+                && let Some(module) = site.declaration.module
             {
-                let modules = site
-                    .instance
-                    .modules
-                    .iter()
-                    .cloned()
-                    .chain([Name::new(site.declaration.name.clone(), None)])
-                    .collect();
-                self.nodes[node].opens = Some(self.instances.len() as u32);
-                self.instantiate(unit, modules, Some(node));
+                let name = Name::new(site.declaration.name.clone(), None);
+                let path = self.holder(node).path.iter().cloned().chain([name]).collect();
+                self.nodes[node].opens = Some(self.uses.len() as u32);
+                self.add_use(module, path, Some(node));
             }
             node += 1;
         }
         self.find_lookalikes();
     }
 
-    fn instantiate(&mut self, unit: usize, modules: Arc<[Name]>, opener: Option<usize>) {
-        let (instance, first) = (self.instances.len() as u32, self.nodes.len());
-        let count = self.units[unit].scope.declarations.len() + usize::from(opener.is_some());
-        self.nodes.extend((0..count).map(|_| Node { instance, opens: None }));
-        self.instances.push(Instance { unit, first, modules, opener });
+    fn add_use(&mut self, module: usize, path: Arc<[Name]>, block: Option<usize>) {
+        let holder = self.uses.len() as u32;
+        self.uses.push(Use { module, first: self.nodes.len(), path, block });
+        let count = self.modules[module].scope.declarations.len() + usize::from(block.is_some());
+        self.nodes.extend((0..count).map(|_| Node { holder, opens: None }));
     }
 
     /// The limit that expanding would pass, at the block where it does.
     fn excess(&self, root: usize) -> Option<Problem> {
         let limits = &self.host.limits;
-        let mut extents: Vec<Extent> = Vec::with_capacity(self.units.len());
-        for (index, unit) in self.units.iter().enumerate() {
+        let mut extents: Vec<Extent> = Vec::with_capacity(self.modules.len());
+        for (index, module) in self.modules.iter().enumerate() {
             let mut extent = Extent::default();
-            for declaration in &unit.scope.declarations {
+            for (place, declaration) in module.scope.declarations.iter().enumerate() {
                 let inner = declaration
-                    .unit
+                    .module
                     .map_or(Extent::default(), |used| Extent { depth: extents[used].depth + 1, ..extents[used] });
                 extent.entities = extent.entities.saturating_add(inner.entities).saturating_add(1);
                 extent.references =
                     extent.references.saturating_add(inner.references).saturating_add(declaration.edges.len());
                 extent.depth = extent.depth.max(inner.depth);
-                let too_many = |what, most| {
-                    Problem::new(
-                        Code::Limit,
-                        format!(
-                            "with its modules expanded, the configuration has more than {most} {what}, the limit for {what}"
-                        ),
-                    )
-                };
                 let problem = match extent {
                     _ if index != root => continue,
                     Extent { depth, .. } if depth > limits.module_depth => too_deep(limits),
@@ -96,8 +88,7 @@ impl Program {
                     }
                     _ => continue,
                 };
-                let file = &unit.files[declaration.file as usize];
-                return Some(problem.at(&file.source, file.body.items[declaration.item as usize].head));
+                return module.site(place).map(|site| problem.at(site.source, site.item.head));
             }
             extents.push(extent);
         }
@@ -106,13 +97,13 @@ impl Program {
 
     /// Reports entities whose addresses print the same, which takes a module inside a module.
     fn find_lookalikes(&mut self) {
-        if self.instances.iter().all(|instance| instance.modules.len() < 2) {
+        if self.uses.iter().all(|used| used.path.len() < 2) {
             return;
         }
         let (mut printed, mut problems) = (HashMap::default(), Vec::new());
-        for node in self.instances[1].first..self.nodes.len() {
+        for node in self.uses[1].first..self.nodes.len() {
             let Some(site) =
-                self.site(node).filter(|site| site.declaration.sort != Sort::Module && !site.declaration.faulty)
+                self.site(node).filter(|site| site.declaration.sort.is_in_result() && !site.declaration.faulty)
             else {
                 continue;
             };

@@ -7,15 +7,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Unit, bind, declare};
+use super::expand::too_deep;
+use super::module::{CheckedFile, Module, Site};
+use super::{Inputs, bind, declare};
 use crate::base::address::Name;
 use crate::base::parallel;
 use crate::base::text::{clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, cause, or_current, unreadable};
 use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{Content, ExprKind, File, Item};
+use crate::syntax::ast::File;
 use crate::syntax::{Options, parse_file};
+use crate::value::Value;
 use crate::value::error::ValueError;
 
 /// A file or a directory.
@@ -25,15 +28,43 @@ struct Place {
     absolute: PathBuf,
 }
 
-pub(super) struct Reader<'a> {
+/// All the text of a configuration, checked.
+#[derive(Default)]
+pub(super) struct Read {
+    /// A module comes after those that it uses.
+    pub modules: Vec<Module>,
+    pub root: usize,
+    /// From lowest to highest rank.
+    pub variable_files: Vec<CheckedFile>,
+    /// One of those could not be read whole.
+    pub lost_variables: bool,
+    pub problems: Vec<Problem>,
+}
+
+struct Reader<'a> {
     schema: &'a Schema,
     host: &'a Host,
-    /// A unit comes after those that it uses.
-    pub units: Vec<Unit>,
-    pub problems: Vec<Problem>,
-    /// The unit at each canonical path; `None` while it is being read.
+    read: Read,
+    /// The module at each canonical path; `None` while it is being read.
     known: HashMap<PathBuf, Option<usize>>,
     files_read: usize,
+}
+
+pub(super) fn configuration(schema: &Schema, host: &Host, path: &Path, inputs: &Inputs) -> Read {
+    let mut reader = Reader { schema, host, read: Read::default(), known: HashMap::default(), files_read: 0 };
+    let beside = reader.root(path).unwrap_or_else(|error| {
+        reader.read.problems.push(unreadable(error, host.shown(path), 0));
+        reader.read.modules.push(Module::default());
+        reader.read.modules[0].scope.incomplete = true;
+        Vec::new()
+    });
+    reader.variable_files(&beside, &inputs.files);
+    reader.read
+}
+
+/// Whether a file is one that macOS or Emacs leaves beside the real one.
+fn is_leftover(name: &OsStr) -> bool {
+    matches!(name.as_encoded_bytes(), [b'.', b'_' | b'#', ..])
 }
 
 fn has_extension(name: &OsStr, extension: &str) -> bool {
@@ -43,53 +74,31 @@ fn has_extension(name: &OsStr, extension: &str) -> bool {
         .is_some_and(|start| name[start..].eq_ignore_ascii_case(extension.as_bytes()))
 }
 
-/// Keeps the later steps from reporting a module's `source` again.
-fn give_up_source(module: &mut Item) {
-    let Content::Block(block) = &mut module.content else { return };
-    for item in block.body.items.iter_mut().filter(|item| item.name == "source") {
-        if let Content::Attribute(source) = &mut item.content {
-            source.expr.kind = ExprKind::Broken;
-        }
-    }
-}
-
 fn io_error(error: std::io::Error) -> ValueError {
     ValueError::coded(Code::Io, cause(&error))
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(schema: &'a Schema, host: &'a Host) -> Self {
-        Reader { schema, host, units: Vec::new(), problems: Vec::new(), known: HashMap::default(), files_read: 0 }
+impl Reader<'_> {
+    /// Reads the root and its modules, and gives the files of variables that lie beside it.
+    fn root(&mut self, path: &Path) -> Result<Vec<Place>, ValueError> {
+        let place = self.locate(path, self.host.shown(path))?;
+        let (sources, directory) = self.sources(&place)?;
+        self.read.root = self.module(place.absolute, &sources, Arc::new([]));
+        Ok(self.list(&directory, ".vars").unwrap_or_default())
     }
 
-    /// The root unit, the files of variables from lowest to highest rank, and whether any of those was lost.
-    pub fn root(&mut self, path: &Path, named_files: &[PathBuf]) -> (usize, Vec<File>, bool) {
-        let shown = self.host.shown(path);
-        let (root, beside) = match self.locate(path, shown.clone()).and_then(|place| Ok((self.sources(&place)?, place)))
-        {
-            Ok(((sources, directory), place)) => {
-                let beside = self.list(&directory, ".vars").unwrap_or_default();
-                (self.unit(place.absolute, &sources, Arc::new([])), beside)
-            }
-            Err(error) => {
-                self.problems.push(unreadable(error, shown, 0));
-                self.units.push(Unit::default());
-                self.units[0].scope.incomplete = true;
-                (0, Vec::new())
-            }
-        };
-        let mut variable_files = self.parse(&beside);
-        for path in named_files {
+    fn variable_files(&mut self, beside: &[Place], named: &[PathBuf]) {
+        let mut files = self.parse(beside);
+        for path in named {
             self.files_read += 1;
-            let parsed = self
-                .host
-                .open(path, self.files_read)
-                .map(|source| parse_file(source, Options::language(&self.host.limits)));
-            variable_files.extend(self.keep(parsed));
+            let source = self.host.open(path, self.files_read);
+            files.extend(self.keep(source.map(|source| parse_file(source, Options::language(&self.host.limits)))));
         }
-        let lost = variable_files.len() < beside.len() + named_files.len()
-            || variable_files.iter().any(|file| file.incomplete);
-        (root, variable_files, lost)
+        self.read.lost_variables = files.len() < beside.len() + named.len() || files.iter().any(|file| file.incomplete);
+        for file in files {
+            let root = &self.read.modules[self.read.root];
+            self.read.variable_files.push(bind::check_variable_file(self.schema, root, file, &mut self.read.problems));
+        }
     }
 
     fn locate(&self, path: &Path, shown: PathBuf) -> Result<Place, ValueError> {
@@ -99,7 +108,7 @@ impl<'a> Reader<'a> {
     /// The files of a directory that have an extension, in byte order of name.
     fn list(&self, directory: &Place, extension: &str) -> std::io::Result<Vec<Place>> {
         let mut names = self.host.files.list(&directory.absolute)?;
-        names.retain(|name| has_extension(name, extension));
+        names.retain(|name| has_extension(name, extension) && !is_leftover(name));
         names.sort_by(|a, b| a.as_encoded_bytes().cmp(b.as_encoded_bytes()));
         Ok(names
             .iter()
@@ -107,7 +116,7 @@ impl<'a> Reader<'a> {
             .collect())
     }
 
-    /// The files of a unit, and the directory that holds them.
+    /// The files of a module, and the directory that holds them.
     fn sources(&self, place: &Place) -> Result<(Vec<Place>, Place), ValueError> {
         match self.list(place, ".xcl") {
             Ok(files) if files.is_empty() => Err(ValueError::coded(Code::Io, "the directory holds no .xcl file")),
@@ -131,79 +140,80 @@ impl<'a> Reader<'a> {
     }
 
     fn keep(&mut self, parsed: Result<(File, Vec<Problem>), Problem>) -> Option<File> {
-        let (file, problems) =
-            parsed.map_or_else(|problem| (None, vec![problem]), |(file, problems)| (Some(file), problems));
-        self.problems.extend(problems);
-        file
-    }
-
-    /// Reads a unit and the modules that it uses. `modules` is the path of its first use, which its problems name.
-    fn unit(&mut self, key: PathBuf, sources: &[Place], modules: Arc<[Name]>) -> usize {
-        self.known.insert(key.clone(), None);
-        let mut unit = Unit { files: self.parse(sources), ..Unit::default() };
-        unit.scope.incomplete = unit.files.len() < sources.len() || unit.files.iter().any(|file| file.incomplete);
-        declare::declare(self.schema, &mut unit, &modules, &mut self.problems);
-        for index in 0..unit.scope.declarations.len() {
-            if unit.scope.declarations[index].sort == Sort::Module {
-                let used = self.module(&unit, index, &modules);
-                let declaration = &mut unit.scope.declarations[index];
-                if used.is_err() {
-                    declaration.faulty = true;
-                    give_up_source(&mut unit.files[declaration.file as usize].body.items[declaration.item as usize]);
-                }
-                declaration.unit = used
-                    .map_err(|problem| self.problems.push(problem.entity(declaration.address(self.schema, &modules))))
-                    .ok()
-                    .flatten();
+        match parsed {
+            Ok((file, problems)) => {
+                self.read.problems.extend(problems);
+                Some(file)
+            }
+            Err(problem) => {
+                self.read.problems.push(problem);
+                None
             }
         }
-        bind::check_unit(self.schema, &self.units, &mut unit, &modules, &mut self.problems);
-        self.units.push(unit);
-        self.known.insert(key, Some(self.units.len() - 1));
-        self.units.len() - 1
     }
 
-    /// The unit of a `module` block; `None` if it has no source, or one with a syntax error.
-    fn module(&mut self, parent: &Unit, index: usize, modules: &[Name]) -> Result<Option<usize>, Problem> {
-        let declaration = &parent.scope.declarations[index];
-        let file = &parent.files[declaration.file as usize];
-        let written =
-            file.body.items[declaration.item as usize].block().and_then(|block| block.body.attribute("source"));
-        let Some(written) = written.filter(|written| !matches!(written.expr.kind, ExprKind::Broken)) else {
-            return Ok(None);
-        };
-        let place = |problem: Problem| problem.at(&file.source, written.span).field("source".to_owned());
-        let Some(path) = written.expr.literal().and_then(|literal| literal.as_str()).filter(|path| !path.is_empty())
-        else {
-            return Err(place(Problem::new(
-                Code::Module,
-                "a module's `source` is a path in quotes, without references or functions",
-            )));
-        };
-        let name = clip(&declaration.name);
-        let refuse = |error: ValueError| {
-            place(
-                error
-                    .prefixed(&format!("cannot read the module `{name}` from {}: ", quote(&clip(path))))
-                    .into_problem(),
-            )
-        };
-        let beside = file.source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let found =
-            self.locate(&file.source.directory.join(path), self.host.shown(&beside.join(path))).map_err(refuse)?;
-        match self.known.get(&found.absolute) {
-            Some(None) => Err(place(Problem::new(
-                Code::Module,
-                format!("the module `{name}` includes a module that it is part of"),
-            ))),
-            Some(known) => Ok(*known),
-            None if modules.len() >= self.host.limits.module_depth => {
-                Err(place(super::expand::too_deep(&self.host.limits)))
+    /// Reads a module and those that it uses. `path` is that of its first use, which its problems name.
+    fn module(&mut self, key: PathBuf, sources: &[Place], path: Arc<[Name]>) -> usize {
+        self.known.insert(key.clone(), None);
+        let files = self.parse(sources);
+        let mut module = Module::default();
+        module.scope.incomplete = files.len() < sources.len() || files.iter().any(|file| file.incomplete);
+        declare::declare(self.schema, &mut module, files, &path, &mut self.read.problems);
+        self.read_used_modules(&mut module, &path);
+        bind::check_module(self.schema, &self.read.modules, &mut module, &path, &mut self.read.problems);
+        let index = self.read.modules.len();
+        self.read.modules.push(module);
+        self.known.insert(key, Some(index));
+        index
+    }
+
+    fn read_used_modules(&mut self, module: &mut Module, path: &Arc<[Name]>) {
+        module.size = module.scope.declarations.len();
+        for index in 0..module.scope.declarations.len() {
+            let Some(site) = module.site(index).filter(|site| site.declaration.sort == Sort::Module) else { continue };
+            let used = self.used_module(site, path);
+            let declaration = &mut module.scope.declarations[index];
+            match used {
+                Ok(used) => {
+                    declaration.module = used;
+                    module.size = module.size.saturating_add(used.map_or(0, |used| self.read.modules[used].size));
+                }
+                Err(problem) => {
+                    declaration.faulty = true;
+                    self.read.problems.push(problem.entity(declaration.address(self.schema, path)));
+                }
             }
+        }
+    }
+
+    /// The text of a `module` block; `None` if it has no source, or one with a syntax error.
+    fn used_module(&mut self, block: Site<'_>, path: &[Name]) -> Result<Option<usize>, Problem> {
+        let written = block.body.attribute("source").filter(|written| !written.expr.is_broken());
+        let Some(written) = written else { return Ok(None) };
+        let at_source = |problem: Problem| problem.at(block.source, written.span).field("source".to_owned());
+        let Some(source) = written.expr.literal().and_then(Value::as_str).filter(|source| !source.is_empty()) else {
+            let message = "a module's `source` is a path in quotes, without references or functions";
+            return Err(at_source(Problem::new(Code::Module, message)));
+        };
+        let name = clip(&block.declaration.name);
+        let refuse = |error: ValueError| {
+            let prefix = format!("cannot read the module `{name}` from {}: ", quote(&clip(source)));
+            at_source(error.prefixed(&prefix).into_problem())
+        };
+        let beside = block.source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let shown = self.host.shown(&beside.join(source));
+        let found = self.locate(&block.source.directory.join(source), shown).map_err(refuse)?;
+        match self.known.get(&found.absolute) {
+            Some(None) => {
+                let message = format!("the module `{name}` includes a module that it is part of");
+                Err(at_source(Problem::new(Code::Module, message)))
+            }
+            Some(known) => Ok(*known),
+            None if path.len() >= self.host.limits.module_depth => Err(at_source(too_deep(&self.host.limits))),
             None => {
                 let (sources, _) = self.sources(&found).map_err(refuse)?;
-                let modules = modules.iter().cloned().chain([Name::new(declaration.name.clone(), None)]).collect();
-                Ok(Some(self.unit(found.absolute, &sources, modules)))
+                let path = path.iter().cloned().chain([Name::new(block.declaration.name.clone(), None)]).collect();
+                Ok(Some(self.module(found.absolute, &sources, path)))
             }
         }
     }

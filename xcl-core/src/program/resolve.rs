@@ -1,14 +1,16 @@
-//! Finds what a reference or a `depends_on` entry names, and checks the path that follows against the schema.
+//! Finds what a reference or a `depends_on` entry names.
 
+use super::bindings::Target;
 use super::declare::keywords;
-use super::{Scope, Unit};
+use super::field_path::{self, Renamed};
+use super::module::{Module, Pick, Scope};
+use crate::base::selector::Selector;
 use crate::base::source::{Source, Span};
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
-use crate::schema::{Role, Schema, Sort, Struct, Type};
-use crate::syntax::ast::{Reference, Step, StepKind, Target};
-use crate::value::meta;
+use crate::schema::{Schema, Sort};
+use crate::syntax::ast::{Reference, Step, StepKind};
 
 /// How many words of a reference are looked at, and named in its error.
 const WORDS: usize = 12;
@@ -20,8 +22,8 @@ pub(crate) type Unresolved = Option<Problem>;
 pub(crate) struct Resolver<'a> {
     pub schema: &'a Schema,
     pub scope: &'a Scope,
-    /// The units that the scope's modules use are among these.
-    pub units: &'a [Unit],
+    /// The modules that the scope uses are among these.
+    pub modules: &'a [Module],
 }
 
 fn refuse(message: String) -> Problem {
@@ -63,46 +65,82 @@ fn declared(scope: &Scope, sort: Sort, keyword: &str, words: &[&str]) -> Result<
 }
 
 impl Resolver<'_> {
-    /// Resolves a reference in place. The error has the span that it is about.
+    /// What a reference names, and which of its steps are aliases. The error has the span that it is about.
     pub fn reference(
         &self,
-        reference: &mut Reference,
+        reference: &Reference,
         source: &Source,
         whole: Span,
-    ) -> Result<Target, (Span, Unresolved)> {
+    ) -> Result<(Target, Vec<Renamed>), (Span, Unresolved)> {
         let root = source.slice(reference.root);
         let mut words = [root; WORDS];
-        let count = 1 + words[1..]
-            .iter_mut()
-            .zip(reference.steps.iter().map_while(Step::name))
-            .map(|(word, name)| *word = name)
-            .count();
-        let target = self.address(&words[..count], Some((source, whole))).map_err(|problem| (whole, problem))?;
-        let sort = self.scope.declarations[target.declaration as usize].sort;
-        let body = self.schema.body(sort);
-        if matches!(sort, Sort::Entity(_)) && !body.open {
-            self.fields(body, root, &mut reference.steps[target.steps.into()..])
-                .map_err(|(span, problem)| (span, Some(problem)))?;
+        let mut count = 1;
+        for name in reference.steps.iter().map_while(Step::name).take(WORDS - 1) {
+            words[count] = name;
+            count += 1;
         }
-        reference.target = Some(target);
-        Ok(target)
+        let words = &words[..count];
+        let target = self.address(words, Some((source, whole))).map_err(|problem| (whole, problem))?;
+        let declaration = &self.scope.declarations[target.declaration as usize];
+        let mut path_start = usize::from(target.steps);
+        let body = self.schema.body(declaration.sort);
+        if declaration.repeated {
+            // What stands where a key should may be a field that lacks one. Evaluation tells.
+            let key = reference.steps.get(path_start);
+            if !key.is_some_and(|key| matches!(key.kind, StepKind::Index(_))) {
+                return Ok((target, Vec::new()));
+            }
+            path_start += 1;
+        }
+        let path = &reference.steps[path_start..];
+        match declaration.sort {
+            Sort::Entity(_) if !body.open => {
+                let renamed = field_path::check(self.schema, body, root, path)
+                    .map_err(|(span, problem)| (span, Some(problem)))?;
+                Ok((target, renamed.into_iter().map(|(index, name)| (path_start + index, name)).collect()))
+            }
+            Sort::Module if declaration.repeated => {
+                let words: Vec<&str> =
+                    words[..2].iter().copied().chain(path.iter().map_while(Step::name).take(2)).collect();
+                if !matches!(words[2..], [] | ["output"]) {
+                    self.output(target.declaration, &words).map_err(|problem| (whole, problem))?;
+                }
+                Ok((target, Vec::new()))
+            }
+            _ => Ok((target, Vec::new())),
+        }
     }
 
     /// Resolves an entry of `depends_on`, which is an address and nothing more.
-    pub fn entry(&self, text: &str) -> Result<Target, Unresolved> {
-        let words: Vec<&str> = text.split('.').take(WORDS).collect();
+    pub fn entry(&self, entry: &Selector) -> Result<(Target, Pick), Unresolved> {
+        let words: Vec<&str> = entry.steps.iter().map(|step| step.block.as_str()).take(WORDS).collect();
         let target = self.address(&words, None)?;
         let address = &words[..=target.steps.into()];
         if address.len() < words.len() {
             let problem = refuse(format!("`{}` is an attribute, and `depends_on` names entities", spell(&words)));
             return Err(Some(problem.suggest(Some(&spell(address)))));
         }
-        Ok(target)
+        let keys = entry.steps.iter().filter(|step| step.key().is_some()).count();
+        match entry.key() {
+            _ if keys == 0 => Ok((target, Pick::All)),
+            Some(key) if keys == 1 && self.scope.declarations[target.declaration as usize].repeated => {
+                Ok((target, Pick::Key(key.as_str().into())))
+            }
+            _ => Err(Some(refuse(format!("`{}` has a key where there is no `for_each`", clip(&entry.to_string()))))),
+        }
     }
 
     /// `written` is the place of a reference; an entry of `depends_on` has none, and may name a whole module.
     fn address(&self, words: &[&str], written: Option<(&Source, Span)>) -> Result<Target, Unresolved> {
         let keyword = words[0];
+        if keyword == "local" && self.schema.unlabelled_sorts().any(|(_, sort)| sort == Sort::Local) {
+            let address = words.get(..2).ok_or_else(|| Some(incomplete(words, keyword)))?;
+            return Ok(Target {
+                declaration: declared(self.scope, Sort::Local, keyword, address)?,
+                output: None,
+                steps: 1,
+            });
+        }
         let kinds = || self.schema.sorts().filter(|(_, kind)| kind.name == keyword);
         let Some((_, any)) = kinds().next() else { return Err(self.unknown_type(words, written)) };
         let name_at = if any.subtype.is_empty() { 1 } else { 2 };
@@ -128,32 +166,35 @@ impl Resolver<'_> {
             _ if words.len() <= name_at => return Err(Some(incomplete(words, &kind.title()))),
             _ => (declared(self.scope, sort, keyword, &words[..=name_at])?, name_at as u8),
         };
-        if sort != Sort::Module || (written.is_none() && words.len() == 2) {
+        let is_whole_module =
+            self.scope.declarations[declaration as usize].repeated || (written.is_none() && words.len() == 2);
+        if sort != Sort::Module || is_whole_module {
             return Ok(Target { declaration, output: None, steps });
         }
+        Ok(Target { declaration, output: Some(self.output(declaration, words)?), steps: 3 })
+    }
+
+    /// The output that `module.name.output.name` reads of the module that a declaration uses.
+    fn output(&self, declaration: u32, words: &[&str]) -> Result<u32, Unresolved> {
         let [_, _, "output", _, ..] = words else {
-            let problem = refuse(format!(
-                "`{}` is not an output, and only its outputs can be read from outside a module",
-                spell(words)
-            ));
-            return Err(Some(
-                problem.note(format!(
-                    "declare an output in the module, and write module.{}.output.<name>",
-                    clip(words[1])
-                )),
-            ));
+            let message =
+                format!("`{}` is not an output, and only its outputs can be read from outside a module", spell(words));
+            let key = if self.scope.declarations[declaration as usize].repeated { "[\"key\"]" } else { "" };
+            let advice =
+                format!("declare an output in the module, and write module.{}{key}.output.<name>", clip(words[1]));
+            return Err(Some(refuse(message).note(advice)));
         };
-        let unit = self.scope.declarations[declaration as usize].unit.ok_or(None)?;
-        Ok(Target {
-            declaration,
-            output: Some(declared(&self.units[unit].scope, Sort::Output, "output", &words[..4])?),
-            steps: 3,
-        })
+        let module = self.scope.declarations[declaration as usize].module.ok_or(None)?;
+        declared(&self.modules[module].scope, Sort::Output, "output", &words[..4])
     }
 
     /// The type that a word was probably meant to be.
     pub fn near_type(&self, word: &str) -> Option<&str> {
-        if word == "var" { Some("variable") } else { suggest::nearest(word, keywords(self.schema)) }
+        if word == "var" {
+            Some("variable")
+        } else {
+            suggest::nearest(word, keywords(self.schema).into_iter().chain(["local"]))
+        }
     }
 
     fn unknown_type(&self, words: &[&str], written: Option<(&Source, Span)>) -> Unresolved {
@@ -163,8 +204,10 @@ impl Resolver<'_> {
         }
         if let [_] = words {
             let problem = refuse(format!("unknown name `{word}`"));
-            let as_variable = self.scope.find(Sort::Variable, words[0]).map(|_| format!("variable.{word}"));
-            let near = as_variable.as_deref().or_else(|| {
+            let declared =
+                [Sort::Variable, Sort::Local].into_iter().find(|sort| self.scope.find(*sort, words[0]).is_some());
+            let as_address = declared.map(|sort| format!("{}.{word}", self.schema.kind(sort).name));
+            let near = as_address.as_deref().or_else(|| {
                 suggest::nearest(words[0], keywords(self.schema).into_iter().chain(["true", "false", "null"]))
             });
             return Some(problem.suggest_or(near, || written.map(|(source, span)| as_text(source, span, words[0]))));
@@ -175,65 +218,6 @@ impl Resolver<'_> {
             refuse(format!("`{}` is not declared: there is no type `{word}`", spell(words)))
                 .suggest_or(near.as_deref(), listing),
         )
-    }
-
-    /// Checks the steps into a struct, and rewrites an alias to its field's name.
-    fn fields(&self, body: &Struct, owner: &str, steps: &mut [Step]) -> Result<(), (Span, Problem)> {
-        let (mut body, mut owner, mut steps) = (body, owner, steps);
-        // A whole-entity field may lead back to its own type, so the path has no bound.
-        while let [step, rest @ ..] = steps
-            && let Some(name) = step.name()
-        {
-            let unknown = |owner: &str, name: &str, known: &[crate::base::text::Str]| {
-                let known = || known.iter().map(|key| key.as_str());
-                let listing = || Some(format!("it has: {}", suggest::listing(known())));
-                refuse(format!("`{owner}` has no attribute `{}`", clip(name)))
-                    .suggest_or(suggest::nearest(name, known()), listing)
-            };
-            let field = match (body.field(name), rest.first()) {
-                (Some((_, field)), _) if field.role == Role::Label && body.entity => {
-                    let key = if body.label().is_some_and(|last| last.name == field.name) {
-                        "meta.name"
-                    } else {
-                        "meta.subtype"
-                    };
-                    return Err((
-                        step.span,
-                        refuse(format!("`{name}` is a label of `{owner}`, and labels are read through `meta`"))
-                            .suggest(Some(key)),
-                    ));
-                }
-                (Some((_, field)), _) => field,
-                (None, _) if body.slot(name).is_none() => return Err((step.span, unknown(owner, name, &body.keys))),
-                (None, Some(next)) if name == "meta" => {
-                    let stray = next.name().filter(|key| !meta::KEYS.iter().any(|known| known == key));
-                    return stray.map_or(Ok(()), |key| Err((next.span, unknown("meta", key, &meta::KEYS))));
-                }
-                (None, _) => return Ok(()),
-            };
-            if field.name != name {
-                step.kind = StepKind::Name(field.name.clone());
-            }
-            let Some((inner, rest)) = descend(&field.ty, rest) else { return Ok(()) };
-            (body, owner, steps) = (&self.schema.structs[inner], &field.name, rest);
-        }
-        Ok(())
-    }
-}
-
-/// Follows steps through lists and maps to a struct, and gives the steps that are left.
-fn descend<'s>(mut ty: &Type, mut steps: &'s mut [Step]) -> Option<(usize, &'s mut [Step])> {
-    loop {
-        if let Type::Struct(body) = ty.bare() {
-            return Some((*body, steps));
-        }
-        let (step, rest) = steps.split_first_mut()?;
-        (ty, steps) = match (ty.bare(), &step.kind) {
-            (Type::List(element) | Type::Set(element), StepKind::Splat(count)) => (&**element, rest.get_mut(..*count)?),
-            (Type::List(element) | Type::Set(element), StepKind::Index(_))
-            | (Type::Map(element), StepKind::Index(_) | StepKind::Name(_)) => (&**element, rest),
-            _ => return None,
-        };
     }
 }
 

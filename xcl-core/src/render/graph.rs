@@ -1,12 +1,13 @@
 //! The dependency graph as the application sees it, and as DOT and Mermaid.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use crate::base::address::Address;
 use crate::base::address::Name;
 use crate::base::text::is_control;
 use crate::run::Evaluation;
+use crate::schema::Sort;
 
 /// What refers to what: the enabled entities, variables, outputs and modules, and their references and
 /// `depends_on` entries.
@@ -23,21 +24,23 @@ pub fn graph(nodes: Vec<Address>, mut edges: Vec<(usize, usize, String)>) -> Gra
     Graph { nodes, edges }
 }
 
-/// The graph of what an evaluation found enabled.
+/// The graph of what an evaluation found enabled. A repeated block is in it as a whole only where it is read so.
 pub fn graph_of(evaluation: &Evaluation) -> Graph {
-    let program = evaluation.program();
-    let shown: Vec<usize> = program.order().iter().copied().filter(|node| evaluation.is_enabled(*node)).collect();
-    let places: BTreeMap<usize, usize> = shown.iter().enumerate().map(|(place, node)| (*node, place)).collect();
+    let is_drawn = |slot: &usize| {
+        let sort = evaluation.site(*slot).map(|site| site.declaration.sort);
+        evaluation.is_enabled(*slot)
+            && sort.is_some_and(|sort| sort.is_in_result() || matches!(sort, Sort::Module | Sort::Local))
+    };
+    let mut shown: Vec<usize> = evaluation.ordered_slots().filter(is_drawn).collect();
+    let read: BTreeSet<usize> = shown.iter().flat_map(|slot| evaluation.references(*slot)).map(|(to, _)| to).collect();
+    shown.retain(|slot| evaluation.sort(*slot).is_some() || read.contains(slot));
+    let places: BTreeMap<usize, usize> = shown.iter().enumerate().map(|(place, slot)| (*slot, place)).collect();
     let mut edges = Vec::new();
-    for (from, node) in shown.iter().enumerate() {
-        edges.extend(
-            program
-                .references(*node)
-                .into_iter()
-                .filter_map(|(to, field)| Some((from, *places.get(&to)?, field.to_owned()))),
-        );
+    for (from, slot) in shown.iter().enumerate() {
+        let references = evaluation.references(*slot).into_iter();
+        edges.extend(references.filter_map(|(to, field)| Some((from, *places.get(&to)?, field.to_owned()))));
     }
-    graph(shown.iter().map(|node| program.address(*node)).collect(), edges)
+    graph(shown.iter().map(|slot| evaluation.address(*slot)).collect(), edges)
 }
 
 /// One line of a drawing.

@@ -6,14 +6,15 @@ use crate::base::address::Address;
 use crate::base::identifier::is_identifier;
 use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::path::Segment;
-use crate::base::source::Source;
 use crate::base::text::{Str, quote};
 use crate::convert::fit::Fitter;
 use crate::diagnostic::{Code, Problem};
 use crate::program::Program;
+use crate::program::bindings::{Binding, Target};
+use crate::program::module::{CheckedFile, Scope};
 use crate::run::Entry;
 use crate::schema::{Field, Role, Schema, Sort, Struct, Type, table};
-use crate::syntax::ast::{Binding, Body, ExprKind};
+use crate::syntax::ast::{Body, ExprKind};
 use crate::syntax::layout;
 use crate::value::Value;
 use crate::value::print::{self, enclose};
@@ -51,7 +52,14 @@ impl TextOptions {
 }
 
 /// A body as it was written.
-type Written<'a> = Option<(&'a Source, &'a Body)>;
+#[derive(Clone, Copy)]
+struct Original<'a> {
+    file: &'a CheckedFile,
+    scope: &'a Scope,
+    body: &'a Body,
+}
+
+type Written<'a> = Option<Original<'a>>;
 
 struct Writer<'a> {
     schema: &'a Schema,
@@ -61,7 +69,7 @@ struct Writer<'a> {
     path: Vec<Segment>,
 }
 
-/// Entities, outputs and variables as text. Those inside modules have their address in a comment.
+/// Entities, outputs and variables as text. Instances and those inside modules have their address in a comment.
 pub fn entries<'e>(
     schema: &Schema,
     program: Option<&Program>,
@@ -69,11 +77,10 @@ pub fn entries<'e>(
     options: TextOptions,
 ) -> Result<String, Problem> {
     let write = |entry: &Entry| {
-        let site = program.zip(entry.node).and_then(|(program, node)| program.site(node));
+        let original = program.zip(entry.node).and_then(|(program, node)| program.site(node));
+        let original = original.map(|site| Original { file: site.file, scope: site.scope, body: site.body });
         let mut writer = Writer { schema, options, module: entry.address.module_path().into(), path: Vec::new() };
-        writer
-            .entry(entry, site.map(|site| (&**site.source, &site.block.body)))
-            .map_err(|problem| problem.entity(&entry.address))
+        writer.entry(entry, original).map_err(|problem| problem.entity(&entry.address))
     };
     Ok(layout(&entries.into_iter().map(write).collect::<Result<Vec<_>, _>>()?.join("\n")))
 }
@@ -147,15 +154,30 @@ impl Writer<'_> {
                 None => format!("value = {}\n{waits}", self.expression(None, value)?),
             },
         };
-        let comment = if address.modules.is_empty() { String::new() } else { format!("# {address}\n") };
+        let comment = if address.modules.is_empty() && address.key().is_none() {
+            String::new()
+        } else {
+            format!("# {address}\n")
+        };
         Ok(comment + &braced(self.schema.kind(*sort).header(address.name.label()), &body))
     }
 
     /// The text of an attribute with references, if that is asked for and shows no secret.
-    fn as_written(&self, (source, body): (&Source, &Body), name: &str, value: &Value) -> Option<String> {
-        let attribute = body.attribute(name).filter(|_| self.options.references)?;
-        let (text, mut refers) = (source.slice(attribute.span), false);
-        attribute.expr.walk(&mut |expr| refers |= matches!(expr.kind, ExprKind::Reference(_)));
+    fn as_written(&self, original: Original<'_>, name: &str, value: &Value) -> Option<String> {
+        let attribute = original.body.attribute(name).filter(|_| self.options.references)?;
+        let text = original.file.parsed.source.slice(attribute.span);
+        let mut targets = Vec::new();
+        attribute.expr.walk(&mut |expr| {
+            if let ExprKind::Reference(reference) = &expr.kind {
+                targets.push(original.file.bindings.target(reference));
+            }
+        });
+        // Text has neither `locals` nor `for_each`, so a reference to them would lead nowhere.
+        let stays_valid = |target: &Option<Target>| {
+            let declaration = target.map(|target| &original.scope.declarations[target.declaration as usize]);
+            declaration.is_some_and(|declaration| declaration.sort != Sort::Local && !declaration.repeated)
+        };
+        let refers = !targets.is_empty() && targets.iter().all(stays_valid);
         let literals = crate::syntax::literals(text);
         let is_safe = self.options.reveal
             || (literals.secret.is_empty() && (literals.doubtful.is_empty() || !value.is_sensitive()));
@@ -226,11 +248,14 @@ impl Writer<'_> {
         let keys = value.as_object().filter(|_| field.is_repeated()).map(|object| &object.keys);
         let items = written
             .iter()
-            .flat_map(|(_, body)| &body.items)
-            .filter(|item| item.binding == Binding::Field(index as u16));
+            .flat_map(|original| original.file.bindings.items(original.body, Binding::Field(index as u16)));
         let mut originals: Vec<_> = items.filter_map(|item| item.block()).collect();
+        // With some of them disabled, they no longer line up with the values.
+        if originals.len() != if field.is_repeated() { value.parts().len() } else { 1 } {
+            originals.clear();
+        }
         if keys.is_some() {
-            originals.sort_by_key(|block| block.labels.first());
+            originals.sort_by_key(|block| block.label(0));
         }
         let (mut texts, mut names) = (Vec::new(), BTreeSet::new());
         for (position, block) in
@@ -248,7 +273,8 @@ impl Writer<'_> {
             } else {
                 format!("{} {}", field.name, quote(name))
             };
-            let original = written.zip(originals.get(position)).map(|((source, _), block)| (source, &block.body));
+            let original =
+                written.zip(originals.get(position)).map(|(outer, block)| Original { body: &block.body, ..outer });
             texts.push(braced(header, &self.body(schema, block, original, String::new(), depth)?));
         }
         Ok(texts)

@@ -1,9 +1,25 @@
 //! Evaluates a [`Program`] one node at a time, so that providers can run between the steps.
+//!
+//! What a node comes to is held in *slots*: one in each instance of the module that holds it, and with `for_each` one
+//! more for each key. A node that lies in no repeated module has the slot of its own number.
 
+mod block_values;
+mod blocks;
 pub(crate) mod body;
-mod node;
+mod entity;
+mod explain;
+mod expression;
+mod for_each;
+mod import;
+mod inputs;
+mod lifecycle;
+mod module;
 pub mod single_file;
-pub(crate) mod variables;
+mod slots;
+mod step;
+mod variable;
+mod variable_type;
+mod view;
 
 use std::sync::Arc;
 
@@ -12,17 +28,17 @@ use foldhash::HashMap;
 use crate::base::address::Address;
 use crate::base::parallel;
 use crate::diagnostic::{Code, Diagnostic, Error, Problem, conclude};
-use crate::expr::{Budget, Evaluator, Reach};
-use crate::program::bind::Checker;
-use crate::program::resolve::Resolver;
-use crate::program::{Instance, Program};
+use crate::expr::{Budget, Reach};
+use crate::program::Program;
+use crate::program::module::Site;
 use crate::schema::{Sort, Typed};
-use crate::syntax::ast::Target;
-use crate::syntax::{Options, parse_expression};
 use crate::value::Value;
 use crate::value::error::ValueError;
-use body::Decoder;
-pub use variables::typed_text;
+use for_each::Repeats;
+use import::Imports;
+use inputs::Given;
+pub use lifecycle::Lifecycle;
+use slots::{Slots, State};
 
 /// How many entities one thread turns into Rust values at a time.
 const ENTRIES_PER_PIECE: usize = 100;
@@ -34,29 +50,12 @@ pub enum Purpose {
     Load,
     /// Every computed field is unknown.
     Validate,
-    /// The computed fields of resources are unknown until [`Evaluation::settle`]; others are null.
+    /// The computed fields of resources and lookups are unknown until [`Evaluation::settle`]; others are null.
     Provide,
-    /// Like `Provide`, before state is read: an entity whose `disabled` is unknown is passed over.
+    /// Like `Provide`, before state is read: a block whose `disabled` or `for_each` is unknown is passed over.
     Rehearse,
     /// At compile time: variables, files, the environment and the application's functions are unknown too.
     Compile,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum State {
-    /// Not evaluated: not yet, or because it cannot be told whether it is enabled.
-    #[default]
-    Pending,
-    Disabled,
-    Enabled,
-}
-
-#[derive(Clone, Default)]
-struct Slot {
-    state: State,
-    /// What references read. For a module, the values of its variables.
-    value: Value,
-    faulty: bool,
 }
 
 /// An enabled entity, variable or output with its value.
@@ -76,9 +75,15 @@ pub struct Entry {
 pub struct Evaluation {
     program: Arc<Program>,
     purpose: Purpose,
-    slots: Vec<Slot>,
-    /// The values given to the root's variables from outside.
-    given: HashMap<usize, Value>,
+    slots: Slots,
+    /// What the root's variables are given from outside, by their nodes.
+    given: HashMap<usize, Given>,
+    repeats: Repeats,
+    imports: Imports,
+    /// By slot, for the resources that have a `lifecycle` block.
+    lifecycles: HashMap<usize, Lifecycle>,
+    /// For each node, whether it is a lookup or waits for one. Empty where that makes no difference.
+    after_lookup: Vec<bool>,
     budget: Budget,
     problems: Vec<Problem>,
 }
@@ -87,20 +92,26 @@ fn reach(program: &Program, purpose: Purpose) -> Reach<'_> {
     if purpose == Purpose::Compile { Reach::Sealed } else { Reach::World(&program.host) }
 }
 
-/// The value that a reference reads; `None` if that is broken, or on a cycle with the reader.
-fn look_up(program: &Program, slots: &[Slot], instance: &Instance, target: Target) -> Option<Value> {
-    let holder = &slots[instance.first + target.declaration as usize];
-    let slot = if holder.state == State::Disabled { holder } else { &slots[program.node(instance, target)?] };
-    (slot.state != State::Pending && !slot.faulty).then(|| slot.value.clone())
-}
-
 impl Evaluation {
     /// Starts an evaluation, with the values that the root's variables are given.
     pub fn new(program: Arc<Program>, purpose: Purpose) -> Evaluation {
+        let nodes = program.order().len();
         let mut problems = program.problems.clone();
-        let mut budget = Budget::new(&program.host.limits, program.order().len());
-        let given = variables::given(&program, reach(&program, purpose), &mut budget, &mut problems);
-        Evaluation { slots: vec![Slot::default(); program.order().len()], program, purpose, given, budget, problems }
+        let mut budget = Budget::new(&program.host.limits, nodes);
+        let given = inputs::gather(&program, reach(&program, purpose), &mut budget, &mut problems);
+        let minds_lookups = purpose == Purpose::Validate && program.schema.kinds.iter().any(|kind| kind.lookup);
+        Evaluation {
+            purpose,
+            slots: Slots::new(&program),
+            given,
+            repeats: Repeats::new(&program),
+            imports: Imports::default(),
+            lifecycles: HashMap::default(),
+            after_lookup: vec![false; if minds_lookups { nodes } else { 0 }],
+            budget,
+            problems,
+            program,
+        }
     }
 
     /// Evaluates every node.
@@ -115,32 +126,59 @@ impl Evaluation {
         &self.program
     }
 
-    /// A node's value, if it is enabled and sound.
-    pub fn value(&self, node: usize) -> Option<&Value> {
-        Some(&self.slots[node]).filter(|slot| slot.state == State::Enabled && !slot.faulty).map(|slot| &slot.value)
+    /// The slots of a node that has been evaluated, each after those of them that it waits for.
+    pub fn slots(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.slots.of_node(&self.program, node)
     }
 
-    /// Whether a node could not be evaluated, for a mistake in it or in something that it reads.
-    pub fn is_faulty(&self, node: usize) -> bool {
-        self.slots[node].faulty
+    /// What a slot holds. `None` for one that only waits for others: a repeated block as a whole, or a module's end.
+    pub fn sort(&self, slot: usize) -> Option<Sort> {
+        self.program.sort(self.slots[slot].node).filter(|_| self.slots[slot].instances.is_none())
     }
 
-    pub(crate) fn is_enabled(&self, node: usize) -> bool {
-        self.slots[node].state == State::Enabled
+    /// A slot's address, with its keys.
+    pub fn address(&self, slot: usize) -> Address {
+        self.slots.address(&self.program, slot)
+    }
+
+    /// The slots that a slot waits for directly. Where the text picks one instance by its key, it is only that one.
+    pub fn dependencies(&self, slot: usize) -> Vec<usize> {
+        self.slots.dependencies(&self.program, slot)
+    }
+
+    /// A slot's value, if it is enabled and sound.
+    pub fn value(&self, slot: usize) -> Option<&Value> {
+        let slot = &self.slots[slot];
+        (slot.state == State::Enabled && !slot.faulty).then_some(&slot.value)
+    }
+
+    /// Whether a slot could not be evaluated, for a mistake in it or in something that it reads.
+    pub fn is_faulty(&self, slot: usize) -> bool {
+        self.slots[slot].faulty
+    }
+
+    /// What a resource's `lifecycle` block says, if it has one.
+    pub fn lifecycle(&self, slot: usize) -> Option<&Lifecycle> {
+        self.lifecycles.get(&slot)
     }
 
     /// Gives a resource the value that its readers see, with what its provider computed.
-    pub fn settle(&mut self, node: usize, value: Value) {
-        self.slots[node].value = value;
+    pub fn settle(&mut self, slot: usize, value: Value) {
+        self.slots.change(slot).value = value;
     }
 
-    /// Adds a problem at a node's block. After an error, nothing that reads the node is reported.
-    pub fn report(&mut self, node: usize, problem: Problem) {
-        self.slots[node].faulty |= problem.is_error();
-        self.problems.push(self.program.locate(node, problem));
+    /// Adds a problem at a slot's block. After an error, nothing that reads the slot is reported.
+    pub fn report(&mut self, slot: usize, problem: Problem) {
+        self.slots.change(slot).faulty |= problem.is_error();
+        self.problems.push(self.locate(slot, problem));
     }
 
-    /// Adds a problem that belongs to no node.
+    /// Places a problem at a slot's block, under the slot's address.
+    pub fn locate(&self, slot: usize, problem: Problem) -> Problem {
+        self.program.locate(self.slots[slot].node, problem).entity(self.address(slot))
+    }
+
+    /// Adds a problem that belongs to no slot.
     pub fn add(&mut self, problem: Problem) {
         self.problems.push(problem);
     }
@@ -150,19 +188,19 @@ impl Evaluation {
         conclude(std::mem::take(&mut self.problems), &self.program.host.limits)
     }
 
-    /// What is enabled and sound, modules aside: dependencies first, then as written.
+    /// The entities, outputs and variables that are enabled and sound: dependencies first, then as written.
     pub fn entries(&self) -> Vec<Entry> {
-        let entry = |&node: &usize| {
-            let sort = self.program.sort(node).filter(|sort| *sort != Sort::Module)?;
+        let entry = |slot: usize| {
+            let sort = self.sort(slot).filter(|sort| sort.is_in_result())?;
             Some(Entry {
-                value: self.value(node)?.clone(),
-                address: self.program.address(node),
+                value: self.value(slot)?.clone(),
+                address: self.address(slot),
                 sort,
-                node: Some(node),
+                node: Some(self.slots[slot].node),
             })
         };
         let mut entries = Vec::with_capacity(self.slots.len());
-        entries.extend(self.program.order().iter().filter_map(entry));
+        entries.extend(self.ordered_slots().filter_map(entry));
         entries
     }
 
@@ -175,40 +213,39 @@ impl Evaluation {
         let mut typed = Vec::with_capacity(entries.len());
         for (entry, built) in entries.iter().zip(built.into_iter().flatten()) {
             if let (Some(node), Err(error)) = (entry.node, &built) {
-                self.report(node, Evaluation::unreadable(error));
+                self.problems.push(self.program.locate(node, unreadable(error)).entity(&entry.address));
             }
-            typed.push(built.ok().flatten());
+            typed.push(built.unwrap_or(None));
         }
         typed
     }
 
-    /// Evaluates an expression as if it stood in the root, after everything else.
-    pub fn expression(&self, text: &str) -> Result<Value, Error> {
-        let (program, root) = (&*self.program, &self.program.instances[0]);
-        let (schema, limits, unit) = (&*program.schema, &program.host.limits, &program.units[root.unit]);
-        let beside = unit.files.first().map(|file| file.source.directory.join("-")).unwrap_or_default();
-        let source = crate::base::source::Source::new(
-            None,
-            &beside,
-            0,
-            program.host.inline(text).map_err(Problem::into_error)?.text.clone(),
-        );
-        let mut expr = parse_expression(&source, Options::language(limits)).map_err(Problem::into_error)?;
-        source.exposure().plain.push(expr.span);
-        let mut checker =
-            Checker::new(schema, Some(Resolver { schema, scope: &unit.scope, units: &program.units }), &source);
-        checker.expression(&mut expr, false);
-        let mut problems = checker.finish();
-        let (lookup, mut budget) = (|target| look_up(program, &self.slots, root, target), Budget::new(limits, 1));
-        let evaluator = Evaluator::new(&source, schema, reach(program, self.purpose), &lookup, &mut budget);
-        let mut decoder = Decoder::new(evaluator, Value::NULL, &|_| None);
-        let (value, _) = decoder.expression(&expr, false);
-        problems.append(&mut decoder.problems);
-        conclude(problems, limits).map(|_| value)
+    /// Every slot: dependencies first, then as written.
+    pub(crate) fn ordered_slots(&self) -> impl Iterator<Item = usize> {
+        self.program.order().iter().flat_map(|node| self.slots(*node))
     }
 
-    /// The error for an entity whose value its own Rust type refuses.
-    pub(crate) fn unreadable(error: &ValueError) -> Problem {
-        Problem::new(Code::InvalidValue, format!("the entity does not fit its Rust type: {error}"))
+    /// Where a slot's declaration is written.
+    pub(crate) fn site(&self, slot: usize) -> Option<Site<'_>> {
+        self.program.site(self.slots[slot].node)
     }
+
+    pub(crate) fn is_enabled(&self, slot: usize) -> bool {
+        self.slots[slot].state == State::Enabled
+    }
+
+    /// Whether a node's body was evaluated at least once, if only for its mistakes.
+    pub(crate) fn was_evaluated(&self, node: usize) -> bool {
+        self.slots.was_evaluated(&self.program, node)
+    }
+
+    /// The references and `depends_on` entries of a slot: the slot that each names, and the attribute that holds it.
+    pub(crate) fn references(&self, slot: usize) -> Vec<(usize, &str)> {
+        self.slots.references(&self.program, slot)
+    }
+}
+
+/// The error for an entity whose value its own Rust type refuses.
+fn unreadable(error: &ValueError) -> Problem {
+    Problem::new(Code::InvalidValue, format!("the entity does not fit its Rust type: {error}"))
 }

@@ -12,26 +12,43 @@ pub enum Sort {
     Output,
     /// A `module`.
     Module,
+    /// One attribute of a `locals` block.
+    Local,
+    /// The `validation` blocks of one variable. They may read what reads the variable, so they stand apart from it.
+    Validation,
+    /// A `moved` block.
+    Moved,
+    /// An `import` block.
+    Import,
+    /// A `removed` block.
+    Removed,
     /// An entity of the type that was registered at this place.
     Entity(usize),
+}
+
+impl Sort {
+    /// Whether what it declares is a part of a loaded configuration, and not only a means to one.
+    pub fn is_in_result(self) -> bool {
+        matches!(self, Sort::Entity(_) | Sort::Output | Sort::Variable)
+    }
 }
 
 impl Schema {
     pub(crate) fn kind(&self, sort: Sort) -> &Kind {
         match sort {
             Sort::Entity(index) => &self.kinds[index],
-            _ => &built_in::block(sort).0,
+            _ => &built_in::block(sort).kind,
         }
     }
 
     pub(crate) fn body(&self, sort: Sort) -> &Struct {
         match sort {
             Sort::Entity(index) => &self.structs[self.kinds[index].body],
-            _ => &built_in::block(sort).1,
+            _ => &built_in::block(sort).body,
         }
     }
 
-    /// Every sort of top-level block: the registered ones, then the built-in ones.
+    /// The sorts whose blocks have an address: the registered ones, then the built-in ones.
     pub(crate) fn sorts(&self) -> impl Iterator<Item = (Sort, &Kind)> {
         let sorts = (0..self.kinds.len()).map(Sort::Entity).chain([Sort::Variable, Sort::Output, Sort::Module]);
         sorts.map(|sort| (sort, self.kind(sort)))
@@ -39,6 +56,23 @@ impl Schema {
 
     pub(crate) fn find(&self, name: &str, subtype: &str) -> Option<Sort> {
         self.sorts().find(|(_, kind)| kind.name == name && kind.subtype == subtype).map(|(sort, _)| sort)
+    }
+
+    /// Whether the program has a type of this name. A word that the language gained later yields to it.
+    pub(crate) fn has_type(&self, name: &str) -> bool {
+        self.kinds.iter().any(|kind| kind.name == name)
+    }
+
+    /// The built-in blocks that take no label, by their keywords.
+    pub(crate) fn unlabelled_sorts(&self) -> impl Iterator<Item = (&'static str, Sort)> {
+        let all =
+            [("locals", Sort::Local), ("moved", Sort::Moved), ("import", Sort::Import), ("removed", Sort::Removed)];
+        all.into_iter().filter(|(keyword, sort)| !self.has_type(keyword) && !self.has_type(&self.kind(*sort).name))
+    }
+
+    /// Whether it is read in each plan, and never created or destroyed.
+    pub fn is_lookup(&self, sort: Sort) -> bool {
+        self.kind(sort).lookup
     }
 
     /// The sort of the entity at an address, if its type is known.

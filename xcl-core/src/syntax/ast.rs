@@ -1,4 +1,5 @@
-//! The tree of a file. Checking fills in `Item::binding` and `Reference::target`.
+//! The tree of a file. Nothing changes it once it is parsed: what checking learns is kept in tables beside it, by the
+//! `id` of each item and reference.
 
 use std::sync::Arc;
 
@@ -6,14 +7,37 @@ use crate::base::source::{Source, Span};
 use crate::base::text::Str;
 use crate::value::Value;
 
+#[derive(Clone)]
 pub(crate) struct File {
     pub source: Arc<Source>,
-    pub body: Body,
+    pub body: Arc<Body>,
+    /// How many ids its items and its references have.
+    pub ids: IdCounts,
+    /// It has a syntax error.
+    pub malformed: bool,
     /// A syntax error may have hidden whole top-level items.
     pub incomplete: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
+pub(crate) struct IdCounts {
+    pub items: u32,
+    pub references: u32,
+}
+
+impl IdCounts {
+    pub fn next_item(&mut self) -> u32 {
+        self.items += 1;
+        self.items - 1
+    }
+
+    pub fn next_reference(&mut self) -> u32 {
+        self.references += 1;
+        self.references - 1
+    }
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Body {
     pub items: Box<[Item]>,
     /// A syntax error in it, at any depth, leaves unsure which item belongs where.
@@ -21,46 +45,52 @@ pub(crate) struct Body {
 }
 
 /// An attribute or a block.
+#[derive(Clone)]
 pub(crate) struct Item {
     pub name: Str,
     /// An attribute's name, or a block's keyword and labels.
     pub head: Span,
-    pub binding: Binding,
+    pub id: u32,
     pub content: Content,
 }
 
+#[derive(Clone)]
 pub(crate) enum Content {
     Attribute(Attribute),
     Block(Block),
 }
 
+#[derive(Clone)]
 pub(crate) struct Attribute {
     pub expr: Expr,
     /// The whole value, with any parentheses around it.
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub(crate) struct Block {
-    pub labels: Box<[Str]>,
+    pub labels: Box<[Label]>,
     /// From `{` to `}`.
     pub braces: Span,
     pub body: Body,
 }
 
-/// What an item means in its block, by the index of a field in the block's struct.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Binding {
-    /// Not checked, or reported as a mistake.
-    None,
-    Field(u16),
-    /// A reported mistake that stands for this field, which is therefore not missing.
-    Mistaken(u16),
-    Disabled,
-    /// A reported mistake that stands for `disabled`.
-    Unsure,
+#[derive(Clone)]
+pub(crate) struct Label {
+    pub text: Str,
+    /// With its quotes, if it has any.
+    pub span: Span,
 }
 
 impl Item {
+    /// Calls `visit` on every expression in it, at any depth.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        match &self.content {
+            Content::Attribute(attribute) => attribute.expr.walk(visit),
+            Content::Block(block) => block.body.items.iter().for_each(|item| item.walk(visit)),
+        }
+    }
+
     pub fn attribute(&self) -> Option<&Attribute> {
         if let Content::Attribute(attribute) = &self.content { Some(attribute) } else { None }
     }
@@ -70,17 +100,26 @@ impl Item {
     }
 }
 
+impl Block {
+    /// The label at an index, if there is one.
+    pub fn label(&self, index: usize) -> Option<&Str> {
+        self.labels.get(index).map(|label| &label.text)
+    }
+}
+
 impl Body {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.items.iter().filter(|item| item.name == name).find_map(Item::attribute)
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Expr {
     pub span: Span,
     pub kind: ExprKind,
 }
 
+#[derive(Clone)]
 pub(crate) enum ExprKind {
     Literal(Value),
     Template(Box<[Part]>),
@@ -102,6 +141,7 @@ pub(crate) enum ExprKind {
     Broken,
 }
 
+#[derive(Clone)]
 pub(crate) enum Part {
     Text(Str),
     /// `${…}` and its expression.
@@ -110,29 +150,21 @@ pub(crate) enum Part {
     Directive(Span, Option<Expr>),
 }
 
+#[derive(Clone)]
 pub(crate) struct Reference {
     /// Its first word.
     pub root: Span,
     pub steps: Box<[Step]>,
-    pub target: Option<Target>,
+    pub id: u32,
 }
 
-/// The entity that a reference reads.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Target {
-    /// Its index among the declarations of the module that holds the reference.
-    pub declaration: u32,
-    /// If that is a module, the index of the output among the module's own declarations.
-    pub output: Option<u32>,
-    /// How many steps belong to the address.
-    pub steps: u8,
-}
-
+#[derive(Clone)]
 pub(crate) struct Step {
     pub span: Span,
     pub kind: StepKind,
 }
 
+#[derive(Clone)]
 pub(crate) enum StepKind {
     Name(Str),
     Index(Box<Expr>),
@@ -151,6 +183,7 @@ impl Step {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Call {
     pub name: Str,
     pub name_span: Span,
@@ -176,6 +209,7 @@ pub(crate) enum Operator {
     Or,
 }
 
+#[derive(Clone)]
 pub(crate) struct For {
     pub collection: Expr,
     /// Present when an object is built.
@@ -234,6 +268,11 @@ impl Expr {
 
     pub fn literal(&self) -> Option<&Value> {
         if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
+    /// Whether a syntax error stands in its place.
+    pub fn is_broken(&self) -> bool {
+        matches!(self.kind, ExprKind::Broken)
     }
 
     /// Calls `visit` on this expression and each one inside it, outermost first.

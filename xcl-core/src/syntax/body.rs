@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::ast::{Attribute, Binding, Block, Body, Content, Expr, ExprKind, Item};
+use super::ast::{Attribute, Block, Body, Content, Expr, ExprKind, Item, Label};
 use super::parser::{Parsed, Parser};
 use super::token::{Flaw, Kind};
 use crate::base::identifier::is_identifier;
@@ -126,7 +126,7 @@ impl Parser<'_> {
         while let Some(label) = self.word(next) {
             let (label, after) = label?;
             labels.reserve_exact(usize::from(labels.len() < 2));
-            labels.push(label);
+            labels.push(Label { text: label, span: self.span(next).to(self.span(after - 1)) });
             next = after;
         }
         let (head, brace) = (self.span(start).to(self.span(next - 1)), self.skip_newlines(next));
@@ -148,7 +148,7 @@ impl Parser<'_> {
             }
             Content::Block(self.block(labels, head, brace, depth + 1))
         };
-        let item = Item { name, head, binding: Binding::None, content };
+        let item = Item { name, head, id: self.ids.next_item(), content };
         self.end_item(&item, start, depth);
         Ok(item)
     }
@@ -237,7 +237,7 @@ impl Parser<'_> {
         (first..self.tokens.len()).find(closes).unwrap_or(self.tokens.len() - 1)
     }
 
-    fn block(&mut self, labels: Vec<Str>, head: Span, open: usize, depth: usize) -> Block {
+    fn block(&mut self, labels: Vec<Label>, head: Span, open: usize, depth: usize) -> Block {
         let errors = self.problems.len();
         let mut body = if depth > NESTING {
             self.problems.push(self.too_deep(head));

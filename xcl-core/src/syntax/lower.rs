@@ -58,7 +58,7 @@ impl Parser<'_> {
         Number::parse(self.text(index), limit).map(Value::number).map_err(too_long)
     }
 
-    fn name(&self, index: usize) -> ExprKind {
+    fn name(&mut self, index: usize) -> ExprKind {
         match self.text(index) {
             "true" => ExprKind::Literal(true.into()),
             "false" => ExprKind::Literal(false.into()),
@@ -68,7 +68,7 @@ impl Parser<'_> {
                 None => ExprKind::Reference(Box::new(Reference {
                     root: self.span(index),
                     steps: Box::new([]),
-                    target: None,
+                    id: self.ids.next_reference(),
                 })),
             },
         }

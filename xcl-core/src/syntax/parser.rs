@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use hcl_edit::expr::Expression;
 
-use super::ast::{Body, Expr, File, Item};
+use super::ast::{Body, Expr, File, IdCounts, Item};
 use super::lexer::lex;
 use super::spans::literals;
 use super::token::{Kind, Token};
@@ -47,6 +47,7 @@ pub(super) struct Parser<'a> {
     /// How many more `{` than `}` the file has that no error has accounted for yet.
     pub unclosed: isize,
     pub incomplete: bool,
+    pub ids: IdCounts,
     /// The names of the `for` variables in scope.
     pub locals: Vec<Str>,
     /// The nesting, and the binary operators, around the expression being read.
@@ -72,6 +73,7 @@ impl<'a> Parser<'a> {
             exposure: Exposure { find_literals: Some(literals), ..Exposure::default() },
             at: 0,
             incomplete: false,
+            ids: IdCounts::default(),
             locals: Vec::new(),
             depth: 0,
             operators: 0,
@@ -170,23 +172,24 @@ fn unreadable(source: &Arc<Source>) -> Option<Problem> {
 /// Parses a file as far as it can be, with every syntax error in it.
 pub(crate) fn parse_file(source: Arc<Source>, options: Options) -> (File, Vec<Problem>) {
     if let Some(problem) = unreadable(&source) {
-        return (File { source, body: Body { damaged: true, ..Body::default() }, incomplete: true }, vec![problem]);
+        let body = Arc::new(Body { damaged: true, ..Body::default() });
+        return (File { source, body, ids: IdCounts::default(), malformed: true, incomplete: true }, vec![problem]);
     }
     let mut parser = Parser::new(&source, options);
-    let body = parser.body(0);
-    let incomplete = parser.incomplete;
+    let body = Arc::new(parser.body(0));
+    let Parser { ids, incomplete, .. } = parser;
     let problems = parser.finish();
-    (File { source, body, incomplete }, problems)
+    (File { source, body, ids, malformed: !problems.is_empty(), incomplete }, problems)
 }
 
 /// Parses a text that is one expression.
-pub(crate) fn parse_expression(source: &Arc<Source>, options: Options) -> Parsed<Expr> {
+pub(crate) fn parse_expression(source: &Arc<Source>, options: Options) -> Parsed<(Expr, IdCounts)> {
     let mut parser = Parser::new(source, options);
     let start = parser.skip_newlines(0);
     let (end, flaw) = parser.extent(start);
     flaw.map_or(Ok(()), Err)?;
     match parser.skip_newlines(end) {
-        rest if parser.kind(rest) == Kind::End => parser.expression(start, end),
+        rest if parser.kind(rest) == Kind::End => Ok((parser.expression(start, end)?, parser.ids)),
         rest => Err(parser.unexpected(rest, "the end of the expression")),
     }
 }

@@ -27,7 +27,6 @@ use std::sync::Arc;
 use clap::error::ErrorKind;
 use clap::{Command, CommandFactory, FromArgMatches};
 use xcl_core::diagnostic::Problem;
-use xcl_core::run::typed_text;
 
 use crate::engine::state::SqliteStore;
 use crate::engine::state::store::Store;
@@ -160,7 +159,7 @@ impl Common {
                 let (name, value) = setting
                     .split_once('=')
                     .ok_or_else(|| Stop::Usage(grammar.error(ErrorKind::InvalidValue, "--var takes NAME=VALUE")))?;
-                Ok(loader.variable(name, typed_text(value)))
+                Ok(loader.variable_text(name, value))
             },
         )
     }

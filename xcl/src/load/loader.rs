@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::host::Host;
-use xcl_core::program::{Inputs, Program};
+use xcl_core::program::{Input, Inputs, Program};
 use xcl_core::run::{Evaluation, Purpose, single_file};
 
 use super::disk;
@@ -31,7 +31,14 @@ impl Loader {
 
     /// Gives a variable a value, which outranks every other source. The variable must be declared.
     pub fn variable(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.inputs.values.push((name.into(), value.into()));
+        self.inputs.values.push((name.into(), Input::Value(value.into())));
+        self
+    }
+
+    /// Gives a variable text, which is read by the variable's type as text from the environment is.
+    #[cfg(feature = "cli")]
+    pub(crate) fn variable_text(mut self, name: &str, text: &str) -> Self {
+        self.inputs.values.push((name.to_owned(), Input::Text(text.to_owned())));
         self
     }
 

@@ -1,14 +1,19 @@
 //! The references and `depends_on` entries of a body, which become the edges of the graph.
 
 use super::Checker;
+use super::words::Each;
 use crate::base::path::{Segment, spell};
 use crate::base::source::Span;
-use crate::base::text::Str;
+use crate::base::suggest;
+use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::directive_error;
-use crate::program::Edge;
+use crate::program::bindings::{Referent, Target};
+use crate::program::field_path::Renamed;
+use crate::program::module::{Edge, Pick};
 use crate::program::resolve::{as_text, stray};
-use crate::syntax::ast::{Expr, ExprKind, Target};
+use crate::program::statements::spelt_address;
+use crate::syntax::ast::{Expr, ExprKind, Reference, StepKind};
 use crate::value::Value;
 
 impl Checker<'_> {
@@ -16,75 +21,124 @@ impl Checker<'_> {
         let not_literal = || {
             Problem::new(
                 Code::InvalidValue,
-                "`depends_on` is a list of addresses in quotes, without references or functions",
+                "`depends_on` is a list of addresses that are spelt out, with nothing computed",
             )
-            .note("write: depends_on = [\"type.name\"]")
+            .note("write: depends_on = [type.name]")
         };
         let entries = match &list.kind {
             ExprKind::List(entries) => entries,
-            ExprKind::Broken => return self.broken = true,
             ExprKind::Literal(null) if null.is_null() => return,
+            _ if list.is_broken() => return self.current.broken = true,
             _ => return self.report(list.span, not_literal()),
         };
+        let mut written = Vec::new();
         for entry in entries {
-            match entry
-                .literal()
-                .and_then(Value::as_str)
-                .zip(self.resolver)
-                .map(|(text, resolver)| resolver.entry(text))
-            {
-                Some(Ok(target)) => {
-                    self.edges.push(Edge { target, span: entry.span, field: Str::new_static("depends_on") })
+            let (Some(address), Some(resolver)) = (spelt_address(entry, &self.source.text), self.resolver) else {
+                self.report(entry.span, not_literal());
+                continue;
+            };
+            match resolver.entry(&address) {
+                Ok((target, pick)) => {
+                    self.edges.push(Edge { target, pick, span: entry.span, field: Str::new_static("depends_on") })
                 }
-                Some(Err(Some(problem))) => self.report(entry.span, problem),
-                Some(Err(None)) => {}
-                None => self.report(entry.span, not_literal()),
+                Err(Some(problem)) => self.report(entry.span, problem),
+                Err(None) => {}
             }
+            written.push(entry.literal().cloned().unwrap_or_else(|| address.to_string().into()));
         }
-        self.depends_on = Some(Value::list(entries.iter().filter_map(Expr::literal).cloned().collect()));
+        self.current.depends_on = Some(Value::list(written));
     }
 
     /// Resolves the references in an expression. In a `secret` one, what starts with no type's name is taken for
     /// the secret without its quotes.
-    pub fn expression(&mut self, expr: &mut Expr, secret: bool) {
+    pub fn expression(&mut self, expr: &Expr, secret: bool) {
         if let Some(directive) = expr.directive() {
             return self.report(directive, directive_error().into_problem());
         }
-        self.broken |= matches!(expr.kind, ExprKind::Broken);
-        if let ExprKind::Reference(reference) = &mut expr.kind {
-            let root = self.source.slice(reference.root);
-            let resolved = match self.resolver {
-                Some(resolver) => resolver.reference(reference, self.source, expr.span),
-                None => Err((expr.span, Some(stray(self.source, expr.span, reference, "this file can hold none")))),
-            };
-            match resolved {
-                Ok(target) => self.add_edge(target, expr.span),
-                Err((span, Some(_))) if secret && !self.schema.sorts().any(|(_, kind)| kind.name == root) => {
-                    self.source.exposure().garbled.push(span);
-                    let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(root));
-                    let problem = Problem::new(Code::Reference, "this word names nothing");
-                    self.report(
-                        span,
-                        match near.filter(|_| !reference.steps.is_empty()) {
-                            Some(near) => problem.note(format!("did you mean to start it with `{near}`?")),
-                            None => problem.note(as_text(self.source, span, "…")),
-                        },
-                    );
-                }
-                Err((span, Some(problem))) => self.report(span, problem),
-                Err((_, None)) => self.broken = true,
-            }
+        self.current.broken |= expr.is_broken();
+        expr.children(&mut |child| self.expression(child, secret));
+        if let ExprKind::Reference(reference) = &expr.kind {
+            self.reference(reference, expr.span, secret);
         }
-        expr.children_mut(&mut |child| self.expression(child, secret));
     }
 
-    fn add_edge(&mut self, target: Target, span: Span) {
+    fn reference(&mut self, reference: &Reference, span: Span, secret: bool) {
+        let root = self.source.slice(reference.root);
+        let Some(resolver) = self.resolver else {
+            let problem = stray(self.source, span, reference, "this file can hold none");
+            return self.unresolved(reference, span, problem, secret);
+        };
+        match root {
+            "each" | "count" if self.current.each == Each::Meant && !self.schema.has_type(root) => {
+                self.current.broken = true
+            }
+            "each"
+                if !self.schema.has_type(root)
+                    && (self.current.each == Each::Present || !reference.steps.is_empty()) =>
+            {
+                self.each(reference, span)
+            }
+            _ => match resolver.reference(reference, self.source, span) {
+                Ok((target, renamed)) => self.resolved(reference, span, target, renamed),
+                Err((span, Some(problem))) => self.unresolved(reference, span, problem, secret),
+                Err((_, None)) => self.current.broken = true,
+            },
+        }
+    }
+
+    fn each(&mut self, reference: &Reference, span: Span) {
+        if self.current.each == Each::Absent {
+            let problem = Problem::new(
+                Code::Reference,
+                "`each` can be read only in a block with `for_each`, and not in `for_each` itself",
+            );
+            return self
+                .report(span, problem.note("to use it inside a module, hand it on in the module's `variables`"));
+        }
+        match reference.steps.first().and_then(|step| Some((step.span, step.name()?))) {
+            None | Some((_, "key" | "value")) => self.bindings.resolve(reference, Referent::Each),
+            Some((span, name)) => {
+                let problem = Problem::new(Code::Reference, format!("`each` has no attribute `{}`", clip(name)));
+                let advice = || {
+                    Some(format!("it has `key` and `value`; for a part of the value, write each.value.{}", clip(name)))
+                };
+                self.report(span, problem.suggest_or(suggest::nearest(name, ["key", "value"]), advice));
+            }
+        }
+    }
+
+    fn resolved(&mut self, reference: &Reference, span: Span, target: Target, renamed: Vec<Renamed>) {
+        self.bindings.resolve(reference, Referent::Declared(target));
+        if !renamed.is_empty() {
+            let mut steps = reference.steps.clone();
+            renamed.into_iter().for_each(|(index, name)| steps[index].kind = StepKind::Name(name));
+            self.bindings.rename(reference, steps);
+        }
+        let is_repeated =
+            self.resolver.is_some_and(|resolver| resolver.scope.declarations[target.declaration as usize].repeated);
+        let pick = Pick::of(reference.steps.get(usize::from(target.steps)).filter(|_| is_repeated), &self.bindings);
         let field = match &self.path[..] {
             [Segment::Field(name)] => name.clone(),
             path => spell(path).into(),
         };
-        if !self.edges.last().is_some_and(|last| last.target == target && last.field == field) {
-            self.edges.push(Edge { target, span, field });
+        if !self.edges.last().is_some_and(|last| last.target == target && last.pick == pick && last.field == field) {
+            self.edges.push(Edge { target, pick, span, field });
         }
+    }
+
+    fn unresolved(&mut self, reference: &Reference, span: Span, problem: Problem, secret: bool) {
+        let root = self.source.slice(reference.root);
+        let is_keyword =
+            self.schema.sorts().any(|(_, kind)| kind.name == root) || (root == "local" && !reference.steps.is_empty());
+        if !secret || is_keyword {
+            return self.report(span, problem);
+        }
+        self.source.exposure().garbled.push(span);
+        let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(root));
+        let advice = match near.filter(|_| !reference.steps.is_empty()) {
+            Some(near) => format!("did you mean to start it with `{near}`?"),
+            None => as_text(self.source, span, "…"),
+        };
+        self.report(span, Problem::new(Code::Reference, "this word names nothing").note(advice));
     }
 }

@@ -1,0 +1,190 @@
+//! The attributes and blocks that are the language's own: `disabled`, `depends_on`, `for_each`, `lifecycle` and
+//! `validation`. A field of the same name comes first.
+
+use super::Checker;
+use super::body::not_a_block;
+use crate::base::suggest;
+use crate::base::text::clip;
+use crate::diagnostic::{Code, Problem};
+use crate::program::bindings::Binding;
+use crate::program::declare::can_repeat;
+use crate::program::field_path;
+use crate::program::module::{Pick, Site};
+use crate::schema::{Schema, Sort, Struct, Type, built_in};
+use crate::syntax::ast::{Attribute, Block, Content, ExprKind, Item};
+
+/// Whether `each` can be read.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Each {
+    #[default]
+    Absent,
+    Present,
+    /// The block is meant to be repeated, in a way that is reported as a mistake.
+    Meant,
+}
+
+impl Each {
+    pub fn of(schema: &Schema, site: Site<'_>) -> Each {
+        let body = schema.body(site.declaration.sort);
+        let means_to_repeat = |item: &Item| {
+            let name = item.name.as_str();
+            let is_near =
+                name.starts_with(['f', 'F']) && (name == "for_each" || suggest::nearest(name, ["for_each"]).is_some());
+            (name == "count" || is_near) && body.field(name).is_none() && !body.open
+        };
+        match site.declaration.repeated {
+            true => Each::Present,
+            false if site.body.damaged || site.body.items.iter().any(means_to_repeat) => Each::Meant,
+            false => Each::Absent,
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// The language's words that a body takes, beside `depends_on` and an entity's `disabled`.
+    pub(super) fn words(&self, schema: &Struct, depth: usize) -> Vec<&'static str> {
+        let mut words = match self.current.sort.filter(|_| schema.entity) {
+            Some(Sort::Entity(_)) => vec!["lifecycle"],
+            Some(Sort::Variable) => vec!["validation"],
+            None if depth > 0 => vec!["disabled"],
+            _ => Vec::new(),
+        };
+        if schema.entity && self.current.sort.is_some_and(|sort| can_repeat(self.schema, sort)) {
+            words.push("for_each");
+        }
+        words
+    }
+
+    /// Checks an item that is no field. `None` if it is no word of the language either.
+    pub(super) fn word(&mut self, schema: &Struct, item: &Item, depth: usize) -> Option<Binding> {
+        let name = item.name.as_str();
+        let takes =
+            self.words(schema, depth).contains(&name) || (schema.entity && matches!(name, "disabled" | "depends_on"));
+        let (problem, binding) = match (name, &item.content) {
+            ("meta", _) if schema.entity => {
+                (Problem::new(Code::Computed, "`meta` is filled in by xcl, and cannot be set"), Binding::None)
+            }
+            ("disabled" | "depends_on" | "for_each", Content::Attribute(attribute)) if takes => {
+                return Some(self.word_attribute(name, attribute));
+            }
+            _ if schema.open && !matches!(name, "disabled" | "depends_on") => return None,
+            ("lifecycle" | "validation", Content::Block(block)) if takes => {
+                return Some(self.word_block(schema, item, block));
+            }
+            ("lifecycle" | "validation", Content::Attribute(_)) if takes => (not_an_attribute(name), Binding::None),
+            ("depends_on", _) if takes => (not_a_block(name), Binding::None),
+            _ if takes => (not_a_block(name), Binding::Unsure),
+            ("for_each", _) if schema.entity || depth > 0 => (self.cannot_repeat(depth), Binding::Unsure),
+            ("count", Content::Attribute(_)) if self.words(schema, depth).contains(&"for_each") => {
+                (count(), Binding::Unsure)
+            }
+            ("dynamic", Content::Block(block)) => dynamic(schema, block),
+            _ => return None,
+        };
+        self.report(item.head, problem);
+        Some(binding)
+    }
+
+    fn word_attribute(&mut self, name: &str, attribute: &Attribute) -> Binding {
+        match name {
+            "disabled" => {
+                self.attribute(attribute, false);
+                Binding::Disabled
+            }
+            "for_each" => {
+                self.for_each(attribute);
+                Binding::ForEach
+            }
+            _ => {
+                self.expose(attribute);
+                self.depends_on(&attribute.expr);
+                Binding::None
+            }
+        }
+    }
+
+    fn for_each(&mut self, attribute: &Attribute) {
+        // Its values may be on their way to secret fields, and only its keys are certain not to be.
+        let has_secrets =
+            self.current.sort.is_some_and(|sort| self.schema.body(sort).fields.iter().any(|field| field.secret));
+        if !has_secrets || matches!(attribute.expr.kind, ExprKind::List(_) | ExprKind::Literal(_)) {
+            self.expose(attribute);
+        }
+        let inside = std::mem::replace(&mut self.current.each, Each::Absent);
+        self.expression(&attribute.expr, false);
+        self.current.each = inside;
+        // With `for_each = app.web`, each instance reads the one with its own key.
+        if let ExprKind::Reference(reference) = &attribute.expr.kind
+            && self.bindings.target(reference).is_some_and(|target| usize::from(target.steps) == reference.steps.len())
+            && let Some(edge) = self.edges.last_mut()
+        {
+            edge.pick = Pick::OwnKey;
+        }
+    }
+
+    fn word_block(&mut self, owner: &Struct, item: &Item, block: &Block) -> Binding {
+        if !block.labels.is_empty() {
+            let problem = Problem::new(Code::Label, format!("`{}` blocks take no label", item.name));
+            self.report(item.head, problem.note(format!("write: {} {{", item.name)));
+        }
+        if item.name == "validation" {
+            return Binding::Validation;
+        }
+        if std::mem::replace(&mut self.current.has_lifecycle, true) {
+            self.report(item.head, Problem::new(Code::DuplicateBlock, "there can be only one `lifecycle` block here"));
+        }
+        if self.current.sort.is_some_and(|sort| !self.schema.is_resource(sort) || self.schema.is_lookup(sort)) {
+            let message = "`lifecycle` has no effect here, since no provider creates this type";
+            self.report(item.head, Problem::new(Code::Provider, message).warning());
+        }
+        self.body(&built_in::LIFECYCLE.body, &block.body, 0);
+        if let Some(list) = block.body.attribute("ignore_changes").filter(|list| !list.expr.is_broken()) {
+            self.ignore_changes(owner, list);
+        }
+        Binding::Lifecycle
+    }
+
+    fn ignore_changes(&mut self, owner: &Struct, list: &Attribute) {
+        let ExprKind::List(entries) = &list.expr.kind else {
+            let problem = Problem::new(Code::InvalidValue, "`ignore_changes` is a list of the paths of fields");
+            return self.report(list.span, problem.note("write: ignore_changes = [owner]"));
+        };
+        for entry in entries {
+            if let Err(problem) = field_path::ignored(self.schema, owner, entry, self.source) {
+                self.report(entry.span, problem);
+            }
+        }
+    }
+
+    fn cannot_repeat(&self, depth: usize) -> Problem {
+        let (what, advice) = match self.current.sort {
+            _ if depth > 0 => ("a nested block", "compute the blocks with `=` in their place: name = [for … : { … }]"),
+            Some(Sort::Entity(_)) => ("a type that has no name", "there is only one of it in each module"),
+            _ => ("a variable or an output", "give it a list or an object: [for … : …]"),
+        };
+        Problem::new(Code::UnknownAttribute, format!("{what} takes no `for_each`")).note(advice)
+    }
+}
+
+fn not_an_attribute(name: &str) -> Problem {
+    Problem::new(Code::UnknownAttribute, format!("`{name}` is a block, not an attribute"))
+        .note(format!("leave out the `=`: {name} {{ … }}"))
+}
+
+fn count() -> Problem {
+    Problem::new(Code::UnknownAttribute, "there is no `count`; a block is repeated with `for_each`")
+        .note("for a number of instances, write `for_each = range(3)`, and `each.value` for `count.index`")
+        .note("for one or none, write `disabled = …`")
+}
+
+fn dynamic(schema: &Struct, block: &Block) -> (Problem, Binding) {
+    let name = block.label(0).map_or("name", |label| label);
+    let field = schema.field(name);
+    let form = match field.map(|(_, field)| &field.ty) {
+        Some(Type::Map(_)) => "{ for key, item in … : key => { … } }",
+        _ => "[for item in … : { … }]",
+    };
+    let problem = Problem::new(Code::UnknownBlock, "there are no `dynamic` blocks; blocks are computed with `=`")
+        .note(format!("write: {} = {form}", clip(name)));
+    (problem, field.map_or(Binding::None, |(index, _)| Binding::Mistaken(index as u16)))
+}

@@ -1,0 +1,97 @@
+//! What checking learns of a file, in tables beside its tree.
+
+use foldhash::HashMap;
+
+use crate::syntax::ast::{Body, IdCounts, Item, Reference, Step};
+
+/// What an item means in its block. A field is given by its index in the block's struct.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Binding {
+    /// Not checked, or reported as a mistake.
+    #[default]
+    None,
+    Field(u16),
+    /// A reported mistake that stands for this field, which is therefore not missing.
+    Mistaken(u16),
+    Disabled,
+    ForEach,
+    Lifecycle,
+    Validation,
+    /// A reported mistake that stands for `disabled` or `for_each`, so it is not known what is to be evaluated.
+    Unsure,
+}
+
+/// What a reference starts at.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Referent {
+    /// Not checked, or reported as a mistake.
+    #[default]
+    None,
+    Declared(Target),
+    /// The key and the value of the instance that is being evaluated.
+    Each,
+}
+
+/// The declaration that a reference reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Target {
+    /// Its index among the declarations of the module that holds the reference.
+    pub declaration: u32,
+    /// If that is a module without `for_each`, the index of the output among the module's own declarations.
+    pub output: Option<u32>,
+    /// How many steps belong to the address. An instance's key is not among them.
+    pub steps: u8,
+}
+
+/// The meaning of each item and each reference of one file.
+#[derive(Default)]
+pub(crate) struct Bindings {
+    items: Vec<Binding>,
+    references: Vec<Referent>,
+    /// For a reference that reads a field by an alias, its steps with the field's own name.
+    renamed: HashMap<u32, Box<[Step]>>,
+}
+
+impl Bindings {
+    pub fn new(ids: IdCounts) -> Bindings {
+        Bindings {
+            items: vec![Binding::None; ids.items as usize],
+            references: vec![Referent::None; ids.references as usize],
+            renamed: HashMap::default(),
+        }
+    }
+
+    pub fn of(&self, item: &Item) -> Binding {
+        self.items.get(item.id as usize).copied().unwrap_or_default()
+    }
+
+    /// The items of a body that have one meaning.
+    pub fn items<'a>(&'a self, body: &'a Body, binding: Binding) -> impl Iterator<Item = &'a Item> + Clone {
+        body.items.iter().filter(move |item| self.of(item) == binding)
+    }
+
+    pub fn referent(&self, reference: &Reference) -> Referent {
+        self.references.get(reference.id as usize).copied().unwrap_or_default()
+    }
+
+    pub fn target(&self, reference: &Reference) -> Option<Target> {
+        if let Referent::Declared(target) = self.referent(reference) { Some(target) } else { None }
+    }
+
+    /// The steps of a reference as they are evaluated.
+    pub fn steps<'a>(&'a self, reference: &'a Reference) -> &'a [Step] {
+        self.renamed.get(&reference.id).unwrap_or(&reference.steps)
+    }
+
+    pub(super) fn bind(&mut self, item: &Item, binding: Binding) {
+        self.items[item.id as usize] = binding;
+    }
+
+    pub(super) fn resolve(&mut self, reference: &Reference, referent: Referent) {
+        self.references[reference.id as usize] = referent;
+    }
+
+    pub(super) fn rename(&mut self, reference: &Reference, steps: Box<[Step]>) {
+        self.renamed.insert(reference.id, steps);
+    }
+}

@@ -1,0 +1,131 @@
+//! Checks a path into an entity against the entity's struct.
+
+use crate::base::address::Address;
+use crate::base::path::Segment;
+use crate::base::source::{Source, Span};
+use crate::base::suggest;
+use crate::base::text::{Str, clip};
+use crate::diagnostic::{Code, Problem};
+use crate::schema::{Role, Schema, Struct, Type};
+use crate::syntax::ast::{Expr, ExprKind, Step, StepKind};
+use crate::value::meta;
+
+/// A step that reads a field by an alias: its index among the steps, and the field's own name.
+pub(super) type Renamed = (usize, Str);
+
+fn unknown(owner: &str, name: &str, known: &[Str]) -> Problem {
+    let known = || known.iter().map(Str::as_str);
+    Problem::new(Code::Reference, format!("`{owner}` has no attribute `{}`", clip(name)))
+        .suggest_or(suggest::nearest(name, known()), || Some(format!("it has: {}", suggest::listing(known()))))
+}
+
+/// Checks the steps into a struct, which messages call `owner`, and gives those that are aliases.
+pub(super) fn check<'a>(
+    schema: &'a Schema,
+    mut body: &'a Struct,
+    mut owner: &'a str,
+    steps: &[Step],
+) -> Result<Vec<Renamed>, (Span, Problem)> {
+    let mut renamed = Vec::new();
+    let mut left = 0..steps.len();
+    // A whole-entity field may lead back to its own type, so the path has no bound.
+    while let Some(index) = left.next()
+        && let Some(name) = steps[index].name()
+    {
+        let Some((_, field)) = body.field(name) else {
+            if body.slot(name).is_none() {
+                return Err((steps[index].span, unknown(owner, name, &body.keys)));
+            }
+            if let Some(next) = left.next().map(|next| &steps[next]).filter(|_| name == "meta") {
+                check_meta_key(next)?;
+            }
+            break;
+        };
+        if field.name != name {
+            renamed.push((index, field.name.clone()));
+        }
+        let Some(inner) = descend(&field.ty, steps, &mut left) else { break };
+        body = &schema.structs[inner];
+        owner = &field.name;
+    }
+    Ok(renamed)
+}
+
+fn check_meta_key(step: &Step) -> Result<(), (Span, Problem)> {
+    match step.name().filter(|key| !meta::INSTANCE_KEYS.iter().any(|known| known == key)) {
+        Some(key) => Err((step.span, unknown("meta", key, &meta::KEYS))),
+        None => Ok(()),
+    }
+}
+
+/// Follows the steps that are `left` through lists and maps to a struct.
+fn descend(mut ty: &Type, steps: &[Step], left: &mut std::ops::Range<usize>) -> Option<usize> {
+    loop {
+        if let Type::Struct(body) = ty.bare() {
+            return Some(*body);
+        }
+        ty = match (ty.bare(), &steps[left.next()?].kind) {
+            (Type::List(element) | Type::Set(element), StepKind::Splat(count)) => {
+                left.end = left.end.min(left.start + count);
+                element
+            }
+            (Type::List(element) | Type::Set(element), StepKind::Index(_)) => element,
+            (Type::Map(element), StepKind::Index(_) | StepKind::Name(_)) => element,
+            _ => return None,
+        };
+    }
+}
+
+/// An entry of `ignore_changes` as a path into the entity: `owner`, `labels["team"]`, `listener.http.port`.
+pub(crate) fn ignored(schema: &Schema, body: &Struct, entry: &Expr, source: &Source) -> Result<Vec<Segment>, Problem> {
+    let malformed = || {
+        Problem::new(Code::InvalidValue, "an entry of `ignore_changes` is the path of a field, with nothing computed")
+            .note("write: ignore_changes = [owner, labels[\"team\"]]")
+    };
+    let mut path = Vec::new();
+    // The struct whose field comes next, or else the type that the next step leads into, if that is known.
+    let mut holder = Some(body);
+    let mut ty: Option<&Type> = None;
+    for word in spelt_path(entry, source).ok_or_else(malformed)? {
+        if let Some(body) = holder {
+            let settable = || body.settable().map(|field| field.name.clone()).collect::<Vec<_>>();
+            let field = body
+                .field(&word)
+                .map(|(_, field)| field)
+                .filter(|field| matches!(field.role, Role::Attribute | Role::Block));
+            let field = field.ok_or_else(|| unknown(&body.name, &word, &settable()))?;
+            path.push(Segment::Field(field.name.clone()));
+            ty = Some(&field.ty);
+        } else {
+            path.push(match (ty.map(Type::bare), word.parse()) {
+                (Some(Type::Map(_)), _) => Segment::Key(word),
+                (Some(Type::List(_) | Type::Set(_)), index) => Segment::Index(index.map_err(|_| malformed())?),
+                (_, Ok(index)) => Segment::Index(index),
+                _ => Segment::Key(word),
+            });
+            ty = ty.and_then(|ty| ty.bare().inner());
+        }
+        holder = match ty.map(Type::bare) {
+            Some(Type::Struct(inner)) => Some(&schema.structs[*inner]),
+            _ => None,
+        };
+    }
+    Ok(path)
+}
+
+/// The names, keys and indexes that an expression spells out, bare or in quotes.
+fn spelt_path(expr: &Expr, source: &Source) -> Option<Vec<Str>> {
+    let ExprKind::Reference(reference) = &expr.kind else {
+        let steps = Address::steps(expr.literal()?.as_str()?)?;
+        return Some(steps.iter().flat_map(|step| [Some(&step.block), step.key()]).flatten().cloned().collect());
+    };
+    let mut words = vec![source.slice(reference.root).into()];
+    for step in &reference.steps {
+        words.push(match &step.kind {
+            StepKind::Name(name) => name.clone(),
+            StepKind::Index(index) => index.literal()?.to_text().ok()?,
+            StepKind::Splat(_) => return None,
+        });
+    }
+    Some(words)
+}

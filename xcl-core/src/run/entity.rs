@@ -1,0 +1,50 @@
+//! Evaluates an entity of a registered type.
+
+use super::slots::State;
+use super::step::Work;
+use crate::base::address::Address;
+use crate::value::Value;
+use crate::value::collection::Role;
+use crate::value::meta::Meta;
+
+impl Work<'_> {
+    /// A disabled entity has its `disabled` and its `meta`, and null for all else.
+    pub(super) fn entity(&mut self, state: State) -> Value {
+        let site = self.site;
+        let schema = self.schema.body(site.declaration.sort);
+        if schema.open {
+            return Value::UNKNOWN;
+        }
+        let disabled = state == State::Disabled;
+        let address = self.address();
+        let mut values = match disabled {
+            true => vec![Value::NULL; schema.keys.len()],
+            false => self.decoder.fields(schema, site.body, &self.labels(&address), site.item.head),
+        };
+        let meta = Meta::at(&address, site.source.absolute.clone(), site.source.position(site.item.head.start));
+        let depends_on = if disabled { Value::NULL } else { site.declaration.depends_on.clone() };
+        for (key, value) in [("depends_on", depends_on), ("disabled", disabled.into()), ("meta", meta.into_value())] {
+            if let Some(slot) = schema.slot(key) {
+                values[slot] = value;
+            }
+        }
+        let value = Value::record(schema.keys.clone(), values, Role::Entity);
+        if let Err(error) = self.decoder.evaluator.budget.admit(&value) {
+            self.decoder.report(site.item.head, error);
+        } else if !disabled && !site.declaration.faulty && !self.decoder.is_faulty() && !self.lacks_key() {
+            self.decoder.validate(schema, &value, site.item.head);
+        }
+        value
+    }
+
+    /// The labels of the block's header, with an instance's own in place of the block's name.
+    fn labels(&self, address: &Address) -> [Value; 2] {
+        let name = if self.lacks_key() { Value::UNKNOWN } else { Value::string(address.name.label().clone()) };
+        [Value::string(address.subtype.clone()), name]
+    }
+
+    /// Whether a repeated block is only tried, so that its label is not that of any instance.
+    fn lacks_key(&self) -> bool {
+        self.site.declaration.repeated && self.view.slots[self.slot].key.is_none()
+    }
+}

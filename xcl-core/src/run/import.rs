@@ -1,0 +1,123 @@
+//! Evaluates `import` blocks.
+
+use foldhash::HashMap;
+
+use super::Evaluation;
+use super::body::locate;
+use super::slots::State;
+use super::step::{Work, not_known_yet};
+use crate::base::address::{Address, Name};
+use crate::base::path::Segment;
+use crate::base::suggest;
+use crate::base::text::{Str, clip};
+use crate::convert::fit::Fitter;
+use crate::diagnostic::{Code, Problem};
+use crate::schema::{Role, Struct};
+use crate::value::Value;
+use crate::value::error::ValueError;
+
+#[derive(Default)]
+pub(super) struct Imports {
+    /// The slot of the block that adopts each address.
+    by_address: HashMap<Address, usize>,
+    /// The addresses, by the node that declares them.
+    by_node: HashMap<usize, Vec<Address>>,
+}
+
+impl Evaluation {
+    /// The computed fields that an `import` block gives the resource at an address, as an object. `None` if it has
+    /// no such block. The block is evaluated before the resource is.
+    pub fn import(&self, address: &Address) -> Option<&Value> {
+        self.value(*self.imports.by_address.get(address)?)
+    }
+
+    pub(super) fn add_import(&mut self, slot: usize) {
+        let program = self.program.clone();
+        let module = &self.slots.modules[self.slots[slot].module];
+        let Some(import) = program.statements.imports.get(&self.slots[slot].node).filter(|_| !module.is_trial) else {
+            return;
+        };
+        let address =
+            Address { modules: [&module.path[..], &import.to.modules[..]].concat().into(), ..import.to.clone() };
+        if self.imports.by_address.insert(address.clone(), slot).is_some() {
+            return self.report(slot, Problem::new(Code::DuplicateBlock, format!("{address} is imported twice")));
+        }
+        self.imports.by_node.entry(import.resource).or_default().push(address);
+    }
+
+    /// Reports the imports into a node whose key none of its instances has.
+    pub(super) fn check_imports(&mut self, node: usize) {
+        let Some(addresses) = self.imports.by_node.remove(&node) else { return };
+        // The keys of a block as a whole are certain only where it is enabled.
+        let wholes = self
+            .slots(node)
+            .filter(|slot| self.slots[*slot].instances.is_some() && self.slots[*slot].state == State::Enabled);
+        let wholes: HashMap<Address, usize> = wholes.map(|slot| (self.address(slot), slot)).collect();
+        for address in addresses {
+            let whole = Address { name: Name::new(address.name.block.clone(), None), ..address.clone() };
+            if let (Some(whole), Some(key)) = (wholes.get(&whole), address.key())
+                && self.slots.instance(*whole, key).is_none()
+            {
+                let problem = Problem::new(
+                    Code::Reference,
+                    format!("`{}` is not among its block's instances", clip(&address.to_string())),
+                );
+                self.report(self.imports.by_address[&address], problem);
+            }
+        }
+    }
+}
+
+impl Work<'_> {
+    /// The block's `values`, each converted to its computed field.
+    pub(super) fn import(&mut self) -> Value {
+        let values = self.built_in_block().field("values").clone();
+        let program = self.view.program;
+        let import = program.statements.imports.get(&self.view.slots[self.slot].node);
+        let resource = import.and_then(|import| program.sort(import.resource)).map(|sort| self.schema.body(sort));
+        let (Some(written), Some(resource), false) = (self.site.body.attribute("values"), resource, values.is_null())
+        else {
+            return Value::object(Vec::new());
+        };
+        let error = match values.to_object() {
+            _ if resource.open || self.decoder.is_faulty() || (self.may_wait && !values.is_known()) => {
+                return Value::UNKNOWN;
+            }
+            _ if !values.is_known() => not_known_yet("values"),
+            Err(error) => error,
+            Ok(object) => {
+                return self.decoder.inside(Segment::Field(Str::new_static("values")), |decoder| {
+                    let (converted, errors) =
+                        decoder.fit(|fitter| object.map(|key, value| computed_field(fitter, resource, key, value)));
+                    for error in errors {
+                        let is_about_key = error.0.code == Code::UnknownAttribute;
+                        decoder.report(locate(&written.expr, &error.0.path, is_about_key).0.span, error);
+                    }
+                    converted
+                });
+            }
+        };
+        self.decoder.report(written.span, error.prefixed("invalid `values`: "));
+        Value::UNKNOWN
+    }
+}
+
+fn computed_field(fitter: &mut Fitter<'_>, resource: &Struct, key: &Str, value: &Value) -> Value {
+    let before = fitter.errors.len();
+    let converted = match resource.field(key).filter(|(_, field)| field.role == Role::Computed) {
+        Some((_, field)) => fitter.value(&field.ty, value),
+        None => {
+            let computed =
+                || resource.fields.iter().filter(|field| field.role == Role::Computed).map(|field| field.name.as_str());
+            let error = ValueError::coded(
+                Code::UnknownAttribute,
+                format!("`{}` is not a computed field of the resource", clip(key)),
+            );
+            let advice = "`values` sets computed fields; the others come from the resource's block";
+            fitter.errors.push(error.suggest(suggest::nearest(key, computed())).note(advice));
+            Value::UNKNOWN
+        }
+    };
+    fitter.errors[before..].iter_mut().for_each(|error| error.0.path.insert(0, Segment::Field(key.clone())));
+    converted
+}

@@ -1,0 +1,151 @@
+//! The values that come from outside for the root's variables: files, the environment and the application.
+
+use foldhash::HashMap;
+
+use super::body::{Decoder, Unexplained};
+use crate::base::path::Segment;
+use crate::base::text::clip;
+use crate::convert::fit::is_opaque;
+use crate::diagnostic::{Code, Problem};
+use crate::expr::{Budget, Evaluator, NoReferences, Reach};
+use crate::program::module::Scope;
+use crate::program::{Input, Program};
+use crate::schema::Sort;
+use crate::value::Value;
+use crate::value::error::ValueError;
+
+/// What a variable of the root is given. A value that is lost to a mistake is unknown.
+pub(super) struct Given {
+    pub input: Input,
+    pub giver: Giver,
+}
+
+pub(super) enum Giver {
+    /// An item of one of the program's files of variables.
+    File { file: usize, item: usize },
+    /// As a message names the value, such as "the application's value".
+    Named(String),
+}
+
+/// A value that is given to no variable.
+pub(super) struct Undeclared {
+    pub error: ValueError,
+    /// The variable that it was probably meant for.
+    meant: Option<usize>,
+}
+
+pub(super) fn undeclared(scope: &Scope, name: &str) -> Undeclared {
+    let names = scope.names(Sort::Variable);
+    let near = names.and_then(|names| names.nearest(name));
+    let error = ValueError::coded(Code::Variable, "a value is given for a variable that is not declared")
+        .detailed(format!("a value is given for `{}`, but no such variable is declared", clip(name)));
+    let error = match (near, names.and_then(|names| names.listing())) {
+        (None, Some(listing)) => error.note(format!("the variables are: {listing}")),
+        _ => error.suggest(near),
+    };
+    Undeclared { error, meant: near.and_then(|near| scope.find(Sort::Variable, near)) }
+}
+
+struct Gatherer<'a> {
+    program: &'a Program,
+    given: HashMap<usize, Given>,
+    problems: &'a mut Vec<Problem>,
+}
+
+/// What each variable of the root is given, by its node. Of several values, that of the highest rank is kept.
+pub(super) fn gather(
+    program: &Program,
+    reach: Reach<'_>,
+    budget: &mut Budget,
+    problems: &mut Vec<Problem>,
+) -> HashMap<usize, Given> {
+    let mut gatherer = Gatherer { program, given: HashMap::default(), problems };
+    for file in 0..program.variable_files.len() {
+        gatherer.file(file, reach, budget);
+    }
+    gatherer.environment(budget);
+    for (name, input) in &program.values {
+        match gatherer.find(name) {
+            Ok(variable) => gatherer.accept(variable, "the application's value".to_owned(), Ok(input.clone()), budget),
+            Err(error) => gatherer.problems.extend(error.map(ValueError::into_problem)),
+        }
+    }
+    gatherer.given
+}
+
+impl Gatherer<'_> {
+    /// The variable that a name means, or else the error for it, if that is certain.
+    fn find(&mut self, name: &str) -> Result<usize, Option<ValueError>> {
+        let scope = &self.program.root().scope;
+        scope.find(Sort::Variable, name).ok_or_else(|| {
+            let Undeclared { error, meant } = undeclared(scope, name);
+            if let Some(meant) = meant {
+                self.given.insert(
+                    meant,
+                    Given { input: Input::Value(Value::UNKNOWN), giver: Giver::Named("a misspelt value".to_owned()) },
+                );
+            }
+            (!scope.excuses("variable", &[name])).then_some(error)
+        })
+    }
+
+    fn file(&mut self, index: usize, reach: Reach<'_>, budget: &mut Budget) {
+        let program = self.program;
+        let file = &program.variable_files[index];
+        let evaluator = Evaluator::new(&file.parsed.source, &program.schema, reach, &NoReferences, budget);
+        let mut decoder = Decoder::new(evaluator, &file.bindings, Value::NULL, &Unexplained);
+        for (position, item) in file.parsed.body.items.iter().enumerate() {
+            let (variable, value) = match (self.find(&item.name), item.attribute()) {
+                (Ok(variable), Some(attribute)) => {
+                    let secret = !program.site(variable).is_some_and(|site| site.is_plain_variable());
+                    let field = Segment::Field(item.name.clone());
+                    (variable, decoder.inside(field, |decoder| decoder.expression(&attribute.expr, secret).0))
+                }
+                (Ok(variable), None) => (variable, Value::UNKNOWN),
+                (Err(Some(error)), Some(_)) => {
+                    decoder.report(item.head, error);
+                    continue;
+                }
+                (Err(_), _) => continue,
+            };
+            self.given.insert(
+                variable,
+                Given { input: Input::Value(value), giver: Giver::File { file: index, item: position } },
+            );
+        }
+        self.problems.append(&mut decoder.problems);
+    }
+
+    fn environment(&mut self, budget: &Budget) {
+        let declarations = self.program.root().scope.declarations.iter().enumerate();
+        for (variable, declaration) in declarations.filter(|(_, declaration)| declaration.sort == Sort::Variable) {
+            let name = format!("XCL_VAR_{}", declaration.name);
+            if let Some(text) = self.program.host.variable(&name).transpose() {
+                self.accept(variable, format!("the value of {name}"), text.map(Input::Text), budget);
+            }
+        }
+    }
+
+    fn accept(&mut self, variable: usize, name: String, input: Result<Input, ValueError>, budget: &Budget) {
+        let checked = input.and_then(|input| admit(&input, budget).map(|()| input));
+        let input = checked.unwrap_or_else(|error| {
+            let problem = error.prefixed(&format!("cannot use {name}: ")).into_problem();
+            self.problems.push(self.program.locate(variable, problem));
+            Input::Value(Value::UNKNOWN)
+        });
+        self.given.insert(variable, Given { input, giver: Giver::Named(name) });
+    }
+}
+
+fn admit(input: &Input, budget: &Budget) -> Result<(), ValueError> {
+    match input {
+        Input::Text(text) => budget.room(text.len() as u64),
+        Input::Value(value) => {
+            budget.admit(value)?;
+            if is_opaque(value) || !value.is_known() {
+                return Err(ValueError::invalid("it is NaN, or another value that the language cannot express"));
+            }
+            Ok(())
+        }
+    }
+}
