@@ -1,8 +1,11 @@
 //! Reading the parts of a value: `.name`, `[index]` and splats.
 
+use std::sync::Arc;
+
 use super::{Evaluator, STEP};
 use crate::base::suggest;
 use crate::base::text::clip;
+use crate::convert::reference::meta_of;
 use crate::schema;
 use crate::syntax::ast::{Step, StepKind};
 use crate::value::collection::{Object, Role, VALUE_BYTES};
@@ -78,7 +81,10 @@ impl Evaluator<'_> {
                 }
                 _ if current.is_unknown() => Ok(Value::UNKNOWN),
                 StepKind::Name(name) => {
-                    attribute(current, name).cloned().or_else(|error| self.label(current, name).ok_or(error))
+                    let found = attribute(current, name).cloned();
+                    found.or_else(|error| {
+                        self.label(current, name).ok_or_else(|| self.explain(error, current, name, secret))
+                    })
                 }
                 StepKind::Splat(count) => {
                     let each;
@@ -101,6 +107,19 @@ impl Evaluator<'_> {
         }
         let is_name = body.label().is_some_and(|last| last.name == field.name);
         meta.get(if is_name { "name" } else { "subtype" }).cloned()
+    }
+
+    /// Adds why an object lacks a name, if it is a reference to an entity or another variant has the name.
+    fn explain(&self, error: ValueError, value: &Value, name: &str, secret: bool) -> ValueError {
+        let Some(object) = value.as_object().filter(|_| !secret) else { return error };
+        if object.keys.len() == 1 && meta_of(value).is_some() {
+            return error.note("this is a reference to an entity, which holds only its `meta`; read the entity itself");
+        }
+        let body = self.schema.structs.iter().find(|body| Arc::ptr_eq(&body.keys, &object.keys));
+        match body.and_then(|body| self.schema.variant_with(body, name)) {
+            Some(variant) => error.note(format!("`{name}` belongs to the variant \"{variant}\"")),
+            None => error,
+        }
     }
 
     /// Null is no elements, and anything else that is not a list is one.

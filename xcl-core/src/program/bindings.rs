@@ -13,6 +13,8 @@ pub(crate) enum Binding {
     Field(u16),
     /// A reported mistake that stands for this field, which is therefore not missing.
     Mistaken(u16),
+    /// An attribute that the struct's `rest` map takes.
+    Rest,
     Disabled,
     ForEach,
     Lifecycle,

@@ -197,7 +197,7 @@ fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
         [first, rest @ ..] if !any.subtype.is_empty() => (first.text.as_str(), rest),
         all => ("", all),
     };
-    let Some((sort, kind)) = kinds().find(|(_, kind)| kind.subtype == subtype) else {
+    let Some((sort, kind)) = kinds().find(|(_, kind)| kind.has_subtype(subtype)) else {
         let problem = match names {
             [] => Problem::new(Code::Label, format!("`{}` blocks take two labels, a subtype and a name", item.name))
                 .note(format!("write: {} {{", any.header("name"))),

@@ -6,7 +6,7 @@ use crate::base::source::{Source, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
-use crate::schema::{Role, Schema, Struct, Type};
+use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::syntax::ast::{Expr, ExprKind, Step, StepKind};
 use crate::value::meta;
 
@@ -32,15 +32,20 @@ pub(super) fn check<'a>(
     while let Some(index) = left.next()
         && let Some(name) = steps[index].name()
     {
-        let Some((_, field)) = body.field(name) else {
-            if body.slot(name).is_none() {
-                return Err((steps[index].span, unknown(owner, name, &body.keys)));
+        let mut fields = schema.fields_named(body, name);
+        let Some(field) = fields.next() else {
+            if !schema.bodies(body).any(|body| body.slot(name).is_some() || body.rest.is_some()) {
+                return Err((steps[index].span, unknown(owner, name, &keys(schema, body))));
             }
-            if let Some(next) = left.next().map(|next| &steps[next]).filter(|_| name == "meta") {
+            if let Some(next) = left.next().map(|next| &steps[next]).filter(|_| name == "meta" && body.entity) {
                 check_meta_key(next)?;
             }
             break;
         };
+        // Where variants differ in what the name means, only evaluation tells which one it is.
+        if fields.any(|other| other.name != field.name || other.ty.body() != field.ty.body()) {
+            break;
+        }
         if field.name != name {
             renamed.push((index, field.name.clone()));
         }
@@ -49,6 +54,14 @@ pub(super) fn check<'a>(
         owner = &field.name;
     }
     Ok(renamed)
+}
+
+/// The keys that a value of a struct has, or that of any variant of an enum.
+fn keys(schema: &Schema, body: &Struct) -> Vec<Str> {
+    let mut keys: Vec<Str> = schema.bodies(body).flat_map(|body| body.keys.iter().cloned()).collect();
+    keys.sort();
+    keys.dedup();
+    keys
 }
 
 fn check_meta_key(step: &Step) -> Result<(), (Span, Problem)> {
@@ -88,14 +101,14 @@ pub(crate) fn ignored(schema: &Schema, body: &Struct, entry: &Expr, source: &Sou
     let mut ty: Option<&Type> = None;
     for word in spelt_path(entry, source).ok_or_else(malformed)? {
         if let Some(body) = holder {
-            let settable = || body.settable().map(|field| field.name.clone()).collect::<Vec<_>>();
-            let field = body
-                .field(&word)
-                .map(|(_, field)| field)
-                .filter(|field| matches!(field.role, Role::Attribute | Role::Block));
-            let field = field.ok_or_else(|| unknown(&body.name, &word, &settable()))?;
-            path.push(Segment::Field(field.name.clone()));
-            ty = Some(&field.ty);
+            let is_settable = |field: &&Field| matches!(field.role, Role::Attribute | Role::Block);
+            let field = schema.fields_named(body, &word).find(is_settable);
+            if field.is_none() && !schema.bodies(body).any(|body| body.rest.is_some() && !body.has_key(&word)) {
+                let settable = schema.bodies(body).flat_map(Struct::settable).map(|field| field.name.clone());
+                return Err(unknown(&body.name, &word, &settable.collect::<Vec<_>>()));
+            }
+            path.push(Segment::Field(field.map_or(word, |field| field.name.clone())));
+            ty = field.map(|field| &field.ty);
         } else {
             path.push(match (ty.map(Type::bare), word.parse()) {
                 (Some(Type::Map(_)), _) => Segment::Key(word),

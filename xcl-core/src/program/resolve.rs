@@ -144,8 +144,8 @@ impl Resolver<'_> {
         let kinds = || self.schema.sorts().filter(|(_, kind)| kind.name == keyword);
         let Some((_, any)) = kinds().next() else { return Err(self.unknown_type(words, written)) };
         let name_at = if any.subtype.is_empty() { 1 } else { 2 };
-        let Some((sort, kind)) =
-            kinds().find(|(_, kind)| kind.subtype.is_empty() || words.get(1) == Some(&kind.subtype.as_str()))
+        let Some((sort, kind)) = kinds()
+            .find(|(_, kind)| kind.subtype.is_empty() || words.get(1).is_some_and(|word| kind.has_subtype(word)))
         else {
             let Some(subtype) = words.get(1) else { return Err(Some(incomplete(words, &any.title()))) };
             let subtypes = || kinds().map(|(_, kind)| kind.subtype.as_str());

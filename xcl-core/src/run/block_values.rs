@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::base::limits::BLOCK_DEPTH;
 use crate::base::path::Segment;
-use crate::base::text::{Str, clip, quote};
+use crate::base::text::Str;
 use crate::convert::computed::map_computed;
 use crate::convert::fit::Fitter;
 use crate::diagnostic::Code;
-use crate::program::bind::body::too_deep;
+use crate::schema::body_rules::{Count, Written, check_form, if_repeated};
 use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::value::Value;
 use crate::value::collection::Object;
@@ -44,9 +43,12 @@ struct Namer<'a> {
 impl Namer<'_> {
     fn field(&self, field: &Field, value: &Value, depth: usize) -> Result<Value, ValueError> {
         let Some(body) = field.ty.body().map(|body| &self.schema.structs[body]) else { return Ok(value.clone()) };
-        let holds_block = if field.is_repeated() { !value.parts().is_empty() } else { value.as_object().is_some() };
-        if holds_block && depth >= BLOCK_DEPTH {
-            return Err(ValueError::limit(too_deep(&field.name, depth)));
+        let holds_block = match field.count() {
+            Count::One => value.as_object().is_some() || value.as_str().is_some(),
+            Count::List | Count::ByName => !value.parts().is_empty(),
+        };
+        if let Some(mistake) = check_form(field.role, Written::Block, depth).filter(|_| holds_block) {
+            return Err(mistake.error(&field.name));
         }
         match (&field.ty, value.as_object(), value.as_list()) {
             (Type::Map(_), Some(blocks), _) => {
@@ -57,7 +59,7 @@ impl Namer<'_> {
                 named.collect::<Result<_, _>>().map(Value::object)
             }
             (Type::List(_), _, Some(blocks)) => {
-                check_names(field, body, blocks)?;
+                check_names(self.schema, field, body, blocks)?;
                 let blocks = blocks.iter().enumerate().map(|(index, block)| {
                     self.block(body, block, None, depth + 1).map_err(|error| error.inside(Segment::Index(index)))
                 });
@@ -70,7 +72,13 @@ impl Namer<'_> {
 
     /// `name` is its key, if it is collected by name.
     fn block(&self, body: &Struct, block: &Value, name: Option<&Str>, depth: usize) -> Result<Value, ValueError> {
+        if let Some(variant) = block.as_str().and_then(|word| self.schema.variant(body, word))
+            && !variant.fields.iter().any(Field::is_required)
+        {
+            return self.block(body, &Value::object(vec![(body.tag.clone(), block.clone())]), name, depth);
+        }
         let Some(object) = block.as_object() else { return Ok(block.clone()) };
+        let body = self.schema.body_of(body, block);
         let is_copy = Arc::ptr_eq(&object.keys, &body.keys);
         let mut entries = Vec::with_capacity(object.keys.len() + 1);
         for (key, part) in object.iter() {
@@ -116,16 +124,15 @@ fn check_label(block: &Object, label: &Field) -> Result<(), ValueError> {
 }
 
 /// A name is unique among the blocks of a list too.
-fn check_names(field: &Field, body: &Struct, blocks: &[Value]) -> Result<(), ValueError> {
-    let Some(label) = body.label() else { return Ok(()) };
+fn check_names(schema: &Schema, field: &Field, body: &Struct, blocks: &[Value]) -> Result<(), ValueError> {
     let mut seen = HashSet::default();
     for (index, block) in blocks.iter().enumerate() {
-        let name = block.field(&label.name).to_text().ok().filter(|name| !name.is_empty());
-        if let Some(name) = name.and_then(|name| seen.replace(name)) {
-            let error =
-                ValueError::coded(Code::DuplicateBlock, format!("two {} blocks have the same name", field.name))
-                    .detailed(format!("Duplicate {} name: {} is used twice", field.name, quote(&clip(&name))));
-            return Err(error.inside(Segment::Index(index)));
+        let Some(label) = schema.body_of(body, block).label() else { continue };
+        let name = block.field(&label.name).to_text().unwrap_or_default();
+        if let Some(mistake) = if_repeated(Count::List, &name)
+            && !seen.insert(name.clone())
+        {
+            return Err(mistake.error(&field.name).inside(Segment::Index(index)));
         }
     }
     Ok(())

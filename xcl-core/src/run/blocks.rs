@@ -6,7 +6,6 @@ use super::body::Decoder;
 use crate::base::path::Segment;
 use crate::base::source::Span;
 use crate::base::text::Str;
-use crate::diagnostic::Problem;
 use crate::program::bind::body::{duplicate, must_be_unique};
 use crate::program::bindings::Binding;
 use crate::schema::{Field, Struct, Type};
@@ -18,9 +17,10 @@ impl Decoder<'_> {
     /// A whole block as a value.
     pub fn block(&mut self, schema: &Struct, body: &Body, labels: &[Value], head: Span) -> Value {
         let problems = self.problems.len();
-        let value = Value::record(schema.keys.clone(), self.fields(schema, body, labels, head), Role::Plain);
+        let value = schema.value(self.fields(schema, body, labels, head), Role::Plain);
+        let value = self.with_rest(schema, value, body, head);
         let has_stray_item = self.bindings.items(body, Binding::None).next().is_some();
-        if !has_stray_item && !self.problems[problems..].iter().any(Problem::is_error) {
+        if !has_stray_item && self.is_sound_since(problems) {
             self.validate(schema, &value, head);
         }
         value
@@ -28,15 +28,17 @@ impl Decoder<'_> {
 
     /// The value of a field from its blocks. `owner` is the header of the block that holds them.
     pub(super) fn blocks<'i>(&mut self, field: &Field, items: impl Iterator<Item = &'i Item>, owner: Span) -> Value {
-        let Some(schema) = field.ty.body().map(|body| &self.evaluator.schema.structs[body]) else {
-            return Value::UNKNOWN;
-        };
         let problems = self.problems.len();
         let mut blocks: Vec<(Str, Value)> = Vec::new();
         let mut first = None;
         let mut switched = Switched::default();
         for (item, block) in items.filter_map(|item| Some((item, item.block()?))) {
-            let name = block.label(0).cloned();
+            let Some(schema) = self.evaluator.schema.block_struct(field, block) else {
+                // Checking has reported its variant.
+                switched.is_undecided = true;
+                continue;
+            };
+            let name = self.evaluator.schema.block_name(field, block).cloned();
             let segment = match field.ty {
                 Type::List(_) => Some(Segment::Index(blocks.len())),
                 Type::Map(_) => Some(Segment::Key(name.clone().unwrap_or_default())),
@@ -60,14 +62,14 @@ impl Decoder<'_> {
             Type::Map(_) => Value::object(blocks),
             _ => blocks.pop().map_or(Value::UNKNOWN, |(_, block)| block),
         };
-        if field.validate.is_some() && self.problems.len() == problems {
+        if field.validate.is_some() && self.is_sound_since(problems) {
             self.fit_at(first.unwrap_or_default(), |fitter| fitter.validate(field.validate, &value));
         }
         value
     }
 
     /// Evaluates a block's `disabled`, and reports a block that has one and turns out to be one too many.
-    fn is_enabled<'i>(&mut self, field: &Field, item: &'i Item, block: &Block, switched: &mut Switched<'i>) -> bool {
+    fn is_enabled<'i>(&mut self, field: &Field, item: &'i Item, block: &'i Block, switched: &mut Switched<'i>) -> bool {
         let written = self.bindings.items(&block.body, Binding::Disabled).next().and_then(Item::attribute);
         let disabled = match written {
             _ if self.bindings.items(&block.body, Binding::Unsure).next().is_some() => None,
@@ -80,11 +82,11 @@ impl Decoder<'_> {
         if disabled != Some(false) {
             return false;
         }
-        let label = item.block().and_then(|block| block.label(0)).filter(|_| field.is_repeated());
+        let label = self.evaluator.schema.block_name(field, block).filter(|_| field.is_repeated());
         if must_be_unique(field, label)
             && let Some(first) = switched.add(label, item.head, written.is_some())
         {
-            self.problems.push(duplicate(self.evaluator.source, item, field, first).path(&self.path));
+            self.problems.push(duplicate(self.evaluator.source, item, field, label, first).path(&self.path));
         }
         true
     }
@@ -107,7 +109,7 @@ impl Decoder<'_> {
 /// The enabled blocks of one field so far. Checking has compared those without `disabled` with one another.
 #[derive(Default)]
 struct Switched<'i> {
-    /// It cannot be told whether one of the blocks is enabled.
+    /// It cannot be told whether one of the blocks is enabled, or what it is.
     is_undecided: bool,
     /// The first block, which most often is the only one.
     first: Option<(Option<&'i Str>, Enabled)>,

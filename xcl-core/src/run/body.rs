@@ -8,6 +8,7 @@ use crate::convert::fit::{self, Fitter};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::Evaluator;
 use crate::program::bindings::{Binding, Bindings};
+use crate::schema::body_rules::Mistake;
 use crate::schema::{Field, Reading, Role, Struct};
 use crate::syntax::ast::{Attribute, Body, Content, Expr, ExprKind};
 use crate::value::Value;
@@ -82,10 +83,8 @@ impl<'a> Decoder<'a> {
     }
 
     fn problem(&self, span: Span, error: ValueError) -> Problem {
-        let is_warning = error.0.code == Code::Deprecated;
         let path = spell(self.path.iter().chain(&error.0.path));
-        let problem = error.into_problem().at(self.evaluator.source, span).field(path);
-        if is_warning { problem.warning() } else { problem }
+        error.into_problem().at(self.evaluator.source, span).field(path)
     }
 
     pub fn report(&mut self, span: Span, error: ValueError) {
@@ -111,6 +110,7 @@ impl<'a> Decoder<'a> {
     /// Runs a step of fitting values to the schema, and gives its errors too.
     pub fn fit<T>(&mut self, step: impl FnOnce(&mut Fitter<'_>) -> T) -> (T, Vec<ValueError>) {
         let mut fitter = Fitter::new(self.evaluator.schema, &self.evaluator.budget.limits, self.computed.clone());
+        fitter.directory = &self.evaluator.source.directory;
         (step(&mut fitter), fitter.errors)
     }
 
@@ -151,6 +151,30 @@ impl<'a> Decoder<'a> {
             }
         }
         values
+    }
+
+    /// A struct's value with the attributes that its `rest` map takes beside its fields. One that is null is left out.
+    pub fn with_rest(&mut self, schema: &Struct, value: Value, body: &Body, head: Span) -> Value {
+        let Some(rest) = &schema.rest else { return value };
+        let problems = self.problems.len();
+        let mut entries = Vec::new();
+        for item in self.bindings.items(body, Binding::Rest) {
+            let (Some(field), Some(attribute)) = (schema.rest_field(&item.name), item.attribute()) else { continue };
+            let entry = self.inside(Segment::Field(item.name.clone()), |this| this.attribute(&field, attribute));
+            if !entry.is_null() {
+                entries.push((item.name.clone(), entry));
+            }
+        }
+        let entries = Value::object(entries);
+        if self.is_sound_since(problems) {
+            self.fit_at(head, |fitter| fitter.validate(rest.validate, &entries));
+        }
+        schema.with_rest(&value, &entries)
+    }
+
+    /// Whether there has been no error since there were `count` problems.
+    pub fn is_sound_since(&self, count: usize) -> bool {
+        !self.problems[count..].iter().any(Problem::is_error)
     }
 
     /// The value of the field at an index, from what a body has for it.
@@ -218,7 +242,7 @@ impl<'a> Decoder<'a> {
         if !field.is_required() {
             return self.omitted(field, attribute.span);
         }
-        let error = ValueError::invalid(format!("`{}` is required, and its value is null", field.name));
+        let error = Mistake::RequiredIsNull.error(&field.name);
         self.report_about(&attribute.expr, attribute.span, error.about(&Value::NULL));
         Value::UNKNOWN
     }
@@ -242,10 +266,10 @@ impl<'a> Decoder<'a> {
         let mut reported = Vec::new();
         // What stands in for a failed expression keeps its mark, which is no mistake of its own.
         for error in errors.into_iter().filter(|error| !(failed && error.0.code == Code::Sensitive)) {
-            let is_about_key = matches!(error.0.code, Code::UnknownAttribute | Code::Computed | Code::Deprecated);
-            let (at, depth) = locate(&attribute.expr, &error.0.path, is_about_key);
+            let (at, depth) = locate(&attribute.expr, &error.0.path, error.is_about_key());
             // One expression that gives many bad elements is one mistake.
-            if error.0.path[depth..].iter().any(|segment| !matches!(segment, Segment::Field(_))) {
+            if !error.is_warning() && error.0.path[depth..].iter().any(|segment| !matches!(segment, Segment::Field(_)))
+            {
                 if reported.contains(&at.span) {
                     continue;
                 }

@@ -3,6 +3,7 @@
 use super::slots::State;
 use super::step::Work;
 use crate::base::address::Address;
+use crate::program::bindings::Binding;
 use crate::value::Value;
 use crate::value::collection::Role;
 use crate::value::meta::Meta;
@@ -28,13 +29,23 @@ impl Work<'_> {
                 values[slot] = value;
             }
         }
-        let value = Value::record(schema.keys.clone(), values, Role::Entity);
+        let value = schema.value(values, Role::Entity);
+        let value = match disabled {
+            true => schema.with_rest(&value, &self.null_rest()),
+            false => self.decoder.with_rest(schema, value, site.body, site.item.head),
+        };
         if let Err(error) = self.decoder.evaluator.budget.admit(&value) {
             self.decoder.report(site.item.head, error);
         } else if !disabled && !site.declaration.faulty && !self.decoder.is_faulty() && !self.lacks_key() {
             self.decoder.validate(schema, &value, site.item.head);
         }
         value
+    }
+
+    /// Null for each attribute that a `rest` map would take.
+    fn null_rest(&self) -> Value {
+        let items = self.view.bindings.items(self.site.body, Binding::Rest);
+        Value::object(items.map(|item| (item.name.clone(), Value::NULL)).collect())
     }
 
     /// The labels of the block's header, with an instance's own in place of the block's name.

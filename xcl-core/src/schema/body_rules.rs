@@ -5,6 +5,7 @@
 
 use super::Role;
 use crate::base::limits::BLOCK_DEPTH;
+use crate::base::text::{clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::value::error::ValueError;
 
@@ -54,6 +55,8 @@ pub(crate) enum Mistake<'a> {
     SecondBlock,
     /// A block has this name, and so has one before it.
     SameName(&'a str),
+    /// A field of blocks is written both as a block and with `=`.
+    BothForms,
     /// It is set under its name and under an alias.
     SetTwice(Written),
     /// An enum's block has no label.
@@ -79,7 +82,6 @@ pub(crate) const fn check_form(role: Role, written: Written, depth: usize) -> Op
         (Role::Computed, _) => Some(Mistake::Computed),
         (Role::Label, Written::Attribute | Written::Block) => Some(Mistake::FromLabel),
         (Role::Attribute, Written::Block) => Some(Mistake::NotABlock),
-        (Role::Block, Written::Attribute) => Some(Mistake::NotAnAttribute),
         (Role::Block, Written::Block) if depth >= BLOCK_DEPTH => Some(Mistake::TooDeep),
         _ => None,
     }
@@ -136,7 +138,7 @@ impl<'a> Mistake<'a> {
             | Mistake::TooManyLabels(_)
             | Mistake::NoVariantLabel
             | Mistake::UnknownVariant(Written::Block) => Code::Label,
-            Mistake::SecondBlock | Mistake::SameName(_) => Code::DuplicateBlock,
+            Mistake::SecondBlock | Mistake::SameName(_) | Mistake::BothForms => Code::DuplicateBlock,
             Mistake::SetTwice(Written::Attribute) => Code::Syntax,
             Mistake::SetTwice(_) | Mistake::RequiredIsNull | Mistake::UnknownVariant(_) => Code::InvalidValue,
         }
@@ -171,6 +173,7 @@ impl<'a> Mistake<'a> {
             Mistake::SameName(label) => {
                 parts(&["Duplicate ", name, " name: A ", name, " named \"", label, "\" was already defined"])
             }
+            Mistake::BothForms => parts(&["`", name, "` is written both as a block and with `=`"]),
             Mistake::SetTwice(written) => {
                 parts(&["the ", written.noun(), " `", name, "` is set twice, under two of its names"])
             }
@@ -186,6 +189,7 @@ impl<'a> Mistake<'a> {
             Mistake::Computed => parts(&["its provider gives it a value, which other blocks can read"]),
             Mistake::NotABlock => parts(&["write it with `=`: ", name, " = …"]),
             Mistake::NotAnAttribute => parts(&["leave out the `=`: ", name, " { … }"]),
+            Mistake::BothForms => parts(&["use one of the two forms; `concat` and `merge` join values"]),
             Mistake::NoName(header) | Mistake::TooManyLabels(header) => {
                 let label = if header.takes_name { " \"name\" {" } else { " {" };
                 match header.variant {
@@ -199,7 +203,15 @@ impl<'a> Mistake<'a> {
 
     /// The error for a name that is the schema's own.
     pub fn error(self, name: &'a str) -> ValueError {
-        let error = ValueError::coded(self.code(), self.message(name).concat());
+        let error = match self {
+            // The name is the user's text, and may come from a secret.
+            Mistake::SameName(label) => {
+                let quoted = quote(&clip(label));
+                ValueError::coded(self.code(), Mistake::SameName("…").message(name).concat())
+                    .detailed(Mistake::SameName(&quoted[1..quoted.len() - 1]).message(name).concat())
+            }
+            _ => ValueError::coded(self.code(), self.message(name).concat()),
+        };
         let advice = self.advice(name).concat();
         if advice.is_empty() { error } else { error.note(advice) }
     }

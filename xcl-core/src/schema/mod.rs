@@ -146,6 +146,13 @@ impl Struct {
         }
     }
 
+    /// An attribute that `rest` takes, as if it were an optional field.
+    pub fn rest_field(&self, name: &Str) -> Option<Field> {
+        let rest = self.rest.as_ref()?;
+        let ty = Type::Optional(Box::new(rest.ty.inner()?.clone()));
+        Some(Field { secret: rest.secret, holds_paths: rest.holds_paths, ..Field::attribute(name.clone(), ty) })
+    }
+
     /// Its fields, and `rest` if it has one.
     pub fn all_fields(&self) -> impl Iterator<Item = &Field> {
         self.fields.iter().chain(self.rest.as_deref())

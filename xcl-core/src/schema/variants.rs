@@ -6,8 +6,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Schema, Struct};
+use super::{Field, Kind, Schema, Struct};
+use crate::base::suggest;
 use crate::base::text::Str;
+use crate::syntax::ast::{Block, Label};
 use crate::value::Value;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,6 +43,11 @@ impl Struct {
     pub fn variant_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.variants.iter().map(|variant| variant.name.as_str())
     }
+
+    /// The note that lists an enum's variants.
+    pub fn variants_note(&self) -> String {
+        format!("the variants are: {}", suggest::listing(self.variant_names()))
+    }
 }
 
 impl Schema {
@@ -63,6 +70,28 @@ impl Schema {
         }
         let name = if body.entity { value.field("meta").field("subtype") } else { value.field(&body.tag) };
         name.as_str().and_then(|name| self.variant(body, name)).unwrap_or(body)
+    }
+
+    /// The struct of a nested block of a field. `None` if it is of an enum, and its first label names no variant.
+    pub(crate) fn block_struct(&self, field: &Field, block: &Block) -> Option<&Struct> {
+        let body = &self.structs[field.ty.body()?];
+        if body.is_enum() { self.variant(body, block.label(0)?) } else { Some(body) }
+    }
+
+    /// The labels of a nested block, without the one that names its variant.
+    pub(crate) fn block_names<'b>(&self, field: &Field, block: &'b Block) -> &'b [Label] {
+        let is_enum = field.ty.body().is_some_and(|body| self.structs[body].is_enum());
+        block.labels.get(usize::from(is_enum)..).unwrap_or_default()
+    }
+
+    /// The name of a nested block, if it has one.
+    pub(crate) fn block_name<'b>(&self, field: &Field, block: &'b Block) -> Option<&'b Str> {
+        self.block_names(field, block).first().map(|label| &label.text)
+    }
+
+    /// The fields that a name may mean: a struct's one, or that of each variant of an enum that has it.
+    pub(crate) fn fields_named<'s>(&'s self, body: &'s Struct, name: &str) -> impl Iterator<Item = &'s Field> {
+        self.bodies(body).filter_map(move |body| body.field(name)).map(|(_, field)| field)
     }
 
     /// The name of another variant of the same enum that has this field.

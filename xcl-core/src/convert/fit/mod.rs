@@ -197,10 +197,6 @@ fn is_converted(ty: &Type, value: &Value) -> bool {
     }
 }
 
-pub(crate) fn set_computed(field: &Field) -> ValueError {
-    Mistake::Computed.error(&field.name)
-}
-
 pub(crate) fn deprecated(field: &Field, advice: &str) -> ValueError {
     let separator = if advice.is_empty() { "" } else { ": " };
     ValueError::coded(Code::Deprecated, format!("`{}` is deprecated{separator}{advice}", field.name)).warning()
@@ -216,7 +212,7 @@ pub(crate) fn missing(schema: &Schema, field: &Field) -> ValueError {
     }
     match (field.role, field.ty.body().map(|body| &schema.structs[body])) {
         (Role::Block, Some(body)) if body.is_enum() => {
-            error.note(format!("add: {name} \"<variant>\" {{ … }}")).note(object::variants_note(body))
+            error.note(format!("add: {name} \"<variant>\" {{ … }}")).note(body.variants_note())
         }
         (Role::Block, _) => error.note(format!("add: {name} {{ … }}")),
         _ => error.note(format!("add: {name} = <{}>", schema.describe(&field.ty))),

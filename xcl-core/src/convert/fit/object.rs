@@ -15,10 +15,6 @@ use crate::value::collection::{self, Object};
 use crate::value::error::{ValueError, refuse_secret, too_deep};
 use crate::value::meta::BUILT_IN;
 
-pub(super) fn variants_note(body: &Struct) -> String {
-    format!("the variants are: {}", suggest::listing(body.variant_names()))
-}
-
 impl Fitter<'_> {
     /// An enum: an object whose tag names the variant, or that name alone.
     pub(super) fn variant(&mut self, body: &Struct, value: &Value) -> Result<Value, ValueError> {
@@ -34,7 +30,7 @@ impl Fitter<'_> {
             return Ok(self.object(variant, Value::object(Vec::new()).to_object()?));
         }
         let Some(object) = value.as_object() else {
-            return Err(value.unfit("an object, or the name of a variant").note(variants_note(body)));
+            return Err(value.unfit("an object, or the name of a variant").note(body.variants_note()));
         };
         let tag = value.field(&body.tag);
         if tag.is_null() {
@@ -43,7 +39,7 @@ impl Fitter<'_> {
                 Some(key) => unknown_key(Mistake::Unknown(Written::Key), key).suggest(Some(&body.tag)),
                 None => Mistake::NoTag.error(&body.tag),
             };
-            return Err(error.note(variants_note(body)));
+            return Err(error.note(body.variants_note()));
         }
         if tag.is_unknown() && !tag.is_marked() {
             return Ok(Value::UNKNOWN);
@@ -59,10 +55,10 @@ impl Fitter<'_> {
         if name.is_marked() {
             return Err(refuse_secret());
         }
-        let name = name.to_text().map_err(|error| error.note(variants_note(body)))?;
+        let name = name.to_text().map_err(|error| error.note(body.variants_note()))?;
         self.schema.variant(body, &name).ok_or_else(|| {
             let error = Mistake::UnknownVariant(Written::Key).error_quoting(&clip(&name));
-            error.suggest(suggest::nearest(&name, body.variant_names())).note(variants_note(body))
+            error.suggest(suggest::nearest(&name, body.variant_names())).note(body.variants_note())
         })
     }
 

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Checker;
-use crate::base::limits::BLOCK_DEPTH;
 use crate::base::path::Segment;
 use crate::base::source::{Source, Span};
 use crate::base::suggest;
-use crate::base::text::{Str, clip, quote};
+use crate::base::text::{Str, clip};
 use crate::convert::fit;
-use crate::diagnostic::{Code, Problem};
+use crate::diagnostic::Problem;
 use crate::program::bindings::Binding;
-use crate::schema::{Field, Reading, Role, Sort, Struct, Type};
-use crate::syntax::ast::{Attribute, Body, Content, Item};
+use crate::schema::body_rules::{Count, Header, Mistake, Written, check_form, check_labels, if_repeated};
+use crate::schema::{Field, Reading, Role, Sort, Struct};
+use crate::syntax::ast::{Attribute, Block, Body, Content, Item};
 
 /// The blocks and attributes met so far in one body.
 #[derive(Default)]
@@ -37,6 +37,7 @@ impl Checker<'_> {
                 None => match self.word(schema, item, depth) {
                     Some(binding) => binding,
                     None if schema.open => self.open_item(item),
+                    None if is_rest(schema, body, item) => self.rest(schema, item),
                     None => self.unknown(schema, item, depth),
                 },
             };
@@ -49,19 +50,33 @@ impl Checker<'_> {
     fn open_item(&mut self, item: &Item) -> Binding {
         match &item.content {
             Content::Attribute(attribute) => self.attribute(attribute, true),
-            // It may be the language's block, whose paths are no references.
-            Content::Block(_) if item.name == "lifecycle" => {}
+            // It may be the language's block, whose paths are no references, or one that is refused.
+            Content::Block(_) if item.name == "lifecycle" || item.name == "dynamic" => {}
             Content::Block(block) => block.body.items.iter().for_each(|item| _ = self.open_item(item)),
         }
         Binding::None
+    }
+
+    fn rest(&mut self, schema: &Struct, item: &Item) -> Binding {
+        if let (Some(rest), Some(attribute)) = (&schema.rest, item.attribute()) {
+            if let Some(advice) = &rest.deprecated {
+                let field = Field::attribute(item.name.clone(), rest.ty.clone());
+                self.report(item.head, fit::deprecated(&field, advice).into_problem());
+            }
+            self.attribute(attribute, rest.secret);
+        }
+        Binding::Rest
     }
 
     fn unknown(&mut self, schema: &Struct, item: &Item, depth: usize) -> Binding {
         let fields = || schema.settable().filter(|field| field.deprecated.is_none()).map(|field| field.name.as_str());
         let listed = || fields().chain(["depends_on", "disabled"].into_iter().filter(|_| schema.entity));
         let near = suggest::nearest(&item.name, listed().chain(self.words(schema, depth)));
-        let (code, what) =
-            if item.block().is_some() { (Code::UnknownBlock, "block") } else { (Code::UnknownAttribute, "attribute") };
+        let mistake = match self.schema.variant_with(schema, &item.name) {
+            Some(variant) => Mistake::OfOtherVariant(written(item), variant),
+            None if item.name == schema.tag => Mistake::FromLabel,
+            None => Mistake::Unknown(written(item)),
+        };
         let listing = || {
             Some(if self.current.sort == Some(Sort::Output) && item.name == "sensitive" {
                 "an output is sensitive when its value is; to make it so, write: value = sensitive(…)".to_owned()
@@ -72,9 +87,7 @@ impl Checker<'_> {
             })
         };
         if !self.current.damaged {
-            let problem =
-                Problem::new(code, format!("unknown {what} `{}`", clip(&item.name))).suggest_or(near, listing);
-            self.report(item.head, problem);
+            self.report(item.head, mistake.problem(&clip(&item.name)).suggest_or(near, listing));
         }
         match (near.and_then(|near| schema.field(near)), near) {
             (Some((index, _)), _) => Binding::Mistaken(index as u16),
@@ -88,20 +101,22 @@ impl Checker<'_> {
         if let Some(attribute) = item.attribute().filter(|_| !secret) {
             self.expose(attribute);
         }
-        if let Some(problem) = misplaced(item, field, depth) {
-            self.report(item.head, problem);
+        if let Some(mistake) = check_form(field.role, written(item), depth) {
+            self.report(item.head, mistake.problem(&item.name));
             return Binding::Mistaken(index as u16);
         }
         if let Some(advice) = &field.deprecated {
-            self.report(item.head, fit::deprecated(field, advice).into_problem().warning());
+            self.report(item.head, fit::deprecated(field, advice).into_problem());
         }
         if !field.aliases.is_empty() || field.role == Role::Block {
             self.once(item, index, field, seen);
         }
-        match (&item.content, field.ty.body()) {
-            (Content::Attribute(attribute), _) => self.field_value(attribute, field, secret),
-            (Content::Block(block), Some(body)) => self.body(&self.schema.structs[body], &block.body, depth + 1),
-            (Content::Block(_), None) => {}
+        match &item.content {
+            Content::Attribute(attribute) => self.field_value(attribute, field, secret),
+            Content::Block(block) => match self.schema.block_struct(field, block) {
+                Some(schema) => self.body(schema, &block.body, depth + 1),
+                None => _ = self.open_item(item),
+            },
         }
         Binding::Field(index as u16)
     }
@@ -119,104 +134,90 @@ impl Checker<'_> {
     fn once<'b>(&mut self, item: &'b Item, index: usize, field: &Field, seen: &mut Seen<'b>) {
         seen.blocks.resize(seen.blocks.len().max(index + 1), None);
         let (first, count) = seen.blocks[index].get_or_insert((item, 0));
-        if first.block().is_some() != item.block().is_some() {
-            let problem = both_forms(self.source, item, first.head);
+        if written(first) != written(item) {
+            let problem = repeated(Mistake::BothForms.problem(&item.name), self.source, item.head, first.head);
             return self.problems.push(problem.path(&self.path));
         }
-        let mut label = None;
+        let mut name = None;
         if let Some(block) = item.block() {
-            label = block.label(0).filter(|_| field.is_repeated());
-            match (&field.ty, label) {
-                (Type::Map(_), Some(label)) => self.path.push(Segment::Key(label.clone())),
-                (Type::List(_), _) => self.path.push(Segment::Index(*count)),
+            name = self.schema.block_name(field, block).filter(|_| field.is_repeated());
+            match (field.count(), name) {
+                (Count::ByName, Some(name)) => self.path.push(Segment::Key(name.clone())),
+                (Count::List, _) => self.path.push(Segment::Index(*count)),
                 _ => {}
             }
             *count += 1;
-            let body = field.ty.body().map(|body| &self.schema.structs[body]);
-            if let Some(problem) =
-                wrong_labels(item, field, block.labels.len(), body.is_some_and(|body| body.label().is_some()))
-            {
-                return self.report(item.head, problem);
+            let Some(schema) = self.schema.block_struct(field, block) else {
+                return self.wrong_variant(item, block, field);
+            };
+            let variant = schema.variant_of.as_ref().map(|variant| variant.name.as_str());
+            let header = Header { variant, takes_name: schema.label().is_some() };
+            if let Some(mistake) = check_labels(field.count(), header, self.schema.block_names(field, block).len()) {
+                return self.report(item.head, mistake.problem(&item.name));
             }
             // Whether a block that may be disabled is one too many is known when it is evaluated.
-            let may_be_disabled =
-                block.body.attribute("disabled").is_some() && body.is_some_and(|body| body.field("disabled").is_none());
-            if may_be_disabled || !must_be_unique(field, label) {
+            let may_be_disabled = block.body.attribute("disabled").is_some() && schema.field("disabled").is_none();
+            if may_be_disabled || !must_be_unique(field, name) {
                 return;
             }
         }
-        let first = *seen.first.entry((index, label.cloned())).or_insert(item.head);
+        let first = *seen.first.entry((index, name.cloned())).or_insert(item.head);
         if first != item.head {
-            self.problems.push(duplicate(self.source, item, field, first).path(&self.path));
+            self.problems.push(duplicate(self.source, item, field, name, first).path(&self.path));
         }
+    }
+
+    /// Reports a block of an enum whose first label is missing, or names no variant.
+    fn wrong_variant(&mut self, item: &Item, block: &Block, field: &Field) {
+        let Some(body) = field.ty.body().map(|body| &self.schema.structs[body]) else { return };
+        let Some(label) = block.labels.first() else {
+            let problem = Mistake::NoVariantLabel.problem(&item.name);
+            let advice = format!("write: {} \"<variant>\" {{", item.name);
+            return self.report(item.head, problem.note(advice).note(body.variants_note()));
+        };
+        let problem = Mistake::UnknownVariant(Written::Block).problem(&clip(&label.text));
+        let near = suggest::nearest(&label.text, body.variant_names());
+        self.report(label.span, problem.suggest(near).note(body.variants_note()));
     }
 }
 
-/// Whether there may be only one block of a field with this label. Only a list takes any number without a name.
-pub(crate) fn must_be_unique(field: &Field, label: Option<&Str>) -> bool {
-    !matches!(field.ty, Type::List(_)) || label.is_some_and(|label| !label.is_empty())
+fn written(item: &Item) -> Written {
+    if item.block().is_some() { Written::Block } else { Written::Attribute }
 }
 
-fn misplaced(item: &Item, field: &Field, depth: usize) -> Option<Problem> {
-    let name = &item.name;
-    match (field.role, &item.content) {
-        (Role::Attribute, Content::Attribute(_)) => None,
-        (Role::Attribute, Content::Block(_)) => Some(not_a_block(name)),
-        (Role::Block, _) if depth < BLOCK_DEPTH => None,
-        (Role::Block, _) => Some(Problem::new(Code::Limit, too_deep(name, depth))),
-        (Role::Computed, _) => Some(fit::set_computed(field).into_problem()),
-        (Role::Label, _) => Some(Problem::new(
-            Code::UnknownAttribute,
-            format!("`{name}` comes from the block's label, and cannot be set"),
-        )),
+/// Whether the `rest` map takes an item that is no field. It takes no misspelling of a required field that `body` lacks.
+fn is_rest(schema: &Struct, body: &Body, item: &Item) -> bool {
+    if schema.rest.is_none() || item.block().is_some() || schema.has_key(&item.name) {
+        return false;
+    }
+    let required = schema.fields.iter().filter(|field| field.is_required());
+    let near = suggest::nearest(&item.name, required.map(|field| field.name.as_str()));
+    match near.and_then(|near| schema.field(near)) {
+        Some((_, field)) => body.items.iter().any(|other| field.has_name(&other.name)),
+        None => true,
     }
 }
 
-/// The message for a block inside one that is `depth` deep, which is the most.
-pub(crate) fn too_deep(name: &str, depth: usize) -> String {
-    format!("{name} is nested {} blocks deep, and blocks nest at most {BLOCK_DEPTH} deep", depth + 1)
+/// Whether there may be only one block of a field with this name.
+pub(crate) fn must_be_unique(field: &Field, name: Option<&Str>) -> bool {
+    if_repeated(field.count(), name.map_or("", Str::as_str)).is_some()
 }
 
-fn wrong_labels(item: &Item, field: &Field, count: usize, takes_name: bool) -> Option<Problem> {
-    let name = &item.name;
-    let (message, label) = match count {
-        0 if matches!(field.ty, Type::Map(_)) => {
-            (format!("{name} blocks are collected by name, and this one has none"), " \"name\"")
-        }
-        1.. if !takes_name => (format!("`{name}` blocks take no label"), ""),
-        2.. => (format!("`{name}` blocks take one label, a name"), " \"name\""),
-        _ => return None,
-    };
-    Some(Problem::new(Code::Label, message).note(format!("write: {name}{label} {{")))
-}
-
-fn both_forms(source: &Arc<Source>, item: &Item, first: Span) -> Problem {
-    Problem::new(Code::DuplicateBlock, format!("`{}` is written both as a block and with `=`", item.name))
-        .labelled(source, item.head, "written again here")
-        .labelled(source, first, "first written here")
-        .note("use one of the two forms; `concat` and `merge` join values")
-}
-
-/// The problem for an item that is one too many.
-pub(crate) fn duplicate(source: &Arc<Source>, item: &Item, field: &Field, first: Span) -> Problem {
-    let name = &item.name;
-    let problem = match item.block().map(|block| block.label(0).filter(|_| field.is_repeated())) {
-        Some(Some(label)) => {
+/// The problem for an item that is one too many. `name` is that of a block among others of its field.
+pub(crate) fn duplicate(source: &Arc<Source>, item: &Item, field: &Field, name: Option<&Str>, first: Span) -> Problem {
+    let problem = match (item.block(), name) {
+        (None, _) => Mistake::SetTwice(Written::Attribute).problem(&field.name),
+        (Some(_), None) => Mistake::SecondBlock.problem(&item.name),
+        (Some(_), Some(name)) => {
+            let error = Mistake::SameName(name).error(&item.name);
             let (line, from) = source.position(first.start);
             let place = format!("{}:{line},{from}-{}", source.name(), source.position(first.end).1);
-            let message =
-                format!("Duplicate {name} name: A {name} named {} was already defined at {place}", quote(&clip(label)));
-            Problem::new(Code::DuplicateBlock, message)
-        }
-        Some(None) => Problem::new(Code::DuplicateBlock, format!("there can be only one `{name}` block here")),
-        None => {
-            Problem::new(Code::Syntax, format!("the attribute `{}` is set twice, under two of its names", field.name))
+            Problem::new(error.0.code, format!("{} at {place}", error.message()))
         }
     };
-    problem.labelled(source, item.head, "written again here").labelled(source, first, "first written here")
+    repeated(problem, source, item.head, first)
 }
 
-pub(super) fn not_a_block(name: &str) -> Problem {
-    Problem::new(Code::UnknownBlock, format!("`{name}` is an attribute, not a block"))
-        .note(format!("write it with `=`: {name} = …"))
+fn repeated(problem: Problem, source: &Arc<Source>, again: Span, first: Span) -> Problem {
+    problem.labelled(source, again, "written again here").labelled(source, first, "first written here")
 }

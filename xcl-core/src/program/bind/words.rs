@@ -2,7 +2,6 @@
 //! `validation`. A field of the same name comes first.
 
 use super::Checker;
-use super::body::not_a_block;
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
@@ -10,6 +9,7 @@ use crate::program::bindings::Binding;
 use crate::program::declare::can_repeat;
 use crate::program::field_path;
 use crate::program::module::{Pick, Site};
+use crate::schema::body_rules::{Header, Mistake};
 use crate::schema::{Schema, Sort, Struct, Type, built_in};
 use crate::syntax::ast::{Attribute, Block, Content, ExprKind, Item};
 
@@ -30,7 +30,8 @@ impl Each {
             let name = item.name.as_str();
             let is_near =
                 name.starts_with(['f', 'F']) && (name == "for_each" || suggest::nearest(name, ["for_each"]).is_some());
-            (name == "count" || is_near) && body.field(name).is_none() && !body.open
+            let is_rest = body.rest.is_some() && name != "for_each";
+            (name == "count" || is_near) && body.field(name).is_none() && !is_rest
         };
         match site.declaration.repeated {
             true => Each::Present,
@@ -71,11 +72,15 @@ impl Checker<'_> {
             ("lifecycle" | "validation", Content::Block(block)) if takes => {
                 return Some(self.word_block(schema, item, block));
             }
-            ("lifecycle" | "validation", Content::Attribute(_)) if takes => (not_an_attribute(name), Binding::None),
-            ("depends_on", _) if takes => (not_a_block(name), Binding::None),
-            _ if takes => (not_a_block(name), Binding::Unsure),
+            ("lifecycle" | "validation", Content::Attribute(_)) if takes => {
+                (Mistake::NotAnAttribute.problem(name), Binding::None)
+            }
+            ("depends_on", _) if takes => (Mistake::NotABlock.problem(name), Binding::None),
+            _ if takes => (Mistake::NotABlock.problem(name), Binding::Unsure),
             ("for_each", _) if schema.entity || depth > 0 => (self.cannot_repeat(depth), Binding::Unsure),
-            ("count", Content::Attribute(_)) if self.words(schema, depth).contains(&"for_each") => {
+            ("count", Content::Attribute(_))
+                if schema.rest.is_none() && self.words(schema, depth).contains(&"for_each") =>
+            {
                 (count(), Binding::Unsure)
             }
             ("dynamic", Content::Block(block)) => dynamic(schema, block),
@@ -105,8 +110,7 @@ impl Checker<'_> {
 
     fn for_each(&mut self, attribute: &Attribute) {
         // Its values may be on their way to secret fields, and only its keys are certain not to be.
-        let has_secrets =
-            self.current.sort.is_some_and(|sort| self.schema.body(sort).fields.iter().any(|field| field.secret));
+        let has_secrets = self.current.sort.is_some_and(|sort| self.schema.body(sort).holds_secret());
         if !has_secrets || matches!(attribute.expr.kind, ExprKind::List(_) | ExprKind::Literal(_)) {
             self.expose(attribute);
         }
@@ -124,14 +128,14 @@ impl Checker<'_> {
 
     fn word_block(&mut self, owner: &Struct, item: &Item, block: &Block) -> Binding {
         if !block.labels.is_empty() {
-            let problem = Problem::new(Code::Label, format!("`{}` blocks take no label", item.name));
-            self.report(item.head, problem.note(format!("write: {} {{", item.name)));
+            let header = Header { variant: None, takes_name: false };
+            self.report(item.head, Mistake::TooManyLabels(header).problem(&item.name));
         }
         if item.name == "validation" {
             return Binding::Validation;
         }
         if std::mem::replace(&mut self.current.has_lifecycle, true) {
-            self.report(item.head, Problem::new(Code::DuplicateBlock, "there can be only one `lifecycle` block here"));
+            self.report(item.head, Mistake::SecondBlock.problem(&item.name));
         }
         if self.current.sort.is_some_and(|sort| !self.schema.is_resource(sort) || self.schema.is_lookup(sort)) {
             let message = "`lifecycle` has no effect here, since no provider creates this type";
@@ -164,11 +168,6 @@ impl Checker<'_> {
         };
         Problem::new(Code::UnknownAttribute, format!("{what} takes no `for_each`")).note(advice)
     }
-}
-
-fn not_an_attribute(name: &str) -> Problem {
-    Problem::new(Code::UnknownAttribute, format!("`{name}` is a block, not an attribute"))
-        .note(format!("leave out the `=`: {name} {{ … }}"))
 }
 
 fn count() -> Problem {
