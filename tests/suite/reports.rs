@@ -107,8 +107,9 @@ fn a_diagnostic_serializes_under_the_names_of_its_accessors() {
     let error = load("app \"web\" {\n  imgae = \"x\"\n}\n").unwrap_err();
     let expected = json!([{
         "severity": "error", "code": "unknown_attribute", "message": "unknown attribute `imgae`", "file": "main.xcl", "line": 2, "column": 3,
-        "entity": "app.web", "field": "imgae", "labels": [{ "message": "", "file": "main.xcl", "line": 2, "column": 3 }],
-        "notes": ["did you mean `image`?"],
+        "end_line": 2, "end_column": 8, "entity": "app.web", "field": "imgae",
+        "labels": [{ "message": "", "file": "main.xcl", "line": 2, "column": 3, "end_line": 2, "end_column": 8 }],
+        "notes": ["did you mean `image`?"], "fixes": [],
     }]);
     assert_eq!(json!(error.diagnostics()), expected);
     assert_eq!(format!("{error:?}"), error.to_string());

@@ -102,7 +102,7 @@ pub use xcl_core::resource::Change;
 pub use xcl_core::{
     Address, Block, Entity, FromValue, Limits, Meta, Ref, Sensitive, ToValue, Value, ValueError,
     convert::function::Function,
-    diagnostic::{Code, Diagnostic, Error, Label, Severity},
+    diagnostic::{Code, Diagnostic, Edit, Error, Fix, Label, Severity},
     host::{FileSystem, MemoryFileSystem},
     render::Graph,
     render::text::TextOptions,

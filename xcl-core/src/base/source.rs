@@ -25,6 +25,16 @@ impl Span {
         Span { start: self.start, end: last.end }
     }
 
+    /// The empty span at its start.
+    pub fn before(self) -> Span {
+        Span { start: self.start, end: self.start }
+    }
+
+    /// The empty span at its end.
+    pub fn after(self) -> Span {
+        Span { start: self.end, end: self.end }
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

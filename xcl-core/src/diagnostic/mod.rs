@@ -3,6 +3,7 @@
 mod code;
 mod error;
 mod excerpt;
+mod fix;
 mod problem;
 mod report;
 
@@ -16,6 +17,7 @@ use serde::{Serialize, Serializer};
 use crate::base::source::{Source, Span};
 pub use code::Code;
 pub use error::{Error, conclude, failure};
+pub use fix::{Edit, Fix};
 pub use problem::Problem;
 pub use report::{printable, render, render_error};
 
@@ -33,8 +35,8 @@ pub enum Severity {
 /// A place that a [`Diagnostic`] points at, and what it says there.
 #[derive(Debug, Clone)]
 pub struct Label {
-    source: Arc<Source>,
-    span: Span,
+    pub(crate) source: Arc<Source>,
+    pub(crate) span: Span,
     message: String,
 }
 
@@ -58,6 +60,16 @@ impl Label {
     pub fn column(&self) -> usize {
         self.source.position(self.span.start).1
     }
+
+    /// The line on which the place ends.
+    pub fn end_line(&self) -> usize {
+        self.source.line(self.span.end)
+    }
+
+    /// The column after the place's last character.
+    pub fn end_column(&self) -> usize {
+        self.source.position(self.span.end).1
+    }
 }
 
 /// One problem. `Display` gives its report, with an excerpt of the source.
@@ -73,6 +85,9 @@ pub struct Diagnostic {
     entity: Option<String>,
     field: Option<String>,
     notes: Vec<String>,
+    fixes: Vec<Fix>,
+    /// It is about a limit that no program can raise.
+    pub(crate) is_fixed_limit: bool,
 }
 
 impl Diagnostic {
@@ -106,6 +121,16 @@ impl Diagnostic {
         self.labels.first().map(Label::column)
     }
 
+    /// The line on which the problem's place ends.
+    pub fn end_line(&self) -> Option<usize> {
+        self.labels.first().map(Label::end_line)
+    }
+
+    /// The column after the last character of the problem's place.
+    pub fn end_column(&self) -> Option<usize> {
+        self.labels.first().map(Label::end_column)
+    }
+
     /// The address of the entity that has the problem.
     pub fn entity(&self) -> Option<&str> {
         self.entity.as_deref()
@@ -125,6 +150,11 @@ impl Diagnostic {
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
+
+    /// The repair, where one is plainly meant.
+    pub fn fixes(&self) -> &[Fix] {
+        &self.fixes
+    }
 }
 
 impl fmt::Display for Diagnostic {
@@ -135,28 +165,33 @@ impl fmt::Display for Diagnostic {
 
 impl Serialize for Label {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Label", 4)?;
+        let mut fields = serializer.serialize_struct("Label", 6)?;
         fields.serialize_field("message", &self.message)?;
         fields.serialize_field("file", &self.file().map(Path::to_string_lossy))?;
         fields.serialize_field("line", &self.line())?;
         fields.serialize_field("column", &self.column())?;
+        fields.serialize_field("end_line", &self.end_line())?;
+        fields.serialize_field("end_column", &self.end_column())?;
         fields.end()
     }
 }
 
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Diagnostic", 10)?;
+        let mut fields = serializer.serialize_struct("Diagnostic", 13)?;
         fields.serialize_field("severity", &self.severity)?;
         fields.serialize_field("code", &self.code)?;
         fields.serialize_field("message", &self.message)?;
         fields.serialize_field("file", &self.file().map(Path::to_string_lossy))?;
         fields.serialize_field("line", &self.line())?;
         fields.serialize_field("column", &self.column())?;
+        fields.serialize_field("end_line", &self.end_line())?;
+        fields.serialize_field("end_column", &self.end_column())?;
         fields.serialize_field("entity", &self.entity)?;
         fields.serialize_field("field", &self.field)?;
         fields.serialize_field("labels", &self.labels)?;
         fields.serialize_field("notes", &self.notes)?;
+        fields.serialize_field("fixes", &self.fixes)?;
         fields.end()
     }
 }

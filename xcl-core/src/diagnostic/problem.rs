@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Code, Diagnostic, Error, Label, Severity};
+use super::{Code, Diagnostic, Edit, Error, Fix, Label, Severity};
 use crate::base::path::{Segment, spell};
 use crate::base::source::{Source, Span};
 use crate::base::text::clip;
@@ -34,7 +34,16 @@ impl Problem {
             entity: None,
             field: None,
             notes: Vec::new(),
+            fixes: Vec::new(),
+            is_fixed_limit: false,
         }))
+    }
+
+    /// The error for a limit that is not among the adjustable `Limits`.
+    pub(crate) fn fixed_limit(message: impl Into<String>) -> Problem {
+        let mut problem = Problem::new(Code::Limit, message);
+        problem.0.is_fixed_limit = true;
+        problem
     }
 
     /// Makes it a warning.
@@ -85,7 +94,38 @@ impl Problem {
 
     /// Names the nearest name, or failing that adds the note that `otherwise` makes.
     pub(crate) fn suggest_or(self, near: Option<&str>, otherwise: impl FnOnce() -> Option<String>) -> Problem {
-        if near.is_some() { self.suggest(near) } else { otherwise().into_iter().fold(self, Problem::note) }
+        if near.is_some() {
+            return self.suggest(near);
+        }
+        match otherwise() {
+            Some(note) => self.note(note),
+            None => self,
+        }
+    }
+
+    /// Offers a repair: each edit is a span and its new text. No part of it may be copied from a value.
+    pub(crate) fn fix<T: Into<String>>(
+        mut self,
+        source: &Arc<Source>,
+        message: impl Into<String>,
+        edits: impl IntoIterator<Item = (Span, T)>,
+    ) -> Problem {
+        let edit = |(span, text): (Span, T)| Edit { source: source.clone(), span, text: text.into() };
+        let mut edits: Vec<Edit> = edits.into_iter().map(edit).collect();
+        edits.sort_by_key(|edit| edit.span);
+        self.0.fixes.push(Fix { message: message.into(), edits });
+        self
+    }
+
+    /// Offers to write `text` in place of a span.
+    pub(crate) fn fix_by_writing(self, source: &Arc<Source>, span: Span, text: &str) -> Problem {
+        self.fix(source, format!("write `{}`", clip(text)), [(span, text)])
+    }
+
+    /// Offers to put double quotes around each span.
+    pub(crate) fn fix_by_quoting(self, source: &Arc<Source>, spans: &[Span]) -> Problem {
+        let edges = spans.iter().flat_map(|span| [span.before(), span.after()]);
+        self.fix(source, "put the text in quotes", edges.map(|edge| (edge, "\"")))
     }
 
     pub(crate) fn in_file(mut self, source: &Arc<Source>) -> Problem {
