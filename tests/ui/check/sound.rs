@@ -2,6 +2,6 @@
 
 include!("types.rs.in");
 
-xcl::check_config!("config/sound", app = App);
+xcl::check_config!("config/sound", app = App, job = Job);
 
 fn main() {}

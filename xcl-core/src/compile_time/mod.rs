@@ -3,11 +3,13 @@
 //! For `check_config!`, [`survey`] parses and resolves the files inside the macro and lists what only the Rust types
 //! can decide. The macro emits that list as one table of [`Item`]s, and [`verify`] goes through it in constant code.
 
+mod fields;
 mod message;
 pub mod rules;
 mod survey;
 mod tree;
 mod verify;
+mod words;
 
 use crate::schema::Scalar;
 pub use message::Message;
@@ -40,8 +42,8 @@ pub enum Seen {
     File,
     /// A nested block: its number of labels, and whether one before it has its keyword, and its labels too.
     Block(usize, bool, bool),
-    /// A reference to an entity of this kind.
-    Reference(usize),
+    /// A reference to an entity of this kind, and whether its block has a `for_each`, whose key is not among the steps.
+    Reference(usize, bool),
     /// A step that spells out a name.
     Name,
     /// A step to one element or to each.

@@ -17,8 +17,7 @@ use crate::program::module::Site;
 use crate::program::{Inputs, Program};
 use crate::run::{Evaluation, Purpose};
 use crate::schema::{Schema, Sort, Struct};
-use crate::syntax::ast::Step;
-use crate::syntax::ast::{Content, Expr, ExprKind, Item, Reference, StepKind};
+use crate::syntax::ast::{Block, Content, Expr, ExprKind, Item, Reference, Step, StepKind};
 use crate::syntax::{Options, parse_file};
 use crate::value::Value;
 use crate::value::meta::BUILT_IN;
@@ -63,6 +62,10 @@ struct Surveyor<'a> {
 
 fn open_struct(entity: bool) -> Struct {
     Struct { entity, open: true, ..Struct::default() }
+}
+
+fn may_be_disabled(block: &Block) -> bool {
+    block.body.attribute("disabled").is_some()
 }
 
 /// Surveys the configuration at a path for types with these names. The error is about one of the names.
@@ -134,12 +137,8 @@ fn finish<'a>(
     sources: impl IntoIterator<Item = &'a Arc<Source>>,
 ) -> Survey {
     let sources: Vec<&Arc<Source>> = sources.into_iter().collect();
-    // The program may raise the limits of `Limits`; those of the parser are fixed.
-    let is_adjustable = |found: &Diagnostic| {
-        found.code() == Code::Limit
-            && !found.message().ends_with("nesting")
-            && !found.message().ends_with("one expression")
-    };
+    // The program may raise the limits of `Limits`.
+    let is_adjustable = |found: &Diagnostic| found.code() == Code::Limit && !found.is_fixed_limit;
     for found in diagnostics.iter().filter(|found| found.severity() == Severity::Error && !is_adjustable(found)) {
         let file = found.file().map_or_else(|| "the configuration".to_owned(), |file| file.display().to_string());
         let at = found.line().map_or(file.clone(), |line| format!("{file}:{line}"));
@@ -179,12 +178,14 @@ impl Surveyor<'_> {
             Content::Attribute(_) => self.row(item.head, &item.name, Seen::Unknown, Vec::new()),
             Content::Block(block) => {
                 let label = block.label(0).filter(|label| !label.is_empty());
+                // A block that may be as if it were not written repeats no other.
+                let counts = !may_be_disabled(block);
                 let seen = Seen::Block(
                     block.labels.len(),
-                    !keywords.insert(&item.name),
-                    label.is_some() && !headers.insert((&item.name, label)),
+                    counts && !keywords.insert(&item.name),
+                    counts && label.is_some() && !headers.insert((&item.name, label)),
                 );
-                let parts = self.items(block.body.items.iter());
+                let parts = self.nested_items(block);
                 Row {
                     text: printable(&clip(label.map_or("", |label| label))),
                     ..self.row(item.head, &item.name, seen, parts)
@@ -192,6 +193,17 @@ impl Surveyor<'_> {
             }
         };
         items.map(row).collect()
+    }
+
+    /// Only the Rust type tells whether a nested `disabled` is the language's word, so the values are listed either
+    /// way. A mistake in evaluating one is certain only if the block is enabled.
+    fn nested_items(&mut self, block: &Block) -> Vec<Row> {
+        let problems = self.problems.len();
+        let rows = self.items(block.body.items.iter());
+        if may_be_disabled(block) {
+            self.problems.truncate(problems);
+        }
+        rows
     }
 
     /// A literal list or object is taken part by part, each on its own line; anything else is evaluated.
@@ -262,7 +274,8 @@ impl Surveyor<'_> {
                 && (has_key || !declaration.repeated)
             {
                 let steps = self.steps(reference, address + usize::from(declaration.repeated));
-                let row = self.row(expr.span, self.source.slice(reference.root), Seen::Reference(kind), steps);
+                let seen = Seen::Reference(kind, declaration.repeated);
+                let row = self.row(expr.span, self.source.slice(reference.root), seen, steps);
                 rows.push(self.ranked(expr.span, row));
             }
         });

@@ -1,71 +1,12 @@
 //! Checks a table of [`Item`]s against the Rust types, in constant code. It reports only what `load` would too.
 
+use super::fields::{Fields, MOST_FIELDS};
 use super::message::{Message, Nearest, among, same};
-use super::{Item, Seen, StructTree, bit};
+use super::{Item, Seen, StructTree, bit, words};
 use crate::base::limits::BLOCK_DEPTH;
-use crate::schema::table::{Fallback, Field, Role, Struct, Type};
+use crate::schema::table::{Fallback, Field, Role, Type};
 use crate::schema::{Form, Scalar};
 use crate::value::meta::BUILT_IN;
-
-/// How many fields of a struct are checked, through `flatten`. A larger struct is passed over.
-const MOST_FIELDS: usize = 128;
-
-/// A struct's fields through `flatten`, each with the struct that it holds.
-struct Fields {
-    all: [(&'static Field, Option<&'static StructTree>); MOST_FIELDS],
-    count: usize,
-}
-
-impl Fields {
-    const fn of(tree: Option<&StructTree>) -> Option<Fields> {
-        let Some(tree) = tree else { return None };
-        let mut fields = Fields { all: [(&Field::PLAIN, None); MOST_FIELDS], count: 0 };
-        fields.add(tree.table, tree.children);
-        if fields.count <= MOST_FIELDS { Some(fields) } else { None }
-    }
-
-    const fn add(&mut self, table: &'static Struct, children: &[Option<&'static StructTree>]) {
-        let mut index = 0;
-        while index < table.fields.len() {
-            let child = if index < children.len() { children[index] } else { None };
-            match (table.fields[index].role, child) {
-                (Role::Flatten(base), Some(child)) => self.add(base, child.children),
-                (Role::Flatten(base), None) => self.add(base, &[]),
-                (Role::Meta, _) => {}
-                _ => {
-                    self.all[self.count % MOST_FIELDS] = (&table.fields[index], child);
-                    self.count += 1;
-                }
-            }
-            index += 1;
-        }
-    }
-
-    const fn find(&self, name: &str) -> Option<usize> {
-        let mut index = 0;
-        while index < self.count {
-            let field = self.all[index].0;
-            if same(field.name, name) || (!matches!(field.aliases, []) && among(name, field.aliases)) {
-                return Some(index);
-            }
-            index += 1;
-        }
-        None
-    }
-
-    const fn nearest(&self, name: &'static str, entity: bool) -> &'static str {
-        let (mut nearest, mut index) = (Nearest::to(name), 0);
-        while index < self.count {
-            nearest.consider(self.all[index].0.name);
-            index += 1;
-        }
-        if entity {
-            nearest.consider("depends_on");
-            nearest.consider("disabled");
-        }
-        nearest.found
-    }
-}
 
 /// How the items of a body are checked.
 #[derive(Clone, Copy)]
@@ -75,6 +16,12 @@ struct Context {
     evaluated: bool,
     /// They are the entries of an object, where a block too is written as a value.
     object: bool,
+    /// The language's words that the body takes.
+    words: &'static [&'static str],
+}
+
+impl Context {
+    const TOP: Context = Context { depth: 0, evaluated: true, object: false, words: &[] };
 }
 
 struct Verifier(Message);
@@ -85,8 +32,10 @@ pub const fn verify(mut items: &[Item], kinds: &[(Option<&'static StructTree>, b
     while let [item, rest @ ..] = items {
         match item.seen {
             Seen::Entity(kind, named, evaluated) => verifier.entity(item, kinds[kind], named, evaluated),
-            Seen::File => verifier.body(item, kinds[0].0, Context { depth: 0, evaluated: true, object: false }),
-            Seen::Reference(kind) => verifier.steps(item.parts, kinds[kind].0, item.name),
+            Seen::File => verifier.body(item, kinds[0].0, Context::TOP),
+            // With a field of that name, `for_each` repeats nothing, and the step after the address was no key.
+            Seen::Reference(kind, true) if has_field(kinds[kind].0, "for_each") => {}
+            Seen::Reference(kind, _) => verifier.steps(item.parts, kinds[kind].0, item.name),
             _ => verifier.report(item, &[item.name]),
         }
         items = rest;
@@ -127,11 +76,11 @@ impl Verifier {
             };
             self.report(item, &["`", item.name, "` blocks take ", wanted]);
         }
-        self.body(item, tree, Context { depth: 0, evaluated, object: false });
+        self.body(item, tree, Context { evaluated, words: words::of_entity(table), ..Context::TOP });
     }
 
     const fn body(&mut self, owner: &Item, tree: Option<&'static StructTree>, context: Context) {
-        let (Some(fields), Some(StructTree { table, .. })) = (Fields::of(tree), tree) else { return };
+        let Some(fields) = Fields::of(tree) else { return };
         let (mut given, mut items) = ([false; MOST_FIELDS], owner.parts);
         let mut evaluated = context.evaluated;
         while let [item, rest @ ..] = items {
@@ -139,29 +88,15 @@ impl Verifier {
             if let Some(index) = fields.find(item.name) {
                 given[index] = !(context.object && matches!(item.seen, Seen::Null));
                 self.field(item, fields.all[index], context);
-                continue;
-            }
-            let near = fields.nearest(item.name, table.entity);
-            self.report(
-                item,
-                &[
-                    "unknown ",
-                    if context.object {
-                        "key"
-                    } else if matches!(item.seen, Seen::Block(..)) {
-                        "block"
-                    } else {
-                        "attribute"
-                    },
-                    " `",
-                    item.name,
-                    "`",
-                ],
-            );
-            self.suggest(near);
-            evaluated &= !same(near, "disabled");
-            if let Some(meant) = fields.find(near) {
-                given[meant] = true;
+            } else if among(item.name, context.words) {
+                self.word(item, context);
+            } else {
+                let near = fields.nearest(item.name, context.words);
+                self.unknown(item, near, context);
+                evaluated &= !among(near, words::DECIDE_WHAT_EXISTS) && !among(item.name, words::DECIDE_WHAT_EXISTS);
+                if let Some(meant) = fields.find(near) {
+                    given[meant] = true;
+                }
             }
         }
         let mut index = 0;
@@ -180,6 +115,29 @@ impl Verifier {
                 );
             }
             index += 1;
+        }
+    }
+
+    const fn unknown(&mut self, item: &Item, near: &str, context: Context) {
+        let what = match item.seen {
+            _ if context.object => "key",
+            Seen::Block(..) => "block",
+            _ => "attribute",
+        };
+        self.report(item, &["unknown ", what, " `", item.name, "`"]);
+        self.suggest(near);
+    }
+
+    /// Checks one of the language's words.
+    const fn word(&mut self, item: &Item, context: Context) {
+        match (same(item.name, "lifecycle"), item.seen) {
+            (true, Seen::Block(..)) => self.body(item, Some(words::LIFECYCLE), Context { words: &[], ..context }),
+            (true, _) => self.report(item, &["`lifecycle` is a block, not an attribute"]),
+            (false, Seen::Block(..)) => self.report(item, &["`", item.name, "` is an attribute, not a block"]),
+            (false, Seen::Scalar(_)) if same(item.name, "for_each") => {
+                self.report(item, &["invalid `for_each`: expected an object or a list"])
+            }
+            (false, _) => {}
         }
     }
 
@@ -209,10 +167,12 @@ impl Verifier {
                     _ if again => self.report(item, &["there can be only one `", name, "` block here"]),
                     _ => {}
                 }
-                self.body(item, child, Context { depth: context.depth + 1, ..context });
+                let evaluated = context.evaluated && (!sets(item, "disabled") || has_field(child, "disabled"));
+                let inner = Context { depth: context.depth + 1, evaluated, words: words::OF_NESTED_BLOCK, ..context };
+                self.body(item, child, inner);
             }
-            (Role::Block, _) => self.report(item, &["`", name, "` is a block, not an attribute"]),
             (_, Seen::Block(..)) => self.report(item, &["`", name, "` is an attribute, not a block"]),
+            _ if !context.evaluated => {}
             (_, Seen::Null) if is_required(field) => {
                 self.report(item, &["`", name, "` is required, and its value is null"])
             }
@@ -253,7 +213,7 @@ impl Verifier {
             }
             (Type::Struct(_), Seen::Object) => {
                 let tree = if matches!(tree, Some(tree) if tree.table.entity) { None } else { tree };
-                return self.body(item, tree, Context { depth: 0, evaluated: true, object: true });
+                return self.body(item, tree, Context { object: true, ..Context::TOP });
             }
             _ => {}
         }
@@ -300,15 +260,11 @@ impl Verifier {
         let Some(index) = fields.find(step.name) else {
             if !(table.entity && among(step.name, &BUILT_IN)) {
                 self.report(step, &["`", owner, "` has no attribute `", step.name, "`"]);
-                self.suggest(fields.nearest(step.name, table.entity));
+                self.suggest(fields.nearest(step.name, if table.entity { &BUILT_IN } else { &[] }));
             }
             return;
         };
         let (field, child) = fields.all[index];
-        if table.entity && matches!(field.role, Role::Label) {
-            return self
-                .report(step, &["`", step.name, "` is a label of `", owner, "`, and labels are read through `meta`"]);
-        }
         let (mut ty, mut rest) = (field.ty.bare(), rest);
         while let (Type::List(inner) | Type::Set(inner), [Item { seen: Seen::Index, .. }, after @ ..])
         | (Type::Map(inner), [Item { seen: Seen::Name, .. }, after @ ..]) = (ty, rest)
@@ -319,6 +275,22 @@ impl Verifier {
             self.steps(rest, child, field.name);
         }
     }
+}
+
+const fn has_field(tree: Option<&StructTree>, name: &str) -> bool {
+    matches!(Fields::of(tree), Some(fields) if fields.find(name).is_some())
+}
+
+/// Whether a block has an item of this name.
+const fn sets(block: &Item, name: &str) -> bool {
+    let mut items = block.parts;
+    while let [item, rest @ ..] = items {
+        if same(item.name, name) {
+            return true;
+        }
+        items = rest;
+    }
+    false
 }
 
 const fn is_required(field: &Field) -> bool {

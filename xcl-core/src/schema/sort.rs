@@ -91,9 +91,11 @@ impl Schema {
 
     /// The address that `steps` spell inside `modules`, if they are a type, any subtype and any name.
     fn address_in(&self, modules: &[Name], steps: &[Name]) -> Option<Address> {
-        self.sorts().find_map(|(_, kind)| {
+        self.sorts().find_map(|(sort, kind)| {
+            // Where the struct is not known, neither is whether it is a singleton.
+            let is_singleton = kind.singleton || (steps.len() == 1 && self.body(sort).open);
             let (title, name) = match steps {
-                [title @ .., name] if !kind.singleton => (title, Some(name)),
+                [title @ .., name] if !is_singleton => (title, Some(name)),
                 title => (title, None),
             };
             let words = [&kind.name, &kind.subtype].into_iter().filter(|word| !word.is_empty());

@@ -58,7 +58,7 @@ impl Parser<'_> {
 
     fn stop_reading(&mut self) {
         let message = format!("the file has more than {MOST_ERRORS} syntax errors, the limit for one file");
-        self.problems.push(Problem::new(Code::Limit, message).at(self.source, self.span(self.at)));
+        self.problems.push(Problem::fixed_limit(message).at(self.source, self.span(self.at)));
         self.at = self.tokens.len() - 1;
         self.incomplete = true;
     }

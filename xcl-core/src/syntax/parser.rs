@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn too_deep(&self, span: Span) -> Problem {
-        Problem::new(Code::Limit, format!("this is nested more than {NESTING} deep, the limit for nesting"))
+        Problem::fixed_limit(format!("this is nested more than {NESTING} deep, the limit for nesting"))
             .at(self.source, span)
     }
 

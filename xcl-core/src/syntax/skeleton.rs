@@ -91,7 +91,7 @@ impl Parser<'_> {
             if skeleton.text.len() > MOST_TOKENS {
                 let message =
                     format!("this expression has more than {MOST_TOKENS} tokens, the limit for one expression");
-                return Err(Problem::new(Code::Limit, message).at(self.source, self.span(from)));
+                return Err(Problem::fixed_limit(message).at(self.source, self.span(from)));
             }
             skeleton.levels += usize::from(
                 !is_atom && (kind.nesting() > 0 || matches!(kind, Kind::Minus | Kind::Bang | Kind::Question)),
@@ -164,6 +164,6 @@ impl Parser<'_> {
 
     pub(super) fn too_many_operators(&self, span: Span) -> Problem {
         let message = format!("this chains more than {OPERATORS} operators, the limit for one expression");
-        Problem::new(Code::Limit, message).at(self.source, span)
+        Problem::fixed_limit(message).at(self.source, span)
     }
 }

@@ -1,0 +1,40 @@
+//! The attributes and blocks that are the language's own, for constant code. A field of the same name comes first.
+
+use std::any::TypeId;
+
+use super::StructTree;
+use crate::schema::Scalar;
+use crate::schema::table::{Field, Struct, Type};
+
+/// The words that an entity takes. `depends_on` and `disabled` are checked without its type.
+pub(super) const fn of_entity(table: &Struct) -> &'static [&'static str] {
+    if table.is_singleton() {
+        &["depends_on", "disabled", "lifecycle"]
+    } else {
+        &["depends_on", "disabled", "lifecycle", "for_each"]
+    }
+}
+
+pub(super) const OF_NESTED_BLOCK: &[&str] = &["disabled"];
+
+/// After a mistake that stands for one of these, it is not known what would be evaluated.
+pub(super) const DECIDE_WHAT_EXISTS: &[&str] = &["disabled", "for_each", "count", "dynamic"];
+
+/// The body of a `lifecycle` block.
+pub(super) const LIFECYCLE: &StructTree = &StructTree {
+    table: &Struct {
+        name: "lifecycle",
+        doc: "",
+        id: TypeId::of::<()>,
+        entity: false,
+        singleton: false,
+        fields: &[
+            Field { name: "prevent_destroy", ty: Type::Optional(&Type::Scalar(Scalar::Bool)), ..Field::PLAIN },
+            Field { name: "ignore_changes", ty: Type::Optional(&Type::Scalar(Scalar::Any)), ..Field::PLAIN },
+        ],
+        tag: "",
+        variants: &[],
+        validate: None,
+    },
+    children: &[],
+};
