@@ -116,12 +116,12 @@ fn a_template_that_no_sample_fits_is_disabled() {
     #[derive(Clone, Entity)]
     struct Picky {
         #[xcl(from_str)]
-        address: std::net::Ipv6Addr,
+        address: std::net::SocketAddrV6,
     }
     let mut registry = Registry::new();
     registry.register::<Picky>("picky").unwrap();
     let text = registry.template("picky").unwrap();
-    assert_has(&text, &["disabled = true", "(required: string (Ipv6Addr))"]);
+    assert_has(&text, &["disabled = true", "(required: string (SocketAddrV6))"]);
     loader_for(registry, &[("a.xcl", &text)]).validate(".").unwrap();
 }
 

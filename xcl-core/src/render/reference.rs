@@ -1,7 +1,7 @@
 //! The Markdown reference of a schema's types and functions.
 
 use super::markdown::{code, prose, table};
-use crate::base::text::quote;
+use crate::base::text::{Str, quote};
 use crate::expr::functions::{BuiltIn, GROUPS};
 use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct, Type};
 
@@ -12,26 +12,29 @@ pub fn reference(schema: &Schema) -> String {
             .to_owned();
     let mut nested = Vec::new();
     for (sort, kind) in schema.sorts() {
-        let provided = if matches!(sort, Sort::Entity(_)) && kind.provider {
-            " A provider creates, updates and destroys it."
-        } else {
-            ""
+        let body = schema.body(sort);
+        if let Some(owner) = body.variant_of.as_ref().map(|variant| &schema.structs[variant.owner])
+            && owner.variants[0].body == kind.body
+        {
+            text += &format!("\n### {}\n{}", code(&kind.name), paragraphs(&owner.doc));
+            text += &format!("\nIts first label is one of {}.\n", variant_names(owner));
+        }
+        let provided = match sort {
+            Sort::Entity(_) if kind.lookup => " It is read in each plan, and never created or destroyed.",
+            Sort::Entity(_) if kind.provider => " A provider creates, updates and destroys it.",
+            _ => "",
         };
         text += &format!(
-            "\n### {}\n\nWritten as {}.{provided}\n",
+            "\n### {}\n\nWritten as {}.{provided}{}\n",
             code(&kind.title()),
-            code(&format!("{} {{ … }}", kind.header("name")))
+            code(&format!("{} {{ … }}", kind.header("name"))),
+            other_names(&kind.aliases),
         );
-        text += &describe(schema, schema.body(sort), &mut nested);
+        text += &describe(schema, body, &mut nested);
     }
-    nested.extend(
-        schema
-            .functions
-            .values()
-            .flat_map(|function| &function.parameters)
-            .filter_map(|ty| unlisted(schema, ty, &nested))
-            .collect::<Vec<_>>(),
-    );
+    for ty in schema.functions.values().flat_map(|function| &function.parameters) {
+        add_unlisted(schema, ty, &mut nested);
+    }
     // Describing a struct may add others, and one that holds itself is not added again.
     let mut next = 0;
     while let Some(&index) = nested.get(next) {
@@ -72,32 +75,78 @@ fn functions(heading: &str, is_listed: impl Fn(&BuiltIn) -> bool, mark_extras: b
     GROUPS.into_iter().map(group).collect()
 }
 
-/// The struct in a type, if it needs a section of its own and has none yet.
-fn unlisted(schema: &Schema, ty: &Type, listed: &[usize]) -> Option<usize> {
-    ty.body().filter(|body| !schema.structs[*body].entity && !listed.contains(body))
+/// The structs in a type that need a section of their own.
+fn structs_in<'a>(schema: &'a Schema, ty: &'a Type) -> impl Iterator<Item = usize> {
+    ty.nested().into_iter().filter_map(|inner| match inner {
+        Type::Struct(body) if !schema.structs[*body].entity => Some(*body),
+        _ => None,
+    })
+}
+
+fn add_unlisted(schema: &Schema, ty: &Type, listed: &mut Vec<usize>) {
+    for body in structs_in(schema, ty) {
+        if !listed.contains(&body) {
+            listed.push(body);
+        }
+    }
 }
 
 /// A struct's name, numbered if an earlier struct has it too.
 fn title(schema: &Schema, index: usize) -> String {
     let name = &schema.structs[index].name;
-    match schema.structs[..index].iter().filter(|other| !other.entity && other.name == *name).count() {
+    let is_namesake = |other: &&Struct| !other.entity && other.variant_of.is_none() && other.name == *name;
+    match schema.structs[..index].iter().filter(is_namesake).count() {
         0 => name.to_string(),
         earlier => format!("{name}{}", earlier + 1),
     }
 }
 
+fn paragraphs(doc: &str) -> String {
+    let paragraphs = doc.split("\n\n").filter(|paragraph| !paragraph.trim().is_empty());
+    paragraphs.map(|paragraph| format!("\n{}\n", prose(paragraph))).collect()
+}
+
+fn variant_names(body: &Struct) -> String {
+    body.variant_names().map(|name| code(&quote(name))).collect::<Vec<_>>().join(", ")
+}
+
+/// A sentence for each alias of a variant, with a space before it.
+fn other_names(aliases: &[Str]) -> String {
+    aliases.iter().map(|alias| format!(" Also written {}.", code(&quote(alias)))).collect()
+}
+
 fn describe(schema: &Schema, body: &Struct, nested: &mut Vec<usize>) -> String {
-    let paragraphs: String = body
-        .doc
-        .split("\n\n")
-        .filter(|paragraph| !paragraph.trim().is_empty())
-        .map(|paragraph| format!("\n{}\n", prose(paragraph)))
-        .collect();
-    let rows = body.fields.iter().filter(|field| field.slot.is_some()).map(|field| {
-        nested.extend(unlisted(schema, &field.ty, nested));
-        [code(&field.name), type_of(schema, field), when_omitted(field), remarks(field)]
-    });
-    paragraphs + &table(["Name", "Type", "Default", "Description"], rows)
+    if body.is_enum() {
+        return describe_enum(schema, body, nested);
+    }
+    let mut rows = Vec::new();
+    for field in body.fields.iter().filter(|field| field.slot.is_some()) {
+        add_unlisted(schema, &field.ty, nested);
+        rows.push([code(&field.name), type_of(schema, field), when_omitted(field), remarks(field)]);
+    }
+    if let Some((rest, entry)) = body.rest.as_ref().and_then(|rest| Some((rest, body.rest_field(&rest.name)?))) {
+        add_unlisted(schema, &entry.ty, nested);
+        rows.push(["any other name".to_owned(), type_of(schema, &entry), when_omitted(&entry), remarks(rest)]);
+    }
+    paragraphs(&body.doc) + &table(["Name", "Type", "Default", "Description"], rows.into_iter())
+}
+
+fn describe_enum(schema: &Schema, body: &Struct, nested: &mut Vec<usize>) -> String {
+    let mut text = paragraphs(&body.doc);
+    text += &format!(
+        "\nThe variant is the first label of a block, or the key {} of an object. One that needs no field may be its \
+         name alone. The variants are {}.\n",
+        code(&body.tag),
+        variant_names(body),
+    );
+    for variant in &body.variants {
+        text += &format!("\n#### {}\n", code(&quote(&variant.name)));
+        if !variant.aliases.is_empty() {
+            text += &format!("\n{}\n", other_names(&variant.aliases).trim_start());
+        }
+        text += &describe(schema, &schema.structs[variant.body], nested);
+    }
+    text
 }
 
 fn type_of(schema: &Schema, field: &Field) -> String {
@@ -108,7 +157,7 @@ fn type_of(schema: &Schema, field: &Field) -> String {
         (Role::Block, _) => "block".to_owned(),
         (_, ty) => prose(&schema.describe(ty)),
     };
-    unlisted(schema, &field.ty, &[]).map(|body| title(schema, body)).into_iter().fold(form, |form, title| {
+    structs_in(schema, &field.ty).map(|body| title(schema, body)).fold(form, |form, title| {
         let anchor: String = title.to_lowercase().chars().filter(|c| c.is_alphanumeric() || *c == '_').collect();
         format!("{form}: [{}](#{anchor})", prose(&title))
     })
@@ -129,8 +178,10 @@ fn when_omitted(field: &Field) -> String {
 fn remarks(field: &Field) -> String {
     let mut remarks = vec![prose(&field.doc)];
     if let Some(Type::Choice(choices)) = field.ty.layers().last() {
-        let described = choices.iter().filter(|choice| !choice.doc.is_empty());
-        remarks.extend(described.map(|choice| format!("{}: {}", code(&quote(&choice.name)), prose(&choice.doc))));
+        for choice in choices.iter().filter(|choice| !choice.doc.is_empty() || !choice.aliases.is_empty()) {
+            let remark = prose(&choice.doc) + &other_names(&choice.aliases);
+            remarks.push(format!("{}: {}", code(&quote(&choice.name)), remark.trim_start()));
+        }
     }
     remarks.extend(field.aliases.iter().map(|alias| format!("Also written {}.", code(alias))));
     remarks.extend(field.replace.then(|| "A change replaces the resource.".to_owned()));

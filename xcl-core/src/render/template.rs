@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::suggest;
+use crate::base::text::quote;
 use crate::convert::fit::Fitter;
 use crate::diagnostic::{Code, Problem, printable};
 use crate::host::{Host, MemoryFileSystem};
 use crate::program::{Inputs, Program};
 use crate::run::{Evaluation, Purpose};
-use crate::schema::Reading;
-use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct, Type};
+use crate::schema::{DefaultValue, Field, Reading, Restriction, Role, Scalar, Schema, Sort, Struct, Type};
 use crate::syntax::layout;
-use crate::value::Value;
+use crate::value::{Value, print};
 
 const NAME: &str = "example";
 
 /// Texts to try for a field, of which its type and its validator should take one.
-const TEXTS: [&str; 12] = [
+const TEXTS: [&str; 14] = [
     "example",
     "a-longer-example-to-replace-with-yours",
     "30s",
@@ -31,8 +31,12 @@ const TEXTS: [&str; 12] = [
     "example:1.0",
     "1.0.0",
     "10.0.0.0/16",
+    "::1",
+    "x",
 ];
 const NUMBERS: [i64; 7] = [1, 0, 10, 100, 8080, 100_000, -1];
+/// The most elements that are written for an array.
+const LONGEST_LIST: usize = 256;
 
 /// A block of a type, with the blocks of any entities that it requires. It validates as it stands: where no value
 /// can be found that the type takes, the block is disabled.
@@ -80,7 +84,7 @@ struct Writer<'a> {
     open: Vec<usize>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     fn entity(&mut self, sort: Sort) -> String {
         let (kind, body) = (self.schema.kind(sort), self.schema.body(sort));
         let mut sections = self.fields(body, true);
@@ -93,18 +97,23 @@ impl Writer<'_> {
     /// A section for each field. `live` is false inside a block that is commented out.
     fn fields(&mut self, body: &Struct, live: bool) -> Vec<String> {
         let fields = body.settable().filter(|field| field.deprecated.is_none() || field.is_required());
-        fields.map(|field| self.field(field, live)).collect()
+        let mut sections: Vec<String> = fields.map(|field| self.field(field, live)).collect();
+        if let Some((rest, ty)) = body.rest.as_ref().and_then(|rest| Some((rest, rest.ty.inner()?))) {
+            let help = format!("{}\n(any other attributes: {})", rest.doc, self.schema.describe(ty));
+            sections.push(commented(help.trim_start()));
+        }
+        sections
     }
 
     fn field(&mut self, field: &Field, live: bool) -> String {
-        let takes_entity = field.ty.body().is_some_and(|body| self.schema.structs[body].entity);
+        let takes_entity =
+            field.ty.holds_refs() || field.ty.body().is_some_and(|body| self.schema.structs[body].entity);
         let is_written =
             (field.is_required() || field.reading == Reading::VariableDefault) && !(self.disabled && takes_entity);
         let (kind, text) = match (field.role, field.ty.body()) {
-            (Role::Block, Some(body)) => (
-                if field.is_repeated() { "any number of blocks" } else { "block" }.to_owned(),
-                self.block(field, body, live && is_written),
-            ),
+            (Role::Block, Some(body)) => {
+                (self.describe_blocks(field, body), self.block(field, body, live && is_written))
+            }
             _ => (
                 self.schema.describe(&field.ty),
                 format!("{} = {}\n", field.name, self.example(field, live && is_written)),
@@ -115,9 +124,25 @@ impl Writer<'_> {
         help + &if is_written { text } else { commented(&layout(&text)) }
     }
 
+    fn describe_blocks(&self, field: &Field, body: usize) -> String {
+        let count = if field.is_repeated() { "any number of blocks" } else { "block" };
+        let variants: Vec<String> = self.schema.structs[body].variant_names().map(quote).collect();
+        if variants.is_empty() { count.to_owned() } else { format!("{count}, one of {}", variants.join(", ")) }
+    }
+
+    /// The struct to write for a field: for an enum, the variant of the field's default, or else the first.
+    fn variant(&self, field: &Field, body: usize) -> &'a Struct {
+        let body = &self.schema.structs[body];
+        let default = field.default.as_ref().and_then(DefaultValue::get).unwrap_or_default();
+        let of_default = self.schema.body_of(body, &default);
+        self.schema.bodies(of_default).next().unwrap_or(body)
+    }
+
     fn block(&mut self, field: &Field, body: usize, live: bool) -> String {
-        let schema = &self.schema.structs[body];
-        let label = if schema.label().is_some() { format!(" \"{NAME}\"") } else { String::new() };
+        let schema = self.variant(field, body);
+        let variant = schema.variant_of.as_ref().map(|variant| variant.name.as_str());
+        let labels = variant.into_iter().chain(schema.label().map(|_| NAME));
+        let label: String = labels.map(|label| format!(" {}", quote(label))).collect();
         if self.open.contains(&body) || self.open.len() >= if live { BLOCK_DEPTH } else { 3 } {
             return format!("{}{label} {{}}\n", field.name);
         }
@@ -134,17 +159,19 @@ impl Writer<'_> {
             .as_ref()
             .and_then(DefaultValue::get)
             .filter(|default| !default.is_null() && !default.is_sensitive());
-        match (default, field.ty.body()) {
-            (Some(default), None) => default.to_string(),
+        match (default, field.ty.bare()) {
+            (Some(default), ty) if ty.body().is_none() => default.to_string(),
             _ if field.reading == Reading::ModuleInputs => "{}".to_owned(),
-            (_, Some(body)) if matches!(field.ty.bare(), Type::Struct(_)) => self.object(body, live),
+            (_, Type::Ref(targets)) => self.address(targets, live),
+            (_, Type::Struct(body)) if self.schema.structs[*body].entity => self.address(&[*body], live),
+            (_, Type::Struct(body)) => self.object(field, *body, live),
             _ => {
                 let is_taken = |sample: &Value| {
                     let mut fitter = Fitter::new(self.schema, &Limits::DEFAULT, Value::NULL);
                     fitter.field(field, sample);
                     fitter.errors.is_empty()
                 };
-                let samples = samples(&field.ty);
+                let samples = samples(self.schema, &field.ty);
                 samples
                     .iter()
                     .find(|sample| is_taken(sample))
@@ -156,32 +183,60 @@ impl Writer<'_> {
         }
     }
 
-    fn object(&mut self, body: usize, live: bool) -> String {
-        let schema = &self.schema.structs[body];
-        if let Some((sort, kind)) =
-            self.schema.sorts().find(|(sort, kind)| matches!(sort, Sort::Entity(_)) && kind.body == body)
-        {
-            if live && !self.needed.contains(&sort) {
-                self.needed.push(sort);
-            }
-            return if kind.singleton { kind.title() } else { format!("{}.{NAME}", kind.title()) };
+    /// A reference to an entity of one of these structs, or of any if there are none. Its block is written too.
+    fn address(&mut self, targets: &[usize], live: bool) -> String {
+        let schema = self.schema;
+        let mut fitting = schema.sorts().filter(|(sort, kind)| {
+            let is_target = targets.is_empty() || targets.iter().any(|target| schema.is_of_type(kind, *target));
+            matches!(sort, Sort::Entity(_)) && is_target
+        });
+        let Some(first) = fitting.next() else { return "null".to_owned() };
+        // The block that is asked for cannot refer to itself.
+        let (sort, kind) = if first.0 == self.needed[0] { fitting.next().unwrap_or(first) } else { first };
+        if live && !self.needed.contains(&sort) {
+            self.needed.push(sort);
         }
+        if kind.singleton { kind.title() } else { format!("{}.{NAME}", kind.title()) }
+    }
+
+    fn object(&mut self, field: &Field, body: usize, live: bool) -> String {
         if self.open.contains(&body) {
             return "{}".to_owned();
         }
+        let schema = self.variant(field, body);
         self.open.push(body);
         let required = schema.fields.iter().filter(|field| field.is_required());
-        let entries = required
-            .map(|field| format!("{} = {}", crate::value::print::key(&field.name), self.example(field, live)))
-            .collect();
+        let mut entries: Vec<String> =
+            required.map(|field| format!("{} = {}", print::key(&field.name), self.example(field, live))).collect();
         self.open.pop();
-        crate::value::print::enclose(false, entries, false)
+        match &schema.variant_of {
+            Some(variant) if entries.is_empty() => return quote(&variant.name),
+            Some(variant) => entries.insert(0, format!("{} = {}", print::key(&schema.tag), quote(&variant.name))),
+            None => {}
+        }
+        print::enclose(false, entries, false)
     }
 }
 
-fn samples(ty: &Type) -> Vec<Value> {
+/// Whether a value is of a type.
+fn fits(schema: &Schema, ty: &Type, value: &Value) -> bool {
+    let mut fitter = Fitter::new(schema, &Limits::DEFAULT, Value::NULL);
+    fitter.value(ty, value);
+    fitter.errors.is_empty()
+}
+
+/// Values to try for a type.
+fn samples(schema: &Schema, ty: &Type) -> Vec<Value> {
     let (texts, numbers) = (TEXTS.map(Value::from), NUMBERS.map(Value::from));
-    match ty.bare() {
+    let samples = |ty| samples(schema, ty);
+    let first_fitting = |ty| samples(ty).into_iter().find(|sample| fits(schema, ty, sample)).unwrap_or_default();
+    match ty {
+        Type::Restricted(list, Restriction::Length(length)) => {
+            let elements = list.inner().map(samples).unwrap_or_default();
+            elements.into_iter().map(|element| Value::list(vec![element; (*length).min(LONGEST_LIST)])).collect()
+        }
+        Type::Optional(inner) | Type::Sensitive(inner) | Type::Restricted(inner, _) => samples(inner),
+        Type::Tuple(members) => vec![Value::list(members.iter().map(first_fitting).collect())],
         Type::Choice(choices) => choices.iter().map(|choice| choice.name.as_str().into()).collect(),
         Type::List(inner) | Type::Set(inner) => [Value::list(Vec::new())]
             .into_iter()
@@ -191,8 +246,8 @@ fn samples(ty: &Type) -> Vec<Value> {
             .into_iter()
             .chain(samples(inner).into_iter().map(|sample| Value::object(vec![(NAME.into(), sample)])))
             .collect(),
-        Type::Scalar(crate::schema::Scalar::Bool) => vec![false.into(), true.into()],
-        Type::Struct(_) => Vec::new(),
+        Type::Scalar(Scalar::Bool) => vec![false.into(), true.into()],
+        Type::Struct(_) | Type::Ref(_) => Vec::new(),
         _ => texts
             .into_iter()
             .chain(numbers)

@@ -1,5 +1,7 @@
 //! Entities back to configuration text.
 
+mod expression;
+
 use std::collections::BTreeSet;
 
 use crate::base::address::Address;
@@ -13,11 +15,11 @@ use crate::program::Program;
 use crate::program::bindings::{Binding, Target};
 use crate::program::module::{CheckedFile, Scope};
 use crate::run::Entry;
-use crate::schema::{Field, Role, Schema, Sort, Struct, Type, table};
+use crate::schema::body_rules::Count;
+use crate::schema::{Field, Role, Schema, Sort, Struct, table};
 use crate::syntax::ast::{Body, ExprKind};
 use crate::syntax::layout;
 use crate::value::Value;
-use crate::value::print::{self, enclose};
 
 /// How configuration text is written. By default secrets are hidden, computed fields are left out, and references
 /// are replaced by their values.
@@ -123,6 +125,23 @@ pub fn simple_file(root: &'static table::Struct, value: &Value, options: TextOpt
     Ok(layout(&writer.body(&schema.structs[root], value, None, String::new(), 0)?))
 }
 
+/// Whether an attribute of this name is read back as an entry of a `rest` map.
+fn is_rest_name(name: &str) -> bool {
+    is_identifier(name) && !matches!(name, "disabled" | "for_each" | "lifecycle")
+}
+
+/// The keyword and the labels of a nested block.
+fn header(field: &Field, schema: &Struct, name: &str) -> String {
+    let mut header = field.name.to_string();
+    if let Some(variant) = &schema.variant_of {
+        header += &format!(" {}", quote(&variant.name));
+    }
+    if !name.is_empty() || field.count() == Count::ByName {
+        header += &format!(" {}", quote(name));
+    }
+    header
+}
+
 fn braced(header: String, body: &str) -> String {
     if body.is_empty() { format!("{header} {{}}\n") } else { format!("{header} {{\n{body}}}\n") }
 }
@@ -208,6 +227,16 @@ impl Writer<'_> {
             }
             self.path.pop();
         }
+        for (name, part) in schema.rest_entries(value) {
+            self.path.push(Segment::Field(name.clone()));
+            let text = match written.and_then(|written| self.as_written(written, name, part)) {
+                Some(text) => text,
+                None if is_rest_name(name) => self.rest_entry(schema, name, part)?,
+                None => return Err(self.no_text("a key that cannot be the name of an attribute")),
+            };
+            attributes += &format!("{name} = {text}\n");
+            self.path.pop();
+        }
         let sections: Vec<String> =
             [attributes + &more].into_iter().chain(blocks).filter(|section| !section.is_empty()).collect();
         Ok(sections.join("\n"))
@@ -255,12 +284,13 @@ impl Writer<'_> {
             originals.clear();
         }
         if keys.is_some() {
-            originals.sort_by_key(|block| block.label(0));
+            originals.sort_by_key(|block| self.schema.block_name(field, block));
         }
         let (mut texts, mut names) = (Vec::new(), BTreeSet::new());
         for (position, block) in
             if field.is_repeated() { value.parts() } else { std::slice::from_ref(value) }.iter().enumerate()
         {
+            let schema = self.schema.body_of(schema, block);
             let name = schema.label().and_then(|label| block.field(&label.name).as_str()).unwrap_or_default();
             if keys.is_some_and(|keys| keys[position] != name) {
                 return Err(self.no_text("a block whose label is not its key in the map"));
@@ -268,82 +298,10 @@ impl Writer<'_> {
             if !name.is_empty() && !names.insert(name) {
                 return Err(self.no_text("a second block with the same name"));
             }
-            let header = if name.is_empty() && keys.is_none() {
-                field.name.to_string()
-            } else {
-                format!("{} {}", field.name, quote(name))
-            };
             let original =
                 written.zip(originals.get(position)).map(|(outer, block)| Original { body: &block.body, ..outer });
-            texts.push(braced(header, &self.body(schema, block, original, String::new(), depth)?));
+            texts.push(braced(header(field, schema, name), &self.body(schema, block, original, String::new(), depth)?));
         }
         Ok(texts)
-    }
-
-    fn expression(&mut self, ty: Option<&Type>, value: &Value) -> Result<String, Problem> {
-        let value = &if self.options.reveal { value.reveal() } else { value.clone() };
-        let ty = ty.map(Type::bare).filter(|ty| ty.body().is_some() && !value.is_marked());
-        match (ty, value.as_object()) {
-            (Some(Type::Struct(body)), Some(_)) if self.schema.structs[*body].entity => self.address(*body, value),
-            (Some(Type::Struct(body)), Some(_)) => {
-                let mut entries = Vec::new();
-                for field in &self.schema.structs[*body].fields {
-                    let part = value.field(&field.name);
-                    if if field.role == Role::Label { part.as_str() != Some("") } else { self.is_needed(field, part)? }
-                    {
-                        entries.push(format!(
-                            "{} = {}",
-                            print::key(&field.name),
-                            self.expression(Some(&field.ty), part)?
-                        ));
-                    }
-                }
-                Ok(enclose(false, entries, true))
-            }
-            (Some(Type::Map(inner)), Some(object)) => {
-                let entries = object
-                    .iter()
-                    .map(|(key, part)| Ok(format!("{} = {}", print::key(key), self.expression(Some(inner), part)?)));
-                Ok(enclose(false, entries.collect::<Result<_, Problem>>()?, true))
-            }
-            (Some(Type::List(inner) | Type::Set(inner)), _) if value.as_list().is_some() => Ok(enclose(
-                true,
-                value.parts().iter().map(|part| self.expression(Some(inner), part)).collect::<Result<_, _>>()?,
-                true,
-            )),
-            _ => {
-                match print::without_text(value)
-                    .filter(|_| !self.options.computed && crate::convert::fit::is_opaque(value))
-                {
-                    Some(what) => Err(self.no_text(what)),
-                    None => Ok(print::expression(value, true)),
-                }
-            }
-        }
-    }
-
-    /// A whole entity is written as a reference to it.
-    fn address(&self, body: usize, entity: &Value) -> Result<String, Problem> {
-        let meta = |key| entity.field("meta").field(key).as_str().unwrap_or_default();
-        let fits = |key, known: &Str| meta(key).is_empty() || meta(key) == known;
-        let mut kinds = self
-            .schema
-            .kinds
-            .iter()
-            .filter(|kind| kind.body == body && fits("type", &kind.name) && fits("subtype", &kind.subtype));
-        let kind = kinds.next().filter(|kind| kinds.next().is_none() && kind.singleton == meta("name").is_empty());
-        let kind = kind.ok_or_else(|| self.no_text("a whole entity without an address"))?;
-        if !meta("id").is_empty() && meta("module") != self.module {
-            return if self.options.computed {
-                Ok(meta("id").to_owned())
-            } else {
-                Err(self.no_text("a whole entity from another module"))
-            };
-        }
-        let step = |word: &str| if is_identifier(word) { format!(".{word}") } else { format!("[{}]", quote(word)) };
-        Ok([kind.subtype.as_str(), meta("name")]
-            .into_iter()
-            .filter(|word| !word.is_empty())
-            .fold(kind.name.to_string(), |text, word| text + &step(word)))
     }
 }

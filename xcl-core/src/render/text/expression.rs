@@ -1,0 +1,104 @@
+//! The value of a field as an expression.
+
+use super::Writer;
+use crate::base::identifier::is_identifier;
+use crate::base::text::{Str, quote};
+use crate::convert::fit::is_opaque;
+use crate::diagnostic::Problem;
+use crate::schema::{Kind, Role, Struct, Type};
+use crate::value::Value;
+use crate::value::print::{self, enclose};
+
+/// Whether a type holds structs or entities, which are not written as they print.
+fn has_structure(ty: &Type) -> bool {
+    ty.nested().iter().any(|inner| matches!(inner, Type::Struct(_) | Type::Ref(_)))
+}
+
+impl Writer<'_> {
+    pub(super) fn expression(&mut self, ty: Option<&Type>, value: &Value) -> Result<String, Problem> {
+        let value = &if self.options.reveal { value.reveal() } else { value.clone() };
+        let schema = self.schema;
+        let ty = ty.map(Type::bare).filter(|ty| has_structure(ty) && !value.is_marked());
+        match (ty, value.as_object()) {
+            (Some(Type::Ref(_)), Some(_)) => self.address(value, |_| true),
+            (Some(Type::Struct(body)), Some(_)) if schema.structs[*body].entity => {
+                self.address(value, |kind| schema.is_of_type(kind, *body))
+            }
+            (Some(Type::Struct(body)), Some(_)) => self.object(schema.body_of(&schema.structs[*body], value), value),
+            (Some(Type::Map(inner)), Some(object)) => {
+                let mut entries = Vec::new();
+                for (key, part) in object.iter() {
+                    entries.push(format!("{} = {}", print::key(key), self.expression(Some(inner), part)?));
+                }
+                Ok(enclose(false, entries, true))
+            }
+            (Some(ty), _) if value.as_list().is_some() => {
+                let mut elements = Vec::new();
+                for (position, part) in value.parts().iter().enumerate() {
+                    elements.push(self.expression(ty.part(position), part)?);
+                }
+                Ok(enclose(true, elements, true))
+            }
+            _ => match print::without_text(value).filter(|_| !self.options.computed && is_opaque(value)) {
+                Some(what) => Err(self.no_text(what)),
+                None => Ok(print::expression(value, true)),
+            },
+        }
+    }
+
+    /// A struct as an object. A variant that has nothing more to say is its name alone.
+    fn object(&mut self, body: &Struct, value: &Value) -> Result<String, Problem> {
+        let mut entries = Vec::new();
+        for field in &body.fields {
+            let part = value.field(&field.name);
+            let is_needed = match field.role {
+                Role::Label => part.as_str() != Some(""),
+                _ => self.is_needed(field, part)?,
+            };
+            if is_needed {
+                entries.push(format!("{} = {}", print::key(&field.name), self.expression(Some(&field.ty), part)?));
+            }
+        }
+        for (key, part) in body.rest_entries(value) {
+            entries.push(format!("{} = {}", print::key(key), self.rest_entry(body, key, part)?));
+        }
+        if let Some(variant) = &body.variant_of {
+            if entries.is_empty() {
+                return Ok(quote(&variant.name));
+            }
+            entries.insert(0, format!("{} = {}", print::key(&body.tag), quote(&variant.name)));
+        }
+        Ok(enclose(false, entries, true))
+    }
+
+    /// The value of one entry of a struct's `rest` map.
+    pub(super) fn rest_entry(&mut self, body: &Struct, key: &Str, value: &Value) -> Result<String, Problem> {
+        if value.is_null() {
+            return Err(self.no_text("nothing, among the other attributes of a block,"));
+        }
+        self.expression(body.type_of(key), value)
+    }
+
+    /// A whole entity or a `Ref` is written as a reference. `is_possible` says which types the field takes.
+    fn address(&self, entity: &Value, is_possible: impl Fn(&Kind) -> bool) -> Result<String, Problem> {
+        let meta = |key| entity.field("meta").field(key).as_str().unwrap_or_default();
+        let fits = |key, known: &Str| meta(key).is_empty() || meta(key) == known;
+        let is_its_kind =
+            |kind: &&Kind| is_possible(kind) && fits("type", &kind.name) && fits("subtype", &kind.subtype);
+        let mut kinds = self.schema.kinds.iter().filter(is_its_kind);
+        let kind = kinds.next().filter(|kind| kinds.next().is_none() && kind.singleton == meta("name").is_empty());
+        let kind = kind.ok_or_else(|| self.no_text("a whole entity without an address"))?;
+        if !meta("id").is_empty() && meta("module") != self.module {
+            return if self.options.computed {
+                Ok(meta("id").to_owned())
+            } else {
+                Err(self.no_text("a whole entity from another module"))
+            };
+        }
+        let mut text = kind.name.to_string();
+        for word in [kind.subtype.as_str(), meta("name")].into_iter().filter(|word| !word.is_empty()) {
+            text += &if is_identifier(word) { format!(".{word}") } else { format!("[{}]", quote(word)) };
+        }
+        Ok(text)
+    }
+}
