@@ -44,6 +44,11 @@ fn texts(folder: &str) -> Vec<String> {
 }
 
 pub fn language() -> Vec<Case> {
+    configurations("language")
+}
+
+/// The cases of the `.cases` files in a folder.
+pub fn configurations(folder: &str) -> Vec<Case> {
     let read = |(name, body): (&str, String)| {
         let mut case = Case { name: name.to_owned(), ..Case::default() };
         for (heading, text) in sections(&body, "--- ") {
@@ -58,7 +63,7 @@ pub fn language() -> Vec<Case> {
         }
         case
     };
-    texts("language").iter().flat_map(|text| sections(text, "=== ")).map(read).collect()
+    texts(folder).iter().flat_map(|text| sections(text, "=== ")).map(read).collect()
 }
 
 pub fn expressions() -> Vec<Case> {
@@ -83,12 +88,15 @@ pub fn expressions() -> Vec<Case> {
 impl Case {
     /// A loader that has the case's files under `config`.
     pub fn loader(&self) -> xcl::Loader {
+        self.loader_for(crate::types::registry().unwrap())
+    }
+
+    /// Like [`loader`](Self::loader), for other types.
+    pub fn loader_for(&self, registry: xcl::Registry) -> xcl::Loader {
         let files = self.files.iter().fold(xcl::MemoryFileSystem::new(), |files, (name, text)| {
             files.with_file(format!("config/{name}"), text.as_str())
         });
-        let loader = xcl::Loader::new(crate::types::registry().unwrap())
-            .file_system(files)
-            .environment(self.environment.clone());
+        let loader = xcl::Loader::new(registry).file_system(files).environment(self.environment.clone());
         self.variables.iter().fold(loader, |loader, (name, value)| loader.variable(name, value.clone()))
     }
 }

@@ -1,6 +1,7 @@
 //! What the tests, the benchmarks and the fuzz targets share.
 
 pub mod cases;
+pub mod pipeline;
 pub mod types;
 pub mod workload;
 

@@ -1,7 +1,7 @@
 //! The cases under `tests/cases`.
 
 use serde_json::{Value as Json, json};
-use xcl_tests::cases::{Case, expressions, language};
+use xcl_tests::cases::{Case, configurations, expressions, language};
 
 pub fn same(want: &Json, got: &Json) -> bool {
     match (want, got) {
@@ -50,12 +50,14 @@ fn has_errors(expect: &Json, found: &[xcl::Diagnostic]) -> bool {
 }
 
 fn run(cases: Vec<Case>, count: usize) {
+    run_with(cases, count, |case| Ok(xcl_tests::types::values(&case.loader().load("config")?)));
+}
+
+/// Runs cases through a program that gives the values of each by their addresses.
+pub fn run_with(cases: Vec<Case>, count: usize, load: impl Fn(&Case) -> Result<Json, xcl::Error>) {
     let failure = |case: &Case| {
-        let (passed, shown) = match case.loader().load("config") {
-            Ok(config) => {
-                let values = xcl_tests::types::values(&config);
-                (has_values(&case.expect, &values), format!("{values}"))
-            }
+        let (passed, shown) = match load(case) {
+            Ok(values) => (has_values(&case.expect, &values), format!("{values}")),
             Err(error) => {
                 (has_errors(&case.expect, error.diagnostics()), format!("{error}\n{}", json!(error.diagnostics())))
             }
@@ -71,6 +73,12 @@ fn run(cases: Vec<Case>, count: usize) {
 #[test]
 fn whole_configurations() {
     run(language(), 299);
+}
+
+#[test]
+fn enums_references_and_rules() {
+    use xcl_tests::pipeline::{registry, values};
+    run_with(configurations("types"), 20, |case| values(&case.loader_for(registry()?).load("config")?));
 }
 
 #[test]

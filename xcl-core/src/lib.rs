@@ -22,6 +22,8 @@ pub mod program;
 
 pub mod run;
 
+pub mod finding;
+
 pub mod resource;
 
 pub mod document;

@@ -67,8 +67,10 @@ pub const FIELD: Grammar = Grammar {
         "label",
         "meta",
         "optional",
+        "relative",
         "rename",
         "replace",
+        "rest",
         "sensitive",
         "serde",
         "skip",
@@ -85,7 +87,7 @@ pub const CHOICE: Grammar = Grammar { place: "a `Choice`", options: &["crate", "
 pub const CHOICE_VARIANT: Grammar = Grammar { place: "a variant of a `Choice`", options: &["alias", "rename"] };
 pub const NEWTYPE: Grammar = Grammar { place: "a `Newtype`", options: &["crate", "validate"] };
 pub const NEWTYPE_FIELD: Grammar =
-    Grammar { place: "the field of a `Newtype`", options: &["from_str", "serde", "validate"] };
+    Grammar { place: "the field of a `Newtype`", options: &["from_str", "relative", "serde", "validate"] };
 
 /// One option as it is written.
 pub struct Given {

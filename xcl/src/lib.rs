@@ -51,8 +51,12 @@
 //! | `validate = PATH` | `fn(&T) -> Result<(), impl Display>` |
 //! | `from_str`, `serde` | a foreign type, through `FromStr` and `Display` or through serde |
 //! | `replace` | a change replaces the resource |
+//! | `relative` | a `PathBuf` starts at the directory of the file that holds it |
+//! | `rest` | a map that takes the attributes that no other field does |
 //!
-//! On a struct: `validate = PATH`, `crate = PATH`, and `singleton` for one that has a `meta` field but no name.
+//! On a struct: `validate = PATH`, `rename_all = "…"`, `default`, `crate = PATH`, and `singleton` for one that has a
+//! `meta` field but no name. [`Block`] and [`Entity`] derive on an enum too, whose variants take `rename` and `alias`;
+//! `tag = "…"` renames the key `type`. A [`Ref`] names another entity, and [`Newtype`] derives on a wrapper.
 //!
 //! # Features
 //!
@@ -103,6 +107,7 @@ pub use xcl_core::{
     Address, Block, Entity, FromValue, Limits, Meta, Ref, Sensitive, ToValue, Value, ValueError,
     convert::function::Function,
     diagnostic::{Code, Diagnostic, Edit, Error, Fix, Label, Severity},
+    finding::Finding,
     host::{FileSystem, MemoryFileSystem},
     render::Graph,
     render::text::TextOptions,

@@ -48,7 +48,7 @@ impl<'a> Record<'a> {
             }
             Data::Enum(data) if !data.variants.is_empty() => {
                 record.shape = record.read_enum(data, errors);
-                "a struct with named fields; for an enum, derive `Choice`"
+                return record;
             }
             Data::Enum(_) => "an enum with at least one variant",
             _ => "a struct with named fields, or an enum; for a wrapper, derive `Newtype`",

@@ -1,16 +1,18 @@
 //! What loading and validating give.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use xcl_core::diagnostic::Problem;
+use xcl_core::diagnostic::{Problem, failure};
+use xcl_core::finding::{conclude_with, entries_for_rules, problem_of};
 use xcl_core::nearest;
+use xcl_core::program::Program;
 use xcl_core::render::{self, text};
 use xcl_core::run::{Entry, Evaluation};
 use xcl_core::schema::{Schema, Sort, Typed};
 
-use crate::{Address, Code, Diagnostic, Entity, Error, Graph, Ref, TextOptions, Value};
+use crate::{Address, Code, Diagnostic, Entity, Error, Finding, Graph, Ref, TextOptions, Value};
 
 /// Evaluated entities, outputs and variables, without their Rust types.
 struct Entries {
@@ -24,6 +26,13 @@ struct Entries {
 
 enum Origin {
     Evaluation(Box<Evaluation>),
+    /// An evaluation that goes on, as rules see it.
+    Unfinished {
+        program: Arc<Program>,
+        graph: Graph,
+        /// The addresses of the entries that are left out, since they wait for a provider.
+        waiting: HashSet<String>,
+    },
     /// With what makes their graph.
     #[cfg_attr(not(feature = "apply"), expect(dead_code))]
     State(MakeGraph),
@@ -40,6 +49,22 @@ impl Entries {
         if let Origin::Evaluation(evaluation) = &self.origin { Some(evaluation) } else { None }
     }
 
+    fn program(&self) -> Option<&Program> {
+        match &self.origin {
+            Origin::Evaluation(evaluation) => Some(evaluation.program()),
+            Origin::Unfinished { program, .. } => Some(program),
+            Origin::State(_) => None,
+        }
+    }
+
+    /// Adds problems to the warnings. If one of them is an error, they all become the error.
+    fn add_problems(&mut self, problems: Vec<Problem>) -> Result<(), Error> {
+        if let Origin::Evaluation(evaluation) = &self.origin {
+            self.warnings = conclude_with(evaluation.program(), std::mem::take(&mut self.warnings), problems)?;
+        }
+        Ok(())
+    }
+
     /// The place of each entry, by its address.
     fn index(&self) -> &HashMap<String, usize> {
         self.by_address.get_or_init(|| {
@@ -50,12 +75,16 @@ impl Entries {
     fn position(&self, address: &str) -> Result<usize, Error> {
         let index = self.index();
         index.get(address).copied().ok_or_else(|| {
+            if matches!(&self.origin, Origin::Unfinished { waiting, .. } if waiting.contains(address)) {
+                let message = format!("`{address}` has a value that is not known until a provider has run");
+                return Problem::new(Code::NotFound, message).into_error();
+            }
             let mut owners = address.match_indices(['.', '[']).take(64).map(|(end, _)| &address[..end]);
             let problem = Problem::new(
                 Code::NotFound,
                 match owners.find(|owner| index.contains_key(*owner)) {
                     Some(owner) => format!("`{address}` is a part of `{owner}`, not an address"),
-                    None if self.evaluation().is_none() => format!("there is no `{address}` in state"),
+                    None if self.program().is_none() => format!("there is no `{address}` in state"),
                     None if index
                         .keys()
                         .any(|known| known.strip_prefix(address).is_some_and(|rest| rest.starts_with('.'))) =>
@@ -78,10 +107,11 @@ impl Entries {
     }
 
     fn graph(&self) -> &Graph {
-        self.graph.get_or_init(|| match &self.origin {
-            Origin::Evaluation(evaluation) => render::graph_of(evaluation),
-            Origin::State(make) => make(),
-        })
+        match &self.origin {
+            Origin::Evaluation(evaluation) => self.graph.get_or_init(|| render::graph_of(evaluation)),
+            Origin::Unfinished { graph, .. } => graph,
+            Origin::State(make) => self.graph.get_or_init(make),
+        }
     }
 
     fn text(&self, address: Option<&str>, options: TextOptions) -> Result<String, Error> {
@@ -93,8 +123,7 @@ impl Entries {
                 .filter(|entry| entry.sort != Sort::Variable || text::wants_variables(options))
                 .collect(),
         };
-        let program = self.evaluation().map(|evaluation| &**evaluation.program());
-        text::entries(&self.schema, program, chosen, options).map_err(Problem::into_error)
+        text::entries(&self.schema, self.program(), chosen, options).map_err(Problem::into_error)
     }
 
     fn debug(&self, name: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -119,6 +148,38 @@ impl Config {
         let typed = evaluation.typed(&list);
         warnings.extend(evaluation.conclude()?);
         Ok(Config { entries: Entries::new(schema, list, Origin::Evaluation(Box::new(evaluation)), warnings), typed })
+    }
+
+    /// What rules see of an evaluation in which providers have yet to run.
+    pub(crate) fn unfinished(evaluation: &Evaluation) -> Config {
+        let program = evaluation.program().clone();
+        let schema = program.schema().clone();
+        let (mut list, mut typed, mut waiting) = (Vec::new(), Vec::new(), HashSet::new());
+        for entry in entries_for_rules(evaluation) {
+            match entry.value.is_known().then(|| schema.build(entry.sort, &entry.value)) {
+                Some(Ok(built)) => {
+                    typed.push(built);
+                    list.push(entry);
+                }
+                _ => _ = waiting.insert(entry.address.to_string()),
+            }
+        }
+        let origin = Origin::Unfinished { program, graph: render::graph_of(evaluation), waiting };
+        Config { entries: Entries::new(schema, list, origin, Vec::new()), typed }
+    }
+
+    /// Adds what a check finds to its warnings, or fails with it.
+    pub(crate) fn checked(mut self, check: impl FnOnce(&Config) -> Vec<Problem>) -> Result<Config, Error> {
+        let problems = check(&self);
+        self.entries.add_problems(problems)?;
+        Ok(self)
+    }
+
+    /// Gives each finding its place in the files.
+    pub(crate) fn problems(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Problem> {
+        let entries = &self.entries;
+        let find = |address: &Address| Some(&entries.list[*entries.index().get(&address.to_string())?]);
+        findings.into_iter().map(|finding| problem_of(finding, entries.program(), find)).collect()
     }
 
     /// The configuration of entries that come from state.
@@ -151,6 +212,13 @@ impl Config {
     /// The entity that a [`Ref`] names. For a `Ref` of several types, use [`get`](Self::get) with its address.
     pub fn resolve<T: Entity>(&self, reference: &Ref<T>) -> Result<&T, Error> {
         self.find(&reference.to_string())
+    }
+
+    /// The report for what the program finds wrong after loading, such as a file that is missing.
+    ///
+    /// It has these findings and no more, each with the excerpt of its attribute, even if all are warnings.
+    pub fn report(&self, findings: impl IntoIterator<Item = Finding>) -> Error {
+        failure(self.problems(findings))
     }
 
     /// Every entity of a type, in modules too: dependencies first, then as written.
@@ -213,6 +281,13 @@ impl Preview {
                 warnings,
             ),
         })
+    }
+
+    /// Adds what a check finds to its warnings, or fails with it.
+    pub(crate) fn checked(mut self, check: impl FnOnce(&Evaluation) -> Vec<Problem>) -> Result<Preview, Error> {
+        let problems = self.entries.evaluation().map(check).unwrap_or_default();
+        self.entries.add_problems(problems)?;
+        Ok(self)
     }
 
     /// Every entity and output: dependencies first, then as written.

@@ -82,12 +82,14 @@ impl Loader {
     ///
     /// No provider is called, so a computed field reads as null.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Config, Error> {
-        Config::of(Evaluation::complete(self.program(path.as_ref()), Purpose::Load))
+        let config = Config::of(Evaluation::complete(self.program(path.as_ref()), Purpose::Load))?;
+        config.checked(|config| self.registry.findings(config))
     }
 
     /// Checks all that can be checked while computed fields are unknown, cycles included.
     pub fn validate(&self, path: impl AsRef<Path>) -> Result<Preview, Error> {
-        Preview::of(Evaluation::complete(self.program(path.as_ref()), Purpose::Validate))
+        let preview = Preview::of(Evaluation::complete(self.program(path.as_ref()), Purpose::Validate))?;
+        preview.checked(|evaluation| self.registry.run_rules(evaluation))
     }
 
     /// Reads one file as one [`Block`], as [`from_path`](crate::from_path) does, with `env`, `file` and the

@@ -6,14 +6,18 @@ use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::render::{self, text};
+use xcl_core::run::Evaluation;
 use xcl_core::schema::Schema;
 
-use crate::{Address, Code, Entity, Error, Function, TextOptions};
+use crate::{Address, Code, Config, Entity, Error, Finding, Function, TextOptions};
 
-/// The types, functions and providers of a program. It is cheap to clone.
+type Rule = dyn Fn(&Config) -> Vec<Finding> + Send + Sync;
+
+/// The types, functions, rules and providers of a program. It is cheap to clone.
 #[derive(Clone, Default)]
 pub struct Registry {
     pub(crate) schema: Arc<Schema>,
+    pub(crate) rules: Vec<Arc<Rule>>,
     /// By the place of their type in the schema.
     #[cfg(feature = "apply")]
     pub(crate) providers: std::collections::BTreeMap<usize, Arc<dyn crate::engine::AnyProvider>>,
@@ -26,6 +30,8 @@ impl Registry {
     }
 
     /// Registers an entity type under a block keyword, `"app"`, or a keyword and a subtype, `"database.postgres"`.
+    ///
+    /// An enum is registered under a keyword alone, and its variants are the subtypes.
     ///
     /// It fails if the name is taken or reserved, if the struct's labels do not fit the subtype, or if a string
     /// default does not fit its field.
@@ -62,6 +68,24 @@ impl Registry {
             .map_err(Problem::into_error)
     }
 
+    /// Adds a rule over the whole configuration, for what no single entity's validator can see.
+    ///
+    /// Rules run once all else is valid: in `load`, `validate` and a plan. An entity with a value that waits for a
+    /// provider is absent from what they see, so they run again after an apply, where what they find is a warning.
+    pub fn rule(&mut self, rule: impl Fn(&Config) -> Vec<Finding> + Send + Sync + 'static) {
+        self.rules.push(Arc::new(rule));
+    }
+
+    /// What the rules find in a configuration.
+    pub(crate) fn findings(&self, config: &Config) -> Vec<Problem> {
+        config.problems(self.rules.iter().flat_map(|rule| rule(config)))
+    }
+
+    /// What the rules find in an evaluation that has no error, and in which providers may have yet to run.
+    pub(crate) fn run_rules(&self, evaluation: &Evaluation) -> Vec<Problem> {
+        if self.rules.is_empty() { Vec::new() } else { self.findings(&Config::unfinished(evaluation)) }
+    }
+
     /// Reads the address of an entity, an output or a variable, such as `module.site["eu"].app.web`.
     pub fn address(&self, text: &str) -> Result<Address, Error> {
         self.schema.parse_address(text).ok_or_else(|| {
@@ -95,7 +119,7 @@ impl Registry {
 
     /// The registry that [`to_json`](Self::to_json) describes, for validating without the Rust types.
     ///
-    /// It has no validators or providers, and the results of the program's functions are unknown to it.
+    /// It has no validators, rules or providers, and the results of the program's functions are unknown to it.
     pub fn from_json(json: &str) -> Result<Registry, Error> {
         let mut registry = Registry::new();
         *Arc::make_mut(&mut registry.schema) = Schema::from_json(json).map_err(Problem::into_error)?;
