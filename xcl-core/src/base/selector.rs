@@ -41,6 +41,16 @@ impl Selector {
         steps.iter().all(|step| !step.block.is_empty()).then_some(Selector { steps })
     }
 
+    /// The selector of the block that declares an entity, in every instance of its modules.
+    pub fn of_block(address: &Address) -> Selector {
+        Selector { steps: steps_of(&address.modules, address) }.without_keys()
+    }
+
+    /// The same, for every instance.
+    pub fn without_keys(&self) -> Selector {
+        Selector { steps: self.steps.iter().map(|step| Name::new(step.block.clone(), None)).collect() }
+    }
+
     /// Whether it names the entity, its block, or a module that holds it. A step without a key fits every instance.
     pub fn contains(&self, address: &Address) -> bool {
         self.select(&address.modules, address).is_some()

@@ -31,6 +31,13 @@ impl Schema {
         self.register_table(title, T::__XCL_STRUCT, provider, |value| Ok(Box::new(T::from_value(value)?)))
     }
 
+    /// Registers the entity type of a lookup, as `register` does.
+    pub fn register_lookup<T: Entity>(&mut self, title: &str) -> Result<Range<usize>, Problem> {
+        let kinds = self.register::<T>(title, false)?;
+        self.kinds[kinds.clone()].iter_mut().for_each(|kind| kind.lookup = true);
+        Ok(kinds)
+    }
+
     fn register_table(
         &mut self,
         title: &str,

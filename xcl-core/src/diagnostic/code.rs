@@ -89,6 +89,8 @@ codes! {
     StalePlan = "stale_plan",
     /// The run was cancelled, or not confirmed.
     Cancelled = "cancelled",
+    /// A plan would destroy a resource that `prevent_destroy` guards.
+    PreventDestroy = "prevent_destroy",
 }
 
 impl fmt::Display for Code {

@@ -31,7 +31,7 @@ use crate::value::Value;
 use bindings::Target;
 pub(crate) use expand::too_many;
 use module::{CheckedFile, Module, Site};
-pub use moves::{Move, Removal};
+pub use moves::{Move, Relocations, Removal};
 use statements::Statements;
 
 /// What the application gives a configuration's variables.
@@ -151,14 +151,15 @@ impl Program {
         }
     }
 
-    /// The `moved` blocks. They form no cycle, and no two have the same `from`.
-    pub fn moves(&self) -> &[Move] {
-        &self.statements.moves
+    /// The `moved` and `removed` blocks.
+    pub fn relocations(&self) -> Relocations<'_> {
+        Relocations::new(&self.statements.moves, &self.statements.removals)
     }
 
-    /// The `removed` blocks.
-    pub fn removals(&self) -> &[Removal] {
-        &self.statements.removals
+    /// The text of each file of the configuration and its modules, with the directory that holds it.
+    pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+        let sources = self.modules.iter().flat_map(|module| &module.files).map(|file| &file.parsed.source);
+        sources.map(|source| (source.directory.as_path(), source.text()))
     }
 
     pub(crate) fn root(&self) -> &Module {

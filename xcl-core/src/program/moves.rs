@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::base::address::{Address, Name};
+use foldhash::{HashMap, HashSet};
+
+use crate::base::address::{Address, Name, name_fault};
 use crate::base::selector::{Selected, Selector, steps_of};
+use crate::schema::{Schema, Sort};
 
 /// A `moved` block. One inside a module holds for every instance of that module.
 pub struct Move {
@@ -32,6 +35,13 @@ fn split<'a>(within: &[Name], address: &'a Address) -> Option<(&'a [Name], &'a [
 }
 
 impl Move {
+    /// A move that no block asks for. Its `node` means nothing.
+    pub fn between(schema: &Schema, from: Selector, to: Selector) -> Move {
+        let entity = schema.parse_address(&to.to_string());
+        let entity = entity.filter(|address| matches!(schema.sort_of(address), Some(Sort::Entity(_))));
+        Move { node: 0, within: Arc::new([]), from, to, entity }
+    }
+
     /// The address that this block gives to one in state, if it names that. Where neither side has a key, every
     /// instance moves and keeps its own.
     pub fn apply(&self, address: &Address) -> Option<Address> {
@@ -49,7 +59,7 @@ impl Move {
             (Selected::Entity, Some(to)) => {
                 Some(Address { modules: [outside, &to.modules].concat().into(), name: renamed(&to.name), ..to.clone() })
             }
-            (Selected::Module(depth), None) => {
+            (Selected::Module(depth), None) if self.names_modules() => {
                 let (name, holders) = self.to.steps[1..].split_last()?;
                 let modules = [outside, holders, &[renamed(name)], &inside[depth..]].concat();
                 Some(Address { modules: modules.into(), ..address.clone() })
@@ -57,11 +67,78 @@ impl Move {
             _ => None,
         }
     }
+
+    fn names_modules(&self) -> bool {
+        let [keyword, modules @ ..] = &self.to.steps[..] else { return false };
+        *keyword == Name::new("module".into(), None) && modules.iter().all(|name| name_fault(&name.block).is_none())
+    }
 }
 
 impl Removal {
     /// Whether this block names an address in state.
-    pub fn covers(&self, address: &Address) -> bool {
+    fn covers(&self, address: &Address) -> bool {
         split(&self.within, address).is_some_and(|(_, inside)| self.from.select(inside, address).is_some())
+    }
+}
+
+/// The `moved` and `removed` blocks of a program, by the last step of their `from`. An address is compared only with
+/// those that end in one of its own steps.
+pub struct Relocations<'a> {
+    moves: HashMap<&'a Name, Vec<&'a Move>>,
+    removals: HashMap<&'a Name, Vec<&'a Removal>>,
+}
+
+/// The blocks that may name an address, those that name the most of it first.
+fn candidates<'a, T>(index: &HashMap<&Name, Vec<&'a T>>, address: &Address) -> Vec<&'a T> {
+    let mut found = Vec::new();
+    if index.is_empty() {
+        return found;
+    }
+    for step in steps_of(&address.modules, address).iter().rev() {
+        found.extend(index.get(step).into_iter().flatten());
+        if step.key().is_some() {
+            found.extend(index.get(&Name::new(step.block.clone(), None)).into_iter().flatten());
+        }
+    }
+    found
+}
+
+fn by_last_step<T>(blocks: &[T], from: fn(&T) -> &Selector) -> HashMap<&Name, Vec<&T>> {
+    let mut index: HashMap<&Name, Vec<&T>> = HashMap::default();
+    for block in blocks {
+        if let Some(last) = from(block).steps.last() {
+            index.entry(last).or_default().push(block);
+        }
+    }
+    index
+}
+
+impl<'a> Relocations<'a> {
+    /// Indexes these blocks.
+    pub fn new(moves: &'a [Move], removals: &'a [Removal]) -> Relocations<'a> {
+        Relocations {
+            moves: by_last_step(moves, |moved| &moved.from),
+            removals: by_last_step(removals, |removal| &removal.from),
+        }
+    }
+
+    /// Where a chain of moves takes an address, and the node of the last of them. No block moves it twice.
+    pub fn destination(&self, address: &Address) -> Option<(Address, usize)> {
+        let mut used = HashSet::default();
+        let mut reached: Option<(Address, usize)> = None;
+        loop {
+            let at = reached.as_ref().map_or(address, |(at, _)| at);
+            let mut unused = candidates(&self.moves, at).into_iter().filter(|moved| !used.contains(&moved.node));
+            let Some((next, node)) = unused.find_map(|moved| Some((moved.apply(at)?, moved.node))) else {
+                return reached.filter(|(at, _)| at != address);
+            };
+            used.insert(node);
+            reached = Some((next, node));
+        }
+    }
+
+    /// Whether a `removed` block names an address.
+    pub fn is_removed(&self, address: &Address) -> bool {
+        candidates(&self.removals, address).iter().any(|removal| removal.covers(address))
     }
 }

@@ -2,6 +2,7 @@
 
 mod compared;
 mod diff;
+mod ignored;
 mod references;
 mod replacement;
 mod stored;
@@ -15,6 +16,7 @@ use crate::schema::{Field, Schema, Sort};
 use crate::value::error::ValueError;
 use crate::value::{Value, collection};
 pub use diff::{Change, changes, configured_changes};
+pub use ignored::with_ignored;
 pub use references::{references, replacing_references, with_moves};
 pub use stored::{Seal, StoredAddress, decode, encode};
 pub use upgrade::upgrade;

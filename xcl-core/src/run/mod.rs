@@ -173,6 +173,11 @@ impl Evaluation {
         self.problems.push(self.locate(slot, problem));
     }
 
+    /// Gives up on a slot without a problem of its own. Nothing that reads it is reported.
+    pub fn abandon(&mut self, slot: usize) {
+        self.slots.change(slot).faulty = true;
+    }
+
     /// Places a problem at a slot's block, under the slot's address.
     pub fn locate(&self, slot: usize, problem: Problem) -> Problem {
         self.program.locate(self.slots[slot].node, problem).entity(self.address(slot))
