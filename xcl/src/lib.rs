@@ -66,6 +66,7 @@
 //! | `apply` | `Provider` and `Engine`, on tokio |
 //! | `sqlite`, `postgres` | state stores |
 //! | `cli` | a ready-made command line in `xcl::cli`, and the `xcl` binary |
+//! | `watch` | `Loader::watch`, on notify |
 //! | `check` | `check_config!` |
 //! | `config`, `figment` | plain HCL as a layer for those crates |
 
@@ -89,19 +90,19 @@ pub use load::adapters::config;
 #[cfg(feature = "figment")]
 #[doc(inline)]
 pub use load::adapters::figment;
-pub use load::config::{Config, Preview};
+pub use load::config::Config;
 pub use load::document::{Document, DocumentOptions};
 pub use load::loader::Loader;
+pub use load::preview::Preview;
 pub use load::registry::Registry;
 pub use load::single_file::{format, from_path, from_str, to_string, to_string_with};
+#[cfg(feature = "watch")]
+pub use load::watch::WatchGuard;
 #[cfg(feature = "apply")]
 pub use state::StateStore;
 #[cfg(feature = "apply")]
 #[doc(no_inline)]
 pub use tokio_util::sync::CancellationToken;
-#[cfg(feature = "apply")]
-#[doc(inline)]
-pub use xcl_core::resource::Change;
 #[doc(inline)]
 pub use xcl_core::{
     Address, Block, Entity, FromValue, Limits, Meta, Ref, Sensitive, ToValue, Value, ValueError,
@@ -111,6 +112,8 @@ pub use xcl_core::{
     host::{FileSystem, MemoryFileSystem},
     render::Graph,
     render::text::TextOptions,
+    resource::{Change, Difference, DifferenceKind},
+    run::Origin,
 };
 #[doc(inline)]
 pub use xcl_derive::{Block, Choice, Entity, Newtype};

@@ -128,6 +128,12 @@ impl Address {
         }
     }
 
+    /// The names, keys and indexes of a path such as `listener["http"].port`, all alike.
+    pub(crate) fn words(path: &str) -> Option<Vec<Str>> {
+        let steps = Address::steps(path)?;
+        Some(steps.iter().flat_map(|step| [Some(&step.block), step.key()]).flatten().cloned().collect())
+    }
+
     fn write(&self, text: &mut impl Write) -> fmt::Result {
         text.write_str(if self.modules.is_empty() { &self.type_name } else { "module" })?;
         for module in self.modules.iter() {

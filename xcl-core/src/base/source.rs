@@ -60,7 +60,26 @@ pub(crate) struct Literals {
     pub secret: Vec<Span>,
 }
 
-/// One file, or one text that came from no file.
+/// What gives a value that is written in no file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Giver {
+    /// The environment variable of this name.
+    Environment(String),
+    /// The application, which sets this path.
+    Application(String),
+    /// The default of a field.
+    Default,
+}
+
+/// A stretch of a joined text, which lasts until the next one starts.
+struct Piece {
+    start: u32,
+    /// Where it was copied from.
+    source: Arc<Source>,
+    from: Span,
+}
+
+/// One file, or one text that came from no file. With layers, it may be joined from pieces of others.
 pub struct Source {
     /// The path as diagnostics show it.
     pub(crate) path: Option<PathBuf>,
@@ -71,21 +90,49 @@ pub struct Source {
     /// Where the file stands in the order of reading, which is the order of reports.
     pub(crate) rank: usize,
     pub(crate) text: String,
+    /// For a source that has no text, and only stands for where a value came from.
+    pub(crate) giver: Option<Giver>,
+    /// Empty unless it is joined.
+    pieces: Vec<Piece>,
     lines: OnceLock<Vec<u32>>,
     exposure: Mutex<Exposure>,
 }
 
 impl Source {
     pub(crate) fn new(path: Option<PathBuf>, absolute: &Path, rank: usize, text: String) -> Arc<Source> {
-        Arc::new(Source {
+        Arc::new(Source::unshared(path, absolute, rank, text))
+    }
+
+    fn unshared(path: Option<PathBuf>, absolute: &Path, rank: usize, text: String) -> Source {
+        Source {
             path,
             absolute: absolute.to_string_lossy().into(),
             directory: absolute.parent().unwrap_or(absolute).to_owned(),
             rank,
             text,
+            giver: None,
+            pieces: Vec::new(),
             lines: OnceLock::new(),
             exposure: Mutex::default(),
-        })
+        }
+    }
+
+    pub(crate) fn given(giver: Giver) -> Arc<Source> {
+        Arc::new(Source { giver: Some(giver), ..Source::unshared(None, Path::new(""), usize::MAX, String::new()) })
+    }
+
+    /// The sources that it is joined from, or else itself.
+    pub(crate) fn parts(self: &Arc<Source>) -> impl Iterator<Item = &Arc<Source>> {
+        self.pieces.iter().map(|piece| &piece.source).chain(self.pieces.is_empty().then_some(self))
+    }
+
+    /// The source in which a span of this one was written, and the span there. Whatever tells the user of a place,
+    /// or works from a file's directory, asks this first.
+    pub(crate) fn written(self: &Arc<Source>, span: Span) -> (&Arc<Source>, Span) {
+        let before = self.pieces.partition_point(|piece| piece.start <= span.start);
+        let Some(piece) = self.pieces[..before].last() else { return (self, span) };
+        let moved = |offset: u32| (offset - piece.start).saturating_add(piece.from.start).min(piece.from.end);
+        (&piece.source, Span { start: moved(span.start), end: moved(span.end.max(span.start)) })
     }
 
     /// The text.
@@ -105,8 +152,18 @@ impl Source {
         self.exposure.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Hides a span from excerpts as a whole.
+    pub(crate) fn garble(self: &Arc<Source>, span: Span) {
+        let (source, span) = self.written(span);
+        source.exposure().garbled.push(span);
+    }
+
     /// Lets excerpts show these spans. Those with only layout between them are kept as one, which saves memory.
-    pub(crate) fn expose(&self, spans: Vec<Span>) {
+    pub(crate) fn expose(self: &Arc<Source>, spans: Vec<Span>) {
+        if !self.pieces.is_empty() {
+            let written = spans.into_iter().map(|span| self.written(span));
+            return written.for_each(|(source, span)| source.exposure().plain.push(span));
+        }
         let Exposure { plain, garbled, .. } = &mut *self.exposure();
         plain.extend(spans);
         if garbled.is_empty() {
@@ -147,6 +204,43 @@ impl Source {
         let line = self.line(offset);
         let before = self.text.get(self.line_starts()[line - 1] as usize..offset as usize).unwrap_or_default();
         (line, before.chars().count() + 1)
+    }
+}
+
+/// Makes a source out of pieces of others. It has the path of the first.
+pub(crate) struct Joiner(Source);
+
+impl Joiner {
+    /// Starts with all the text of a source, whose spans stay valid.
+    pub fn after(first: &Arc<Source>) -> Joiner {
+        Joiner::starting_with(first, Span::new(0, first.text.len()))
+    }
+
+    /// Starts with none of its text.
+    pub fn at_start_of(first: &Arc<Source>) -> Joiner {
+        Joiner::starting_with(first, Span::default())
+    }
+
+    fn starting_with(first: &Arc<Source>, span: Span) -> Joiner {
+        let absolute = Path::new(first.absolute.as_str());
+        let source = Source::unshared(first.path.clone(), absolute, first.rank, String::new());
+        let mut joiner = Joiner(Source { directory: first.directory.clone(), ..source });
+        joiner.append(first, span);
+        joiner
+    }
+
+    /// Copies a span on a line of its own, and gives its place in the joined text.
+    pub fn append(&mut self, source: &Arc<Source>, from: Span) -> Span {
+        let Source { text, pieces, .. } = &mut self.0;
+        let start = text.len();
+        pieces.push(Piece { start: start as u32, source: source.clone(), from });
+        *text += source.slice(from);
+        text.push('\n');
+        Span::new(start, text.len() - 1)
+    }
+
+    pub fn finish(self) -> Arc<Source> {
+        Arc::new(self.0)
     }
 }
 

@@ -71,7 +71,11 @@ impl Checkout {
 }
 
 fn map_entity(schema: &Schema, sort: Sort, value: &Value, change: Change<'_>) -> Value {
-    if matches!(sort, Sort::Entity(_)) { map_struct(schema, schema.body(sort), value, change) } else { value.clone() }
+    if matches!(sort, Sort::Entity(_) | Sort::Settings) {
+        map_struct(schema, schema.body(sort), value, change)
+    } else {
+        value.clone()
+    }
 }
 
 /// The value of a struct with each relative field in it changed, at any depth.

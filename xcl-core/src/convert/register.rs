@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Entity;
 use super::fit::Fitter;
+use super::{Block, Entity};
 use crate::base::limits::Limits;
 use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
@@ -77,6 +77,18 @@ impl Schema {
             kinds.push(Kind { aliases: owned(variant.aliases), ..new_kind(variant.name)? });
         }
         Ok(kinds)
+    }
+
+    /// Registers the struct that the root's own attributes and blocks are read as.
+    pub fn register_settings<T: Block + Send + Sync + 'static>(&mut self) -> Result<(), Problem> {
+        if let Some(earlier) = self.settings_body() {
+            let (name, earlier) = (T::__XCL_STRUCT.name, &earlier.name);
+            let problem = Problem::new(Code::Schema, format!("cannot register {name} as the settings: {earlier} is"));
+            return Err(problem.note("a program has one struct of settings, into which others can be flattened"));
+        }
+        let build: Build = |value| Ok(Box::new(T::from_value(value)?));
+        self.settings = Some(Kind { build: Some(build), ..Kind::settings(self.add_root(T::__XCL_STRUCT)?) });
+        Ok(())
     }
 
     /// Adds the struct of a file that is read as one block, and gives its index.

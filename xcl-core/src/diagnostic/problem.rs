@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Code, Diagnostic, Edit, Error, Fix, Label, Severity};
 use crate::base::path::{Segment, spell};
-use crate::base::source::{Source, Span};
+use crate::base::source::{Giver, Source, Span};
 use crate::base::text::clip;
 
 /// The most characters of a message: one from a library or a program may quote a whole input.
@@ -110,8 +110,14 @@ impl Problem {
         message: impl Into<String>,
         edits: impl IntoIterator<Item = (Span, T)>,
     ) -> Problem {
-        let edit = |(span, text): (Span, T)| Edit { source: source.clone(), span, text: text.into() };
+        let edit = |(span, text): (Span, T)| {
+            let (source, span) = source.written(span);
+            Edit { source: source.clone(), span, text: text.into() }
+        };
         let mut edits: Vec<Edit> = edits.into_iter().map(edit).collect();
+        if edits.iter().any(|edit| edit.source.giver.is_some()) {
+            return self;
+        }
         edits.sort_by_key(|edit| edit.span);
         self.0.fixes.push(Fix { message: message.into(), edits });
         self
@@ -137,8 +143,17 @@ impl Problem {
         self.labelled(source, span, "")
     }
 
-    /// Adds a place; the first one added is the problem's own.
+    /// Adds a place; the first one added is the problem's own. A value that no file holds is named in a note.
     pub(crate) fn labelled(mut self, source: &Arc<Source>, span: Span, message: impl Into<String>) -> Problem {
+        let (source, span) = source.written(span);
+        match &source.giver {
+            Some(Giver::Environment(name)) => {
+                return self.note(format!("it is set by the environment variable {name}"));
+            }
+            Some(Giver::Application(path)) => return self.note(format!("it is set by the override of `{path}`")),
+            Some(Giver::Default) => return self,
+            None => {}
+        }
         self.0.labels.push(Label { source: source.clone(), span, message: bounded(message.into()) });
         self.in_file(source)
     }

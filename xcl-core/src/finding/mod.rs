@@ -1,15 +1,14 @@
 //! What the program's own rules see, and what they say.
 
-mod place;
-
 use crate::base::address::Address;
+use crate::base::path::words;
 use crate::convert::computed::without_computed;
 use crate::diagnostic::{Code, Diagnostic, Error, Problem, Severity, conclude};
 use crate::program::Program;
+use crate::run::place::place;
 use crate::run::{Entry, Evaluation};
 use crate::schema::Sort;
 use crate::value::scrub::scrub;
-use place::place;
 
 /// A complaint of the program's about a configuration, for `Registry::rule` and `Config::report`.
 ///
@@ -72,7 +71,10 @@ pub fn problem_of<'e>(
     let Finding { severity, subject, others, notes } = finding;
     let named: Vec<&Entry> = [&subject].into_iter().chain(&others).filter_map(|remark| find(&remark.address)).collect();
     let clean = |text: &str| scrub(text, named.iter().map(|entry| &entry.value));
-    let place_of = |remark: &Remark| place(program?, find(&remark.address)?, &remark.field);
+    let place_of = |remark: &Remark| {
+        let (source, place) = place(program?, find(&remark.address)?, &words(&remark.field))?;
+        Some((source, place.span()))
+    };
 
     let mut problem = Problem::new(Code::Validation, clean(&subject.message));
     problem = problem.entity(&subject.address).field(clean(&subject.field));
@@ -101,7 +103,7 @@ pub fn problem_of<'e>(
 pub fn entries_for_rules(evaluation: &Evaluation) -> Vec<Entry> {
     let schema = evaluation.program().schema();
     let mut entries = evaluation.entries();
-    for entry in entries.iter_mut().filter(|entry| matches!(entry.sort, Sort::Entity(_))) {
+    for entry in entries.iter_mut().filter(|entry| matches!(entry.sort, Sort::Entity(_) | Sort::Settings)) {
         entry.value = without_computed(schema, schema.body(entry.sort), &entry.value);
     }
     entries

@@ -1,6 +1,7 @@
 //! The outside world, as the caller hands it over: files and the environment.
 
 mod memory;
+mod recorder;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -12,6 +13,8 @@ use crate::base::source::Source;
 use crate::diagnostic::{Code, Problem};
 use crate::value::error::ValueError;
 pub use memory::MemoryFileSystem;
+pub use recorder::Access;
+pub(crate) use recorder::Recorder;
 
 /// Where files come from. Implement it to load without a disk, or to confine what `file` and modules can read.
 pub trait FileSystem: Send + Sync {

@@ -8,7 +8,7 @@ use crate::base::address::{Name, name_fault};
 use crate::base::suggest;
 use crate::base::text::{Str, clip, quote};
 use crate::diagnostic::{Code, Problem};
-use crate::schema::{Schema, Sort};
+use crate::schema::{Role, SETTINGS, Schema, Sort};
 use crate::syntax::ast::{Block, File, Item, Label};
 
 /// What a block's header says.
@@ -26,6 +26,34 @@ struct Declarer<'a> {
     /// The modules that problems are said to be in.
     path: &'a Arc<[Name]>,
     problems: &'a mut Vec<Problem>,
+}
+
+/// Adds the file in whose one block the settings are gathered. Each field is a declaration, and so is the whole.
+pub(super) fn declare_settings(schema: &Schema, module: &mut Module, file: File) {
+    let position = Position { file: module.files.len() as u32, item: 0, inner: None };
+    let written = file.body.items.first().and_then(Item::block).map(|block| &block.body);
+    let is_unsure = module.scope.incomplete || written.is_some_and(|body| body.damaged);
+    let mut add = |sort: Sort, name: Str, skipped: bool| {
+        module.scope.index.insert((sort, name.clone()), module.scope.declarations.len() as u32);
+        module.scope.declarations.push(Declaration { skipped, ..Declaration::new(sort, name, position) });
+    };
+    for field in schema.body(Sort::Settings).fields.iter().filter(|field| field.role != Role::Label) {
+        let items = written.iter().flat_map(|body| &body.items).filter(|item| field.has_name(&item.name));
+        let is_damaged = items.clone().filter_map(Item::block).any(|block| block.body.damaged);
+        // A syntax error may have swallowed a setting that seems to be left out.
+        add(Sort::Setting, field.name.clone(), is_damaged || (is_unsure && items.count() == 0));
+    }
+    add(Sort::Settings, Str::default(), is_unsure);
+    module.files.push(CheckedFile::unchecked(file));
+}
+
+/// The sort and the name of a top-level block whose header is sound. Blocks that have no address have neither.
+pub(super) fn address_of(schema: &Schema, item: &Item) -> Option<(Sort, Str)> {
+    match header(schema, item, item.block()?) {
+        Header { sort: Some(Sort::Moved | Sort::Import | Sort::Removed), .. } => None,
+        Header { sort: Some(sort), name: Some(name), problem: None } => Some((sort, name)),
+        _ => None,
+    }
 }
 
 /// Adds files to a module, with all that they declare.
@@ -54,7 +82,7 @@ impl Declarer<'_> {
         let Some(block) = item.block() else {
             // After a `}` too many, the rest of a block stands at the top level.
             if !file.incomplete {
-                self.problems.push(stray_attribute(item).at(&file.source, item.head));
+                self.problems.push(stray_attribute(self.schema, item).at(&file.source, item.head));
             }
             return;
         };
@@ -158,9 +186,13 @@ pub(super) fn can_repeat(schema: &Schema, sort: Sort) -> bool {
     }
 }
 
-fn stray_attribute(item: &Item) -> Problem {
+fn stray_attribute(schema: &Schema, item: &Item) -> Problem {
+    let advice = match schema.settings {
+        Some(_) => "a module holds only blocks; settings belong in the root",
+        None => "an .xcl file holds only blocks; a variable's value goes in a .vars file",
+    };
     Problem::new(Code::UnknownAttribute, format!("the attribute `{}` stands outside any block", clip(&item.name)))
-        .note("an .xcl file holds only blocks; a variable's value goes in a .vars file")
+        .note(advice)
 }
 
 pub(super) fn keywords(schema: &Schema) -> Vec<&str> {
@@ -170,8 +202,25 @@ pub(super) fn keywords(schema: &Schema) -> Vec<&str> {
     keywords
 }
 
-fn near_keyword<'a>(schema: &'a Schema, word: &str) -> Option<&'a str> {
+pub(super) fn near_keyword<'a>(schema: &'a Schema, word: &str) -> Option<&'a str> {
     suggest::nearest(word, keywords(schema).into_iter().chain(schema.unlabelled_sorts().map(|(keyword, _)| keyword)))
+}
+
+fn unknown_type(schema: &Schema, item: &Item) -> Problem {
+    let problem = Problem::new(Code::UnknownType, format!("unknown block type `{}`", clip(&item.name)));
+    let Some(settings) = schema.settings_body() else {
+        let listing = || Some(format!("the types are: {}", suggest::listing(keywords(schema))));
+        return problem.suggest_or(near_keyword(schema, &item.name), listing);
+    };
+    if item.name == SETTINGS {
+        return problem.note("settings stand at the top level of a file, with no block around them");
+    }
+    if settings.field(&item.name).is_some() {
+        return problem.note("it is a setting, and a module has none");
+    }
+    let blocks = settings.settable().filter(|field| field.role == Role::Block).map(|field| field.name.as_str());
+    let listing = || Some(format!("expected one of: {}", suggest::listing(keywords(schema).into_iter().chain(blocks))));
+    problem.suggest_or(near_keyword(schema, &item.name), listing)
 }
 
 fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
@@ -188,9 +237,7 @@ fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
     let kinds = || schema.sorts().filter(|(_, kind)| kind.name == item.name);
     let unknown = |problem| Header { sort: None, name: None, problem: Some(problem) };
     let Some((_, any)) = kinds().next() else {
-        let problem = Problem::new(Code::UnknownType, format!("unknown block type `{}`", clip(&item.name)));
-        let listing = || Some(format!("the types are: {}", suggest::listing(keywords(schema))));
-        return unknown(problem.suggest_or(near_keyword(schema, &item.name), listing));
+        return unknown(unknown_type(schema, item));
     };
     let subtypes = || kinds().map(|(_, kind)| kind.subtype.as_str());
     let (subtype, names) = match &block.labels[..] {

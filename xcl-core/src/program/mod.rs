@@ -9,9 +9,12 @@ pub(crate) mod bindings;
 mod declare;
 mod expand;
 pub(crate) mod field_path;
+mod inputs;
+mod layers;
 pub(crate) mod module;
 mod moves;
 mod order;
+mod parts;
 mod read;
 pub(crate) mod resolve;
 pub(crate) mod statements;
@@ -24,33 +27,19 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::base::address::{Address, Name};
 pub use crate::base::selector::Selector;
+use crate::convert::paths::Checkout;
 use crate::diagnostic::Problem;
-use crate::host::Host;
+use crate::host::{Access, Host, Recorder};
 use crate::schema::{Schema, Sort};
-use crate::value::Value;
 use bindings::Target;
 pub(crate) use expand::too_many;
+pub(crate) use inputs::in_capitals;
+pub use inputs::{Input, Inputs, Overlay, Prefixed};
+pub(crate) use layers::typed_text;
 use module::{CheckedFile, Module, Site};
 pub use moves::{Move, Relocations, Removal};
+pub use read::is_configuration_file;
 use statements::Statements;
-
-/// What the application gives a configuration's variables.
-#[derive(Clone, Default)]
-pub struct Inputs {
-    /// Files of values; a later one outranks an earlier one.
-    pub files: Vec<PathBuf>,
-    /// Values by name; a later one outranks an earlier one, and all files.
-    pub values: Vec<(String, Input)>,
-}
-
-/// A value from the application.
-#[derive(Clone)]
-pub enum Input {
-    /// It keeps its type.
-    Value(Value),
-    /// It is read as text from the environment is.
-    Text(String),
-}
 
 /// The root, or a module as one `module` block uses it.
 pub(crate) struct Use {
@@ -76,6 +65,10 @@ struct Node {
 pub struct Program {
     pub(crate) schema: Arc<Schema>,
     pub(crate) host: Host,
+    /// The host reads its files through this.
+    recorder: Arc<Recorder>,
+    /// The root's own directory, if it could be found.
+    directory: PathBuf,
     pub(crate) values: Vec<(String, Input)>,
     pub(crate) variable_files: Vec<CheckedFile>,
     /// A file of variables could not be read.
@@ -94,11 +87,16 @@ pub struct Program {
 impl Program {
     /// Reads the configuration in a directory or a file. What is wrong with it comes out with its evaluation.
     pub fn new(schema: Arc<Schema>, host: Host, path: &Path, inputs: &Inputs) -> Program {
+        let recorder = Arc::new(Recorder::new(host.files.clone()));
+        let host = Host { files: recorder.clone(), ..host };
         let read = read::configuration(&schema, &host, path, inputs);
+        recorder.end_reading();
         let mut program = Program {
             schema,
             host,
-            values: inputs.values.clone(),
+            recorder,
+            directory: read.directory,
+            values: read.values,
             variable_files: read.variable_files,
             lost_variables: read.lost_variables,
             modules: read.modules,
@@ -118,6 +116,18 @@ impl Program {
     /// The schema that it was checked against.
     pub fn schema(&self) -> &Arc<Schema> {
         &self.schema
+    }
+
+    /// What has been asked of the file system so far, by reading it and by evaluating it, in order of path.
+    pub fn accesses(&self) -> Vec<(PathBuf, Access)> {
+        self.recorder.accesses()
+    }
+
+    /// Where it lies, which its relative paths are told from.
+    pub fn checkout(&self) -> Checkout {
+        let sources = self.modules.iter().flat_map(|module| &module.files).flat_map(|file| file.parsed.source.parts());
+        let directories = sources.filter(|source| source.giver.is_none()).map(|source| source.directory.as_path());
+        Checkout::new(&self.directory, directories)
     }
 
     /// Every node: dependencies first, then as written.

@@ -9,6 +9,7 @@ use crate::base::address::{Address, Name};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::Names;
 use crate::base::text::Str;
+use crate::diagnostic::Problem;
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Body, ExprKind, File, Item, Step, StepKind};
 use crate::value::Value;
@@ -168,6 +169,11 @@ impl Declaration {
             skipped: false,
             module: None,
         }
+    }
+
+    /// Says that a problem is in this declaration. One in the settings is told by its path alone.
+    pub fn claim(&self, problem: Problem, address: impl FnOnce() -> Address) -> Problem {
+        if self.sort.is_setting() { problem } else { problem.entity(address()) }
     }
 
     /// Its address inside these modules, without a key of its own.

@@ -5,11 +5,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::expand::too_deep;
+use super::inputs::{Input, Inputs, Overlay};
+use super::layers::{self, Layers};
 use super::module::{CheckedFile, Module, Site};
-use super::{Inputs, bind, declare};
+use super::{bind, declare};
 use crate::base::address::Name;
 use crate::base::parallel;
 use crate::base::text::{clip, quote};
@@ -34,10 +36,14 @@ pub(super) struct Read {
     /// A module comes after those that it uses.
     pub modules: Vec<Module>,
     pub root: usize,
+    /// The root's own directory, if it could be found.
+    pub directory: PathBuf,
     /// From lowest to highest rank.
     pub variable_files: Vec<CheckedFile>,
     /// One of those could not be read whole.
     pub lost_variables: bool,
+    /// What the application gives variables.
+    pub values: Vec<(String, Input)>,
     pub problems: Vec<Problem>,
 }
 
@@ -50,21 +56,40 @@ struct Reader<'a> {
     files_read: usize,
 }
 
+/// The files of the root or of an overlay.
+#[derive(Default)]
+struct Layer {
+    sources: Vec<Place>,
+    variables: Vec<Place>,
+    /// It could not be read.
+    is_lost: bool,
+}
+
 pub(super) fn configuration(schema: &Schema, host: &Host, path: &Path, inputs: &Inputs) -> Read {
     let mut reader = Reader { schema, host, read: Read::default(), known: HashMap::default(), files_read: 0 };
-    let beside = reader.root(path).unwrap_or_else(|error| {
+    let beside = reader.root(path, inputs).unwrap_or_else(|error| {
         reader.read.problems.push(unreadable(error, host.shown(path), 0));
         reader.read.modules.push(Module::default());
         reader.read.modules[0].scope.incomplete = true;
         Vec::new()
     });
-    reader.variable_files(&beside, &inputs.files);
+    // The variables of a directory, or of a loader, need not be meant for each single file.
+    let declarations = &reader.read.modules[reader.read.root].scope.declarations;
+    if !schema.is_single_file || declarations.iter().any(|declaration| declaration.sort == Sort::Variable) {
+        reader.variable_files(&beside, &inputs.files);
+        reader.read.values = inputs.values.clone();
+    }
     reader.read
 }
 
 /// Whether a file is one that macOS or Emacs leaves beside the real one.
 fn is_leftover(name: &OsStr) -> bool {
     matches!(name.as_encoded_bytes(), [b'.', b'_' | b'#', ..])
+}
+
+/// Whether a directory's file of this name would be a part of its configuration.
+pub fn is_configuration_file(name: &OsStr) -> bool {
+    (has_extension(name, ".xcl") || has_extension(name, ".vars")) && !is_leftover(name)
 }
 
 fn has_extension(name: &OsStr, extension: &str) -> bool {
@@ -74,17 +99,98 @@ fn has_extension(name: &OsStr, extension: &str) -> bool {
         .is_some_and(|start| name[start..].eq_ignore_ascii_case(extension.as_bytes()))
 }
 
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// Whether one of these files could not be read whole.
+fn is_incomplete(places: &[Place], files: &[File]) -> bool {
+    files.len() < places.len() || files.iter().any(|file| file.incomplete)
+}
+
 fn io_error(error: std::io::Error) -> ValueError {
     ValueError::coded(Code::Io, cause(&error))
 }
 
 impl Reader<'_> {
-    /// Reads the root and its modules, and gives the files of variables that lie beside it.
-    fn root(&mut self, path: &Path) -> Result<Vec<Place>, ValueError> {
+    /// Reads the root with its layers and its modules, and gives the files of variables that lie beside them.
+    fn root(&mut self, path: &Path, inputs: &Inputs) -> Result<Vec<Place>, ValueError> {
+        let (key, mut own) = self.own_files(path)?;
+        let overlays: Vec<Layer> = inputs.overlays.iter().map(|overlay| self.overlay(overlay)).collect();
+        self.leave_to_overlays(&mut own, &overlays);
+        let mut layers = Layers { files: Vec::new(), is_incomplete: false };
+        let mut variables = Vec::new();
+        for layer in [own].into_iter().chain(overlays) {
+            let files = self.parse(&layer.sources);
+            layers.is_incomplete |= layer.is_lost || is_incomplete(&layer.sources, &files);
+            layers.files.push(files);
+            variables.extend(layer.variables);
+        }
+        let mut module = Module::default();
+        module.scope.incomplete = layers.is_incomplete;
+        let merged = layers::merge(self.schema, self.host, layers, inputs, &mut self.read.problems);
+        if let Some(settings) = merged.settings {
+            declare::declare_settings(self.schema, &mut module, settings);
+        }
+        self.read.root = self.add_module(key, module, merged.files, Arc::new([]));
+        Ok(variables)
+    }
+
+    /// The root's canonical path, and its files.
+    fn own_files(&mut self, path: &Path) -> Result<(PathBuf, Layer), ValueError> {
         let place = self.locate(path, self.host.shown(path))?;
-        let (sources, directory) = self.sources(&place)?;
-        self.read.root = self.module(place.absolute, &sources, Arc::new([]));
-        Ok(self.list(&directory, ".vars").unwrap_or_default())
+        let (sources, directory) = match self.schema.is_single_file {
+            // It works from where it is named, even if it is a link.
+            true => {
+                let directory = self.locate(parent(path), parent(&place.shown).to_owned())?;
+                let absolute = directory.absolute.join(path.file_name().unwrap_or_default());
+                (vec![Place { shown: place.shown.clone(), absolute }], directory)
+            }
+            false => self.sources(&place)?,
+        };
+        let variables = self.list(&directory, ".vars").unwrap_or_default();
+        self.read.directory = directory.absolute;
+        Ok((place.absolute, Layer { sources, variables, is_lost: false }))
+    }
+
+    fn overlay(&mut self, overlay: &Overlay) -> Layer {
+        let shown = self.host.shown(&overlay.path);
+        let found = self.host.files.canonicalize(or_current(&overlay.path));
+        match found.and_then(|absolute| self.overlay_files(Place { shown: shown.clone(), absolute })) {
+            Ok(layer) => layer,
+            Err(error)
+                if !overlay.is_required && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Layer::default()
+            }
+            Err(error) => {
+                self.read.problems.push(unreadable(io_error(error), shown, self.files_read));
+                Layer { is_lost: true, ..Layer::default() }
+            }
+        }
+    }
+
+    fn overlay_files(&self, place: Place) -> std::io::Result<Layer> {
+        match self.list(&place, ".xcl") {
+            Ok(sources) => Ok(Layer { sources, variables: self.list(&place, ".vars")?, is_lost: false }),
+            Err(error) if error.kind() != ErrorKind::NotADirectory => Err(error),
+            Err(_) if has_extension(place.shown.as_os_str(), ".vars") => {
+                Ok(Layer { variables: vec![place], ..Layer::default() })
+            }
+            Err(_) => Ok(Layer { sources: vec![place], ..Layer::default() }),
+        }
+    }
+
+    /// An overlay's file that lies in the root's directory is read only as the overlay.
+    fn leave_to_overlays(&self, own: &mut Layer, overlays: &[Layer]) {
+        let real = |place: &Place| self.host.files.canonicalize(&place.absolute).ok();
+        let files = overlays.iter().flat_map(|overlay| overlay.sources.iter().chain(&overlay.variables));
+        let taken: HashSet<PathBuf> = files.filter_map(real).collect();
+        if !taken.is_empty() {
+            let is_own = |place: &Place| real(place).is_none_or(|path| !taken.contains(&path));
+            own.sources.retain(is_own);
+            own.variables.retain(is_own);
+        }
     }
 
     fn variable_files(&mut self, beside: &[Place], named: &[PathBuf]) {
@@ -121,10 +227,10 @@ impl Reader<'_> {
         match self.list(place, ".xcl") {
             Ok(files) if files.is_empty() => Err(ValueError::coded(Code::Io, "the directory holds no .xcl file")),
             Ok(files) => Ok((files, place.clone())),
-            Err(error) if error.kind() == ErrorKind::NotADirectory => {
-                let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
-                Ok((vec![place.clone()], Place { shown: parent(&place.shown), absolute: parent(&place.absolute) }))
-            }
+            Err(error) if error.kind() == ErrorKind::NotADirectory => Ok((
+                vec![place.clone()],
+                Place { shown: parent(&place.shown).into(), absolute: parent(&place.absolute).into() },
+            )),
             Err(error) => Err(io_error(error)),
         }
     }
@@ -154,10 +260,14 @@ impl Reader<'_> {
 
     /// Reads a module and those that it uses. `path` is that of its first use, which its problems name.
     fn module(&mut self, key: PathBuf, sources: &[Place], path: Arc<[Name]>) -> usize {
-        self.known.insert(key.clone(), None);
         let files = self.parse(sources);
         let mut module = Module::default();
-        module.scope.incomplete = files.len() < sources.len() || files.iter().any(|file| file.incomplete);
+        module.scope.incomplete = is_incomplete(sources, &files);
+        self.add_module(key, module, files, path)
+    }
+
+    fn add_module(&mut self, key: PathBuf, mut module: Module, files: Vec<File>, path: Arc<[Name]>) -> usize {
+        self.known.insert(key.clone(), None);
         declare::declare(self.schema, &mut module, files, &path, &mut self.read.problems);
         self.read_used_modules(&mut module, &path);
         bind::check_module(self.schema, &self.read.modules, &mut module, &path, &mut self.read.problems);
@@ -200,9 +310,10 @@ impl Reader<'_> {
             let prefix = format!("cannot read the module `{name}` from {}: ", quote(&clip(source)));
             at_source(error.prefixed(&prefix).into_problem())
         };
-        let beside = block.source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let (holder, _) = block.source.written(written.span);
+        let beside = holder.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let shown = self.host.shown(&beside.join(source));
-        let found = self.locate(&block.source.directory.join(source), shown).map_err(refuse)?;
+        let found = self.locate(&holder.directory.join(source), shown).map_err(refuse)?;
         match self.known.get(&found.absolute) {
             Some(None) => {
                 let message = format!("the module `{name}` includes a module that it is part of");

@@ -9,7 +9,7 @@ use crate::base::source::{Source, Span};
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
-use crate::schema::{Schema, Sort};
+use crate::schema::{SETTINGS, Schema, Sort};
 use crate::syntax::ast::{Reference, Step, StepKind};
 
 /// How many words of a reference are looked at, and named in its error.
@@ -99,6 +99,10 @@ impl Resolver<'_> {
                     .map_err(|(span, problem)| (span, Some(problem)))?;
                 Ok((target, renamed.into_iter().map(|(index, name)| (path_start + index, name)).collect()))
             }
+            Sort::Setting | Sort::Settings if !body.open => {
+                let renamed = field_path::check(self.schema, body, root, &reference.steps);
+                Ok((target, renamed.map_err(|(span, problem)| (span, Some(problem)))?))
+            }
             Sort::Module if declaration.repeated => {
                 let words: Vec<&str> =
                     words[..2].iter().copied().chain(path.iter().map_while(Step::name).take(2)).collect();
@@ -133,6 +137,9 @@ impl Resolver<'_> {
     /// `written` is the place of a reference; an entry of `depends_on` has none, and may name a whole module.
     fn address(&self, words: &[&str], written: Option<(&Source, Span)>) -> Result<Target, Unresolved> {
         let keyword = words[0];
+        if keyword == SETTINGS && self.schema.settings.is_some() && !self.schema.has_type(SETTINGS) {
+            return self.setting(words);
+        }
         if keyword == "local" && self.schema.unlabelled_sorts().any(|(_, sort)| sort == Sort::Local) {
             let address = words.get(..2).ok_or_else(|| Some(incomplete(words, keyword)))?;
             return Ok(Target {
@@ -174,6 +181,17 @@ impl Resolver<'_> {
         Ok(Target { declaration, output: Some(self.output(declaration, words)?), steps: 3 })
     }
 
+    /// The setting that the word after `settings` names, or else all of them.
+    fn setting(&self, words: &[&str]) -> Result<Target, Unresolved> {
+        let field = words.get(1).and_then(|word| self.schema.body(Sort::Settings).field(word));
+        let one = field.and_then(|(_, field)| self.scope.find(Sort::Setting, &field.name));
+        let Some(declaration) = one.or_else(|| self.scope.find(Sort::Settings, "")) else {
+            let problem = refuse(format!("`{}` cannot be read here: a module has no settings", spell(words)));
+            return Err(Some(problem.note("hand the value on in the module's `variables`")));
+        };
+        Ok(Target { declaration: declaration as u32, output: None, steps: one.is_some().into() })
+    }
+
     /// The output that `module.name.output.name` reads of the module that a declaration uses.
     fn output(&self, declaration: u32, words: &[&str]) -> Result<u32, Unresolved> {
         let [_, _, "output", _, ..] = words else {
@@ -193,7 +211,13 @@ impl Resolver<'_> {
         if word == "var" {
             Some("variable")
         } else {
-            suggest::nearest(word, keywords(self.schema).into_iter().chain(["local"]))
+            suggest::nearest(
+                word,
+                keywords(self.schema)
+                    .into_iter()
+                    .chain(["local"])
+                    .chain(self.schema.settings.as_ref().map(|_| SETTINGS)),
+            )
         }
     }
 
@@ -204,8 +228,9 @@ impl Resolver<'_> {
         }
         if let [_] = words {
             let problem = refuse(format!("unknown name `{word}`"));
-            let declared =
-                [Sort::Variable, Sort::Local].into_iter().find(|sort| self.scope.find(*sort, words[0]).is_some());
+            let declared = [Sort::Variable, Sort::Local, Sort::Setting]
+                .into_iter()
+                .find(|sort| self.scope.find(*sort, words[0]).is_some());
             let as_address = declared.map(|sort| format!("{}.{word}", self.schema.kind(sort).name));
             let near = as_address.as_deref().or_else(|| {
                 suggest::nearest(words[0], keywords(self.schema).into_iter().chain(["true", "false", "null"]))

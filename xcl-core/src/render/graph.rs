@@ -24,16 +24,24 @@ pub fn graph(nodes: Vec<Address>, mut edges: Vec<(usize, usize, String)>) -> Gra
     Graph { nodes, edges }
 }
 
-/// The graph of what an evaluation found enabled. A repeated block is in it as a whole only where it is read so.
+/// The graph of what an evaluation found enabled. A repeated block is in it as a whole only where it is read so, and a
+/// setting only where it reads something or is read.
 pub fn graph_of(evaluation: &Evaluation) -> Graph {
     let is_drawn = |slot: &usize| {
         let sort = evaluation.site(*slot).map(|site| site.declaration.sort);
         evaluation.is_enabled(*slot)
-            && sort.is_some_and(|sort| sort.is_in_result() || matches!(sort, Sort::Module | Sort::Local))
+            && sort
+                .is_some_and(|sort| sort.is_in_result() || matches!(sort, Sort::Module | Sort::Local | Sort::Setting))
     };
     let mut shown: Vec<usize> = evaluation.ordered_slots().filter(is_drawn).collect();
-    let read: BTreeSet<usize> = shown.iter().flat_map(|slot| evaluation.references(*slot)).map(|(to, _)| to).collect();
-    shown.retain(|slot| evaluation.sort(*slot).is_some() || read.contains(slot));
+    let sort = |slot: &usize| evaluation.sort(*slot);
+    let readers = shown.iter().filter(|slot| sort(slot) != Some(Sort::Settings));
+    let read: BTreeSet<usize> = readers.flat_map(|slot| evaluation.references(*slot)).map(|(to, _)| to).collect();
+    shown.retain(|slot| match sort(slot) {
+        None | Some(Sort::Settings) => read.contains(slot),
+        Some(Sort::Setting) => read.contains(slot) || !evaluation.references(*slot).is_empty(),
+        Some(_) => true,
+    });
     let places: BTreeMap<usize, usize> = shown.iter().enumerate().map(|(place, slot)| (*slot, place)).collect();
     let mut edges = Vec::new();
     for (from, slot) in shown.iter().enumerate() {

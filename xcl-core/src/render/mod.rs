@@ -3,6 +3,7 @@
 mod graph;
 mod markdown;
 mod reference;
+mod settings;
 mod template;
 pub mod text;
 

@@ -1,16 +1,23 @@
 //! The Markdown reference of a schema's types and functions.
 
 use super::markdown::{code, prose, table};
+use super::settings::environment_names;
 use crate::base::text::{Str, quote};
 use crate::expr::functions::{BuiltIn, GROUPS};
 use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct, Type};
 
-/// Every registered type, each struct that they hold, and every function.
-pub fn reference(schema: &Schema) -> String {
+/// The settings, every registered type, each struct that they hold, and every function. `prefix` is that of the names
+/// in the environment, if it is known.
+pub fn reference(schema: &Schema, prefix: Option<&str>) -> String {
     let mut text =
-        "# Configuration reference\n\nEvery top-level block also takes `disabled` and `depends_on`.\n\n## Types\n"
-            .to_owned();
+        "# Configuration reference\n\nEvery top-level block also takes `disabled` and `depends_on`.\n".to_owned();
     let mut nested = Vec::new();
+    if let Some(settings) = schema.settings_body() {
+        text += "\n## Settings\n\nThey stand at the top level of any file, and are read as `settings.<name>`.\n";
+        text += &describe(schema, settings, &mut nested);
+        text += &environment_names(schema, settings, prefix);
+    }
+    text += "\n## Types\n";
     for (sort, kind) in schema.sorts() {
         let body = schema.body(sort);
         if let Some(owner) = body.variant_of.as_ref().map(|variant| &schema.structs[variant.owner])

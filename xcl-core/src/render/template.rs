@@ -38,11 +38,12 @@ const NUMBERS: [i64; 7] = [1, 0, 10, 100, 8080, 100_000, -1];
 /// The most elements that are written for an array.
 const LONGEST_LIST: usize = 256;
 
-/// A block of a type, with the blocks of any entities that it requires. It validates as it stands: where no value
-/// can be found that the type takes, the block is disabled.
+/// A block of a type, or the settings, with the blocks of any entities that it requires. A block validates as it stands:
+/// where no value can be found that the type takes, it is disabled.
 pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
-    let titles: Vec<String> = schema.sorts().map(|(_, kind)| kind.title()).collect();
-    let Some((sort, _)) = schema.sorts().find(|(_, kind)| kind.title() == title) else {
+    let sorts = || schema.sorts().chain(schema.settings.as_ref().map(|kind| (Sort::Settings, kind)));
+    let titles: Vec<String> = sorts().map(|(_, kind)| kind.title()).collect();
+    let Some((sort, _)) = sorts().find(|(_, kind)| kind.title() == title) else {
         let names = || titles.iter().map(String::as_str);
         let problem = Problem::new(Code::UnknownType, format!("unknown type `{title}`"));
         return Err(problem.suggest_or(suggest::nearest(title, names()), || {
@@ -62,12 +63,15 @@ pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
         let comment = |line: &str| if line.starts_with('#') { format!("{line}\n") } else { commented(line) };
         return Ok(write(false).lines().map(comment).collect());
     }
-    Ok(Some(write(false)).filter(|text| is_valid(schema, text)).unwrap_or_else(|| write(true)))
+    let text = write(false);
+    Ok(if sort == Sort::Settings || is_valid(schema, &text) { text } else { write(true) })
 }
 
-fn is_valid(schema: &Arc<Schema>, text: &str) -> bool {
+/// The settings are left aside, since they are written in another file.
+fn is_valid(schema: &Schema, text: &str) -> bool {
+    let schema = Arc::new(Schema { settings: None, ..schema.clone() });
     let host = Host::new(Arc::new(MemoryFileSystem::new().with_file("new.xcl", text)));
-    let program = Program::new(schema.clone(), host, Path::new("new.xcl"), &Inputs::default());
+    let program = Program::new(schema, host, Path::new("new.xcl"), &Inputs::default());
     Evaluation::complete(Arc::new(program), Purpose::Validate).conclude().is_ok()
 }
 
@@ -88,6 +92,10 @@ impl<'a> Writer<'a> {
     fn entity(&mut self, sort: Sort) -> String {
         let (kind, body) = (self.schema.kind(sort), self.schema.body(sort));
         let mut sections = self.fields(body, true);
+        if sort == Sort::Settings {
+            sections.splice(..0, Some(commented(&body.doc)).filter(|help| !help.is_empty()));
+            return sections.join("\n");
+        }
         if self.disabled {
             sections.insert(0, "# Remove this once the values below are filled in.\ndisabled = true\n".to_owned());
         }

@@ -12,7 +12,7 @@ use crate::base::text::Str;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
 use crate::value::Value;
 
-/// One difference in a resource.
+/// One difference in a resource, or in another entity.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Change {
     path: String,
@@ -73,6 +73,17 @@ pub fn changes(schema: &Schema, sort: Sort, old: Option<&Value>, new: Option<&Va
     let [old, new] = [old, new].map(|side| side.map(without_positions).unwrap_or_default());
     differ.fields(schema.body(sort), &old, &new, Within::default());
     differ.changes
+}
+
+/// How an output differs. Either side is `None` where it does not exist.
+pub(super) fn output_changes(old: Option<&Value>, new: Option<&Value>) -> Vec<Change> {
+    let [old, new] = [old, new].map(|side| side.map(without_positions).unwrap_or_default());
+    if old == new {
+        return Vec::new();
+    }
+    let secret = old.is_sensitive() || new.is_sensitive();
+    let [old, new] = [old, new].map(|side| side.clone().marked_if(secret && !side.is_null()));
+    vec![Change { path: "value".to_owned(), old, new, replace: false, computed: false }]
 }
 
 /// How the configuration of a resource differs from the saved resource, computed fields aside.

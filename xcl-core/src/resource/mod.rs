@@ -2,6 +2,7 @@
 
 mod compared;
 mod diff;
+mod difference;
 mod ignored;
 mod references;
 mod replacement;
@@ -16,6 +17,7 @@ use crate::schema::{Field, Schema, Sort};
 use crate::value::error::ValueError;
 use crate::value::{Value, collection};
 pub use diff::{Change, changes, configured_changes};
+pub use difference::{Difference, DifferenceKind, Side, differences};
 pub use ignored::with_ignored;
 pub use references::{references, replacing_references, with_moves};
 pub use stored::{Seal, StoredAddress, decode, encode};

@@ -107,16 +107,16 @@ impl<'a> Decoder<'a> {
         error
     }
 
-    /// Runs a step of fitting values to the schema, and gives its errors too.
-    pub fn fit<T>(&mut self, step: impl FnOnce(&mut Fitter<'_>) -> T) -> (T, Vec<ValueError>) {
+    /// Runs a step of fitting the values at a place to the schema, and gives its errors too.
+    pub fn fit<T>(&mut self, span: Span, step: impl FnOnce(&mut Fitter<'_>) -> T) -> (T, Vec<ValueError>) {
         let mut fitter = Fitter::new(self.evaluator.schema, &self.evaluator.budget.limits, self.computed.clone());
-        fitter.directory = &self.evaluator.source.directory;
+        fitter.directory = &self.evaluator.source.written(span).0.directory;
         (step(&mut fitter), fitter.errors)
     }
 
     /// Like `fit`, with every error reported at one place.
     pub fn fit_at<T>(&mut self, span: Span, step: impl FnOnce(&mut Fitter<'_>) -> T) -> T {
-        let (result, errors) = self.fit(step);
+        let (result, errors) = self.fit(span, step);
         errors.into_iter().for_each(|error| self.report(span, error));
         result
     }
@@ -259,7 +259,7 @@ impl<'a> Decoder<'a> {
     /// A value as its field holds it. `failed` says that its expression had a mistake.
     fn typed(&mut self, field: &Field, attribute: &Attribute, value: &Value, failed: bool) -> Value {
         let (schema, depth, computed) = (self.evaluator.schema, self.depth, self.computed.clone());
-        let (converted, errors) = self.fit(|fitter| match field.role {
+        let (converted, errors) = self.fit(attribute.span, |fitter| match field.role {
             Role::Block => block_values::fit(fitter, schema, field, value, depth, &computed),
             _ => fitter.field(field, value),
         });

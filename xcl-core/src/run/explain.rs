@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::body::{Explain, locate};
-use super::inputs::Giver;
+use super::inputs::{Supplier, value_of};
 use super::slots::State;
 use super::view::View;
 use crate::base::path::Segment;
-use crate::base::source::Source;
+use crate::base::source::{Giver, Source};
 use crate::diagnostic::Problem;
 use crate::program::bindings::Target;
 use crate::schema::{Role, Sort};
@@ -18,25 +18,25 @@ const MOST_FOLLOWED: usize = 16;
 
 /// Where a variable's value was given.
 #[derive(Clone, Copy)]
-pub(super) enum Origin<'a> {
+pub(super) enum GivenAt<'a> {
     /// In a file of variables, or as a default.
     File(&'a Arc<Source>, &'a Expr),
     /// In the block of a module, whose expression has this view.
     Input(&'a Arc<Source>, &'a Expr, View<'a>),
-    /// In the environment or by the application, as this says.
-    Named(&'a str),
+    /// In the environment or by the application.
+    Outside(&'a Giver),
 }
 
 impl<'a> View<'a> {
     /// `None` for a variable that has its default.
-    pub fn origin(&self, variable: usize) -> Option<Origin<'a>> {
+    pub fn given_at(&self, variable: usize) -> Option<GivenAt<'a>> {
         let Some(block) = self.slots.modules[self.slots[variable].module].block else {
-            return Some(match &self.given.get(&variable)?.giver {
-                Giver::File { file, item } => {
+            return Some(match &self.given.get(&variable)?.supplier {
+                Supplier::File { file, item } => {
                     let file = &self.program.variable_files[*file].parsed;
-                    Origin::File(&file.source, &file.body.items[*item].attribute()?.expr)
+                    GivenAt::File(&file.source, &file.body.items[*item].attribute()?.expr)
                 }
-                Giver::Named(name) => Origin::Named(name),
+                Supplier::Outside(giver) => GivenAt::Outside(giver),
             });
         };
         let name = &self.program.site(self.slots[variable].node)?.declaration.name;
@@ -44,7 +44,7 @@ impl<'a> View<'a> {
         let site = self.program.site(self.slots[block].node)?;
         let (input, _) = locate(&site.body.attribute("variables")?.expr, &[Segment::Field(name.clone())], false);
         let outside = View { module: self.slots[block].module, bindings: &site.file.bindings, each: None, ..*self };
-        Some(Origin::Input(site.source, input, outside))
+        Some(GivenAt::Input(site.source, input, outside))
     }
 
     /// What the references in an expression name, each with the steps that follow its address.
@@ -77,12 +77,14 @@ impl<'a> View<'a> {
                 continue;
             }
             let given = format!("variable.{} is given its value", site.declaration.name);
-            problem = match self.origin(slot) {
-                Some(Origin::File(source, expr)) => problem.labelled(source, expr.span, format!("{given} here")),
-                Some(Origin::Input(source, expr, outside)) => {
+            problem = match self.given_at(slot) {
+                Some(GivenAt::File(source, expr)) => problem.labelled(source, expr.span, format!("{given} here")),
+                Some(GivenAt::Input(source, expr, outside)) => {
                     outside.trace(expr, problem.labelled(source, expr.span, format!("{given} here")), seen)
                 }
-                Some(Origin::Named(name)) => problem.note(format!("variable.{} has {name}", site.declaration.name)),
+                Some(GivenAt::Outside(giver)) => {
+                    problem.note(format!("variable.{} has {}", site.declaration.name, value_of(giver)))
+                }
                 None => problem,
             };
         }

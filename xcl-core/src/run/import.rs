@@ -87,8 +87,9 @@ impl Work<'_> {
             Err(error) => error,
             Ok(object) => {
                 return self.decoder.inside(Segment::Field(Str::new_static("values")), |decoder| {
-                    let (converted, errors) =
-                        decoder.fit(|fitter| object.map(|key, value| computed_field(fitter, resource, key, value)));
+                    let (converted, errors) = decoder.fit(written.span, |fitter| {
+                        object.map(|key, value| computed_field(fitter, resource, key, value))
+                    });
                     for error in errors {
                         let is_about_key = error.0.code == Code::UnknownAttribute;
                         decoder.report(locate(&written.expr, &error.0.path, is_about_key).0.span, error);

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::body::{Decoder, Unexplained};
 use crate::base::path::Segment;
+use crate::base::source::Giver;
 use crate::base::text::clip;
-use crate::convert::fit::is_opaque;
 use crate::diagnostic::{Code, Problem};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::program::module::Scope;
@@ -17,14 +17,24 @@ use crate::value::error::ValueError;
 /// What a variable of the root is given. A value that is lost to a mistake is unknown.
 pub(super) struct Given {
     pub input: Input,
-    pub giver: Giver,
+    pub supplier: Supplier,
 }
 
-pub(super) enum Giver {
+pub(super) enum Supplier {
     /// An item of one of the program's files of variables.
-    File { file: usize, item: usize },
-    /// As a message names the value, such as "the application's value".
-    Named(String),
+    File {
+        file: usize,
+        item: usize,
+    },
+    Outside(Giver),
+}
+
+/// How a message names a value from outside.
+pub(super) fn value_of(giver: &Giver) -> String {
+    match giver {
+        Giver::Environment(name) => format!("the value of {name}"),
+        Giver::Application(_) | Giver::Default => "the application's value".to_owned(),
+    }
 }
 
 /// A value that is given to no variable.
@@ -66,7 +76,7 @@ pub(super) fn gather(
     gatherer.environment(budget);
     for (name, input) in &program.values {
         match gatherer.find(name) {
-            Ok(variable) => gatherer.accept(variable, "the application's value".to_owned(), Ok(input.clone()), budget),
+            Ok(variable) => gatherer.accept(variable, Giver::Application(name.clone()), Ok(input.clone()), budget),
             Err(error) => gatherer.problems.extend(error.map(ValueError::into_problem)),
         }
     }
@@ -82,7 +92,10 @@ impl Gatherer<'_> {
             if let Some(meant) = meant {
                 self.given.insert(
                     meant,
-                    Given { input: Input::Value(Value::UNKNOWN), giver: Giver::Named("a misspelt value".to_owned()) },
+                    Given {
+                        input: Input::Value(Value::UNKNOWN),
+                        supplier: Supplier::Outside(Giver::Application(name.to_owned())),
+                    },
                 );
             }
             (!scope.excuses("variable", &[name])).then_some(error)
@@ -110,7 +123,7 @@ impl Gatherer<'_> {
             };
             self.given.insert(
                 variable,
-                Given { input: Input::Value(value), giver: Giver::File { file: index, item: position } },
+                Given { input: Input::Value(value), supplier: Supplier::File { file: index, item: position } },
             );
         }
         self.problems.append(&mut decoder.problems);
@@ -121,31 +134,18 @@ impl Gatherer<'_> {
         for (variable, declaration) in declarations.filter(|(_, declaration)| declaration.sort == Sort::Variable) {
             let name = format!("XCL_VAR_{}", declaration.name);
             if let Some(text) = self.program.host.variable(&name).transpose() {
-                self.accept(variable, format!("the value of {name}"), text.map(Input::Text), budget);
+                self.accept(variable, Giver::Environment(name), text.map(Input::Text), budget);
             }
         }
     }
 
-    fn accept(&mut self, variable: usize, name: String, input: Result<Input, ValueError>, budget: &Budget) {
-        let checked = input.and_then(|input| admit(&input, budget).map(|()| input));
+    fn accept(&mut self, variable: usize, giver: Giver, input: Result<Input, ValueError>, budget: &Budget) {
+        let checked = input.and_then(|input| input.admit(budget).map(|()| input));
         let input = checked.unwrap_or_else(|error| {
-            let problem = error.prefixed(&format!("cannot use {name}: ")).into_problem();
+            let problem = error.prefixed(&format!("cannot use {}: ", value_of(&giver))).into_problem();
             self.problems.push(self.program.locate(variable, problem));
             Input::Value(Value::UNKNOWN)
         });
-        self.given.insert(variable, Given { input, giver: Giver::Named(name) });
-    }
-}
-
-fn admit(input: &Input, budget: &Budget) -> Result<(), ValueError> {
-    match input {
-        Input::Text(text) => budget.room(text.len() as u64),
-        Input::Value(value) => {
-            budget.admit(value)?;
-            if is_opaque(value) || !value.is_known() {
-                return Err(ValueError::invalid("it is NaN, or another value that the language cannot express"));
-            }
-            Ok(())
-        }
+        self.given.insert(variable, Given { input, supplier: Supplier::Outside(giver) });
     }
 }

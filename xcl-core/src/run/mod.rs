@@ -14,6 +14,9 @@ mod import;
 mod inputs;
 mod lifecycle;
 mod module;
+mod origin;
+pub(crate) mod place;
+mod settings;
 pub mod single_file;
 mod slots;
 mod step;
@@ -38,6 +41,7 @@ use for_each::Repeats;
 use import::Imports;
 use inputs::Given;
 pub use lifecycle::Lifecycle;
+pub use origin::{Origin, Traced};
 use slots::{Slots, State};
 
 /// How many entities one thread turns into Rust values at a time.
@@ -58,7 +62,7 @@ pub enum Purpose {
     Compile,
 }
 
-/// An enabled entity, variable or output with its value.
+/// An enabled entity, variable or output, or the settings, with its value.
 #[derive(Clone)]
 pub struct Entry {
     /// Its address.

@@ -113,7 +113,7 @@ impl Evaluation {
         let result = run(&mut work);
         let faulty = work.decoder.is_faulty();
         let problems = work.decoder.problems.into_iter();
-        self.problems.extend(problems.map(|problem| problem.entity(slots.address(program, slot))));
+        self.problems.extend(problems.map(|problem| site.declaration.claim(problem, || slots.address(program, slot))));
         Outcome { result, faulty }
     }
 }
@@ -176,6 +176,8 @@ impl<'a> Work<'a> {
                 self.site.item.attribute().map_or(Value::UNKNOWN, |local| self.decoder.expression(&local.expr, false).0)
             }
             (_, Sort::Import) => self.import(),
+            (_, Sort::Setting) => self.setting(),
+            (_, Sort::Settings) => self.settings(),
             (_, Sort::Moved | Sort::Removed) => self.built_in_block(),
         }
     }

@@ -1,7 +1,8 @@
 //! Evaluates a `variable`: picks its value, converts it to its type, and runs its validations.
 
 use super::body::{Explain, locate};
-use super::explain::Origin;
+use super::explain::GivenAt;
+use super::inputs::value_of;
 use super::slots::State;
 use super::step::Work;
 use super::variable_type::Converter;
@@ -9,20 +10,13 @@ use super::{Purpose, expression, reach};
 use crate::base::path::{Segment, spell};
 use crate::base::suggest;
 use crate::diagnostic::{Code, Problem};
-use crate::program::Input;
 use crate::program::bindings::Binding;
 use crate::program::variable_type::VariableType;
+use crate::program::{Input, typed_text};
 use crate::schema::Sort;
 use crate::syntax::ast::{Block, Item};
 use crate::value::Value;
 use crate::value::error::ValueError;
-
-/// Text from the environment or a command line as a value: a number or a bool only where that prints back the same.
-fn typed_text(text: &str) -> Value {
-    let exact = |value: Option<Value>| value.filter(|value| value.to_string() == text);
-    let parsed = [text.parse::<bool>().ok().map(Value::from), text.parse::<i64>().ok().map(Value::from)];
-    parsed.into_iter().find_map(exact).unwrap_or_else(|| text.into())
-}
 
 /// What a variable gets from outside.
 enum Received {
@@ -42,14 +36,14 @@ impl<'a> Work<'a> {
         let converter = self.converter(&ty, secret);
         // A default is checked even where it is overridden.
         let default = self.site.body.attribute("default").map(|default| {
-            let origin = Origin::File(self.site.source, &default.expr);
+            let origin = GivenAt::File(self.site.source, &default.expr);
             self.convert(&converter, &ty, written.field("default"), Some(origin), secret)
         });
         let value = match (self.received(&ty, secret), default) {
-            (Received::Value(value), _) => self.convert(&converter, &ty, &value, self.view.origin(self.slot), secret),
+            (Received::Value(value), _) => self.convert(&converter, &ty, &value, self.view.given_at(self.slot), secret),
             (Received::Lost, default) => {
                 self.decoder.evaluator.tainted = true;
-                default.filter(|_| self.view.origin(self.slot).is_none()).unwrap_or(Value::UNKNOWN)
+                default.filter(|_| self.view.given_at(self.slot).is_none()).unwrap_or(Value::UNKNOWN)
             }
             (Received::Nothing, Some(default)) => default,
             (Received::Nothing, None) => {
@@ -98,7 +92,7 @@ impl<'a> Work<'a> {
             Err(why) => {
                 let error = ValueError::invalid("it is not a valid expression").because(why).redacted_if(secret);
                 let error = error.note("a collection is written as in a .vars file: [\"a\", \"b\"], or { key = 1 }");
-                self.refuse(self.slot, self.view.origin(self.slot), error);
+                self.refuse(self.slot, self.view.given_at(self.slot), error);
                 Received::Lost
             }
         }
@@ -110,7 +104,7 @@ impl<'a> Work<'a> {
         ty.each_default(&mut |member, default| {
             let (value, _) = self.decoder.expression(default, secret);
             let value =
-                self.convert(&converter, &member.ty, &value, Some(Origin::File(self.site.source, default)), secret);
+                self.convert(&converter, &member.ty, &value, Some(GivenAt::File(self.site.source, default)), secret);
             converter.add_default(default, value);
         });
         converter
@@ -121,7 +115,7 @@ impl<'a> Work<'a> {
         converter: &Converter,
         ty: &VariableType<'_>,
         value: &Value,
-        origin: Option<Origin<'a>>,
+        origin: Option<GivenAt<'a>>,
         secret: bool,
     ) -> Value {
         if matches!(ty, VariableType::Any) {
@@ -143,19 +137,19 @@ impl<'a> Work<'a> {
     }
 
     /// Reports a mistake in the value of the variable in a slot, where that value was given.
-    fn refuse(&mut self, variable: usize, origin: Option<Origin<'_>>, error: ValueError) {
+    fn refuse(&mut self, variable: usize, origin: Option<GivenAt<'_>>, error: ValueError) {
         let is_about_key = error.0.code == Code::UnknownAttribute;
         let path = error.0.path.clone();
         let problem = match origin {
-            Some(Origin::File(source, expr)) => {
+            Some(GivenAt::File(source, expr)) => {
                 error.into_problem().at(source, locate(expr, &path, is_about_key).0.span)
             }
-            Some(Origin::Input(source, expr, outside)) => {
+            Some(GivenAt::Input(source, expr, outside)) => {
                 let (at, _) = locate(expr, &path, is_about_key);
                 outside.add_origins(at, error.into_problem().at(source, at.span))
             }
-            Some(Origin::Named(name)) => {
-                let problem = error.prefixed(&format!("cannot use {name}: ")).into_problem();
+            Some(GivenAt::Outside(giver)) => {
+                let problem = error.prefixed(&format!("cannot use {}: ", value_of(giver))).into_problem();
                 self.view.program.locate(self.view.slots[variable].node, problem)
             }
             None => self.view.program.locate(self.view.slots[variable].node, error.into_problem()),
@@ -204,8 +198,8 @@ impl<'a> Work<'a> {
                 .note("its `error_message` is not shown, since it holds a secret"),
             Err(_) => ValueError::coded(Code::Validation, "the value is not valid"),
         };
-        let default = self.site.body.attribute("default").map(|default| Origin::File(self.site.source, &default.expr));
-        self.refuse(self.slot - 1, self.view.origin(self.slot - 1).or(default), error);
+        let default = self.site.body.attribute("default").map(|default| GivenAt::File(self.site.source, &default.expr));
+        self.refuse(self.slot - 1, self.view.given_at(self.slot - 1).or(default), error);
         if let Some(problem) = self.decoder.problems.pop() {
             self.decoder.problems.push(problem.labelled(self.site.source, condition.span, "this condition is not met"));
         }

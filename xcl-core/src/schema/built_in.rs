@@ -138,6 +138,6 @@ pub(super) fn block(sort: Sort) -> &'static BuiltInBlock {
         Sort::Moved => &MOVED,
         Sort::Import => &IMPORT,
         Sort::Removed => &REMOVED,
-        Sort::Module | Sort::Entity(_) => &MODULE,
+        Sort::Module | Sort::Entity(_) | Sort::Setting | Sort::Settings => &MODULE,
     }
 }

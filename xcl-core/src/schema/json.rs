@@ -19,6 +19,9 @@ struct Document {
     types: Vec<Kind>,
     structs: Vec<Struct>,
     functions: BTreeMap<Str, Function>,
+    /// The place of their struct.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    settings: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -51,8 +54,9 @@ impl<'de> Deserialize<'de> for DefaultValue {
 impl Schema {
     /// The schema as JSON.
     pub fn to_json(&self) -> Result<String, Problem> {
-        let Schema { kinds: types, structs, functions, .. } = self.clone();
-        serde_json::to_string_pretty(&Document { version: VERSION, types, structs, functions })
+        let Schema { kinds: types, structs, functions, settings, .. } = self.clone();
+        let settings = settings.map(|settings| settings.body);
+        serde_json::to_string_pretty(&Document { version: VERSION, types, structs, functions, settings })
             .map_err(|error| Problem::new(Code::Schema, format!("cannot write the schema: a default is {error}")))
     }
 
@@ -67,7 +71,7 @@ impl Schema {
         if version != VERSION {
             return Err(format!("it is of version {version}, and this release reads version {VERSION}"));
         }
-        let Document { types, structs, functions, .. } =
+        let Document { types, structs, functions, settings, .. } =
             serde_json::from_str(json).map_err(|error| error.to_string())?;
         let mut schema = Schema { structs, is_detached: true, ..Schema::default() };
         for body in &schema.structs {
@@ -86,6 +90,12 @@ impl Schema {
                 return Err(format!("the type `{}` has no entity struct", kind.title()));
             }
             schema.kinds.push(kind);
+        }
+        if let Some(body) = settings {
+            if schema.structs.get(body).is_none_or(|body| body.entity || body.is_enum()) {
+                return Err("the settings have no struct".to_owned());
+            }
+            schema.settings = Some(Kind::settings(body));
         }
         for (name, function) in functions {
             let checked = schema

@@ -21,6 +21,7 @@ use crate::value::error::ValueError;
 use crate::value::{Value, collection};
 use body_rules::Count;
 pub(crate) use built_in::Reading;
+pub(crate) use sort::SETTINGS;
 pub use sort::Sort;
 use table::Validator;
 pub(crate) use types::{Choice, Restriction, Type};
@@ -36,6 +37,10 @@ pub struct Schema {
     pub(crate) kinds: Vec<Kind>,
     pub(crate) structs: Vec<Struct>,
     pub(crate) functions: BTreeMap<Str, Function>,
+    /// What the root's own attributes and blocks are read as.
+    pub(crate) settings: Option<Kind>,
+    /// The configuration is one file that is read as the settings, whose fields then win over every type.
+    pub(crate) is_single_file: bool,
     /// It was read from JSON, so a value may be unknown only because the program's code is not here.
     pub(crate) is_detached: bool,
 }
@@ -63,6 +68,11 @@ pub(crate) struct Kind {
 pub(crate) type Build = fn(&Value) -> Result<Typed, ValueError>;
 
 impl Kind {
+    /// The kind of the settings, whose struct is at this place.
+    pub fn settings(body: usize) -> Kind {
+        Kind { name: Str::new_static(SETTINGS), singleton: true, body, ..Kind::default() }
+    }
+
     /// Whether a word is its subtype, or an alias of that.
     pub fn has_subtype(&self, word: &str) -> bool {
         self.subtype == word || self.aliases.iter().any(|alias| alias == word)

@@ -3,6 +3,9 @@
 use super::{Kind, Schema, Struct, built_in};
 use crate::base::address::{Address, Name, name_fault};
 
+/// The word that references to the settings start with.
+pub(crate) const SETTINGS: &str = "settings";
+
 /// What a top-level block declares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -22,6 +25,10 @@ pub enum Sort {
     Import,
     /// A `removed` block.
     Removed,
+    /// One field of the settings.
+    Setting,
+    /// The settings as a whole.
+    Settings,
     /// An entity of the type that was registered at this place.
     Entity(usize),
 }
@@ -29,23 +36,35 @@ pub enum Sort {
 impl Sort {
     /// Whether what it declares is a part of a loaded configuration, and not only a means to one.
     pub fn is_in_result(self) -> bool {
-        matches!(self, Sort::Entity(_) | Sort::Output | Sort::Variable)
+        matches!(self, Sort::Entity(_) | Sort::Output | Sort::Variable | Sort::Settings)
+    }
+
+    /// Whether it is the settings, or one of them.
+    pub fn is_setting(self) -> bool {
+        matches!(self, Sort::Setting | Sort::Settings)
     }
 }
 
 impl Schema {
     pub(crate) fn kind(&self, sort: Sort) -> &Kind {
-        match sort {
-            Sort::Entity(index) => &self.kinds[index],
+        match (sort, &self.settings) {
+            (Sort::Entity(index), _) => &self.kinds[index],
+            (Sort::Setting | Sort::Settings, Some(settings)) => settings,
             _ => &built_in::block(sort).kind,
         }
     }
 
     pub(crate) fn body(&self, sort: Sort) -> &Struct {
-        match sort {
-            Sort::Entity(index) => &self.structs[self.kinds[index].body],
+        match (sort, &self.settings) {
+            (Sort::Entity(index), _) => &self.structs[self.kinds[index].body],
+            (Sort::Setting | Sort::Settings, Some(settings)) => &self.structs[settings.body],
             _ => &built_in::block(sort).body,
         }
+    }
+
+    /// The struct of the settings, if the program has any.
+    pub(crate) fn settings_body(&self) -> Option<&Struct> {
+        self.settings.as_ref().map(|settings| &self.structs[settings.body])
     }
 
     /// The sorts whose blocks have an address: the registered ones, then the built-in ones.
@@ -77,14 +96,21 @@ impl Schema {
 
     /// The sort of the entity at an address, if its type is known.
     pub fn sort_of(&self, address: &Address) -> Option<Sort> {
-        self.find(&address.type_name, &address.subtype)
+        let is_settings = self.settings_address().as_ref() == Some(address);
+        self.find(&address.type_name, &address.subtype).or(is_settings.then_some(Sort::Settings))
+    }
+
+    /// The address of the settings, if the program has any.
+    pub fn settings_address(&self) -> Option<Address> {
+        let type_name = self.settings.as_ref()?.name.clone();
+        Some(Address { modules: [].into(), type_name, subtype: Default::default(), name: Name::default() })
     }
 
     /// Reads an address of a known type. Of several readings, the one with the fewest modules is taken.
     pub fn parse_address(&self, text: &str) -> Option<Address> {
         let steps = Address::steps(text)?;
         if steps[0].block != "module" || steps[0].key().is_some() {
-            return self.address_in(&[], &steps);
+            return self.address_in(&[], &steps).or_else(|| self.settings_address().filter(|_| text == SETTINGS));
         }
         (2..steps.len()).find_map(|start| self.address_in(&steps[1..start], &steps[start..]))
     }

@@ -66,6 +66,12 @@ pub(super) struct Common {
     /// Read variables from a file, which outranks the .vars files beside the configuration
     #[arg(long = "var-file", global = true, value_name = "FILE", help_heading = "Variables")]
     pub variable_files: Vec<PathBuf>,
+    /// Merge a file or a directory over the configuration; a later one wins
+    #[arg(long = "overlay", global = true, value_name = "PATH", help_heading = "Layers")]
+    pub overlays: Vec<PathBuf>,
+    /// Override a setting or an attribute, such as api.port=9000; it outranks the files and the environment
+    #[arg(long = "set", global = true, value_name = "PATH=TEXT", help_heading = "Layers")]
+    pub sets: Vec<String>,
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
@@ -106,6 +112,9 @@ pub(super) enum Tool {
         path: PathBuf,
         /// Only this entity, output or variable, such as app.web
         address: Option<String>,
+        /// List each value with where it was given
+        #[arg(long)]
+        origins: bool,
     },
     /// Evaluate one expression in a configuration's scope
     Eval {
@@ -127,7 +136,7 @@ pub(super) enum Tool {
     Docs,
     /// Print a commented block to start from
     New {
-        /// Such as app, or database.postgres
+        /// Such as app or database.postgres, or settings for a file of settings
         #[arg(value_name = "TYPE")]
         name: String,
     },

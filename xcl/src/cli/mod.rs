@@ -150,18 +150,21 @@ fn parse<T: FromArgMatches>(grammar: &mut Command, arguments: Vec<OsString>) -> 
 }
 
 impl Common {
-    /// Gives a loader the variables of the command line.
-    fn give(&self, loader: Loader, grammar: &mut Command) -> Result<Loader, Stop> {
-        self.variables.iter().try_fold(
-            self.variable_files.iter().fold(loader, Loader::variables_file),
-            |loader, setting| {
-                // The setting is not quoted: without a name, all of it may be a secret.
-                let (name, value) = setting
-                    .split_once('=')
-                    .ok_or_else(|| Stop::Usage(grammar.error(ErrorKind::InvalidValue, "--var takes NAME=VALUE")))?;
-                Ok(loader.variable_text(name, value))
-            },
-        )
+    /// Gives a loader the variables and the layers of the command line, which come after its own.
+    fn give(&self, mut loader: Loader, grammar: &mut Command) -> Result<Loader, Stop> {
+        // The argument is not quoted: without a name, all of it may be a secret.
+        let mut usage = |message: &str| Stop::Usage(grammar.error(ErrorKind::InvalidValue, message));
+        loader = self.variable_files.iter().fold(loader, Loader::variables_file);
+        loader = self.overlays.iter().fold(loader, Loader::overlay);
+        for variable in &self.variables {
+            let (name, value) = variable.split_once('=').ok_or_else(|| usage("--var takes NAME=VALUE"))?;
+            loader = loader.variable_text(name, value);
+        }
+        for set in &self.sets {
+            let (path, text) = set.split_once('=').ok_or_else(|| usage("--set takes PATH=TEXT"))?;
+            loader = loader.set_text(path, text);
+        }
+        Ok(loader)
     }
 }
 

@@ -1,10 +1,16 @@
 //! The commands that work from the schema alone.
 
 use serde_json::json;
+use xcl_core::render::reference;
+use xcl_core::run::Traced;
 
 use super::arguments::{GraphFormat, Tool};
 use super::terminal::{Outcome, Stop, print, print_json, print_line, print_text, warn};
 use crate::{Address, Loader, TextOptions, Value};
+
+/// The widths up to which the columns of `show --origins` are lined up.
+const WIDEST_PATH: usize = 48;
+const WIDEST_VALUE: usize = 24;
 
 /// Values as one JSON object by address.
 pub(super) struct ByAddress<'a>(pub Vec<(&'a Address, &'a Value)>);
@@ -29,15 +35,34 @@ pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
         Tool::Validate { path } => {
             preview(path).map_err(Stop::from).and_then(|_| print_line("The configuration is valid."))
         }
-        Tool::Show { path, address: Some(address) } if json => print_json(preview(path)?.value(&address)?),
-        Tool::Show { path, address: Some(address) } => print_text(&preview(path)?.entity_to_text(&address, shown)?),
-        Tool::Show { path, address: None } if json => print_json(&ByAddress(preview(path)?.values().collect())),
-        Tool::Show { path, address: None } => print_text(&preview(path)?.to_text(shown)?),
+        Tool::Show { path, address, origins: true } => origins(&preview(path)?.trace(address.as_deref())?, json),
+        Tool::Show { path, address: Some(address), .. } if json => print_json(preview(path)?.value(&address)?),
+        Tool::Show { path, address: Some(address), .. } => print_text(&preview(path)?.entity_to_text(&address, shown)?),
+        Tool::Show { path, address: None, .. } if json => print_json(&ByAddress(preview(path)?.values().collect())),
+        Tool::Show { path, address: None, .. } => print_text(&preview(path)?.to_text(shown)?),
         Tool::Eval { path, expression } if json => print_json(&preview(path)?.eval(&expression)?),
         Tool::Eval { path, expression } => print_text(&format!("{:#}\n", preview(path)?.eval(&expression)?)),
         Tool::Graph { path, format: GraphFormat::Dot } => print(&preview(path)?.graph().to_dot()),
         Tool::Graph { path, format: GraphFormat::Mermaid } => print(&preview(path)?.graph().to_mermaid()),
-        Tool::Docs => print(&loader.registry().docs()),
+        Tool::Docs => print(&reference(&loader.registry().schema, loader.env_prefix.as_deref())),
         Tool::New { name } => print(&loader.registry().template(&name)?),
     }
+}
+
+/// One line for each value, with where it was given in a comment.
+fn origins(values: &[Traced], json: bool) -> Outcome {
+    #[derive(serde::Serialize)]
+    struct Row<'a> {
+        path: &'a str,
+        value: &'a Value,
+        origin: String,
+    }
+    let rows = values.iter().map(|Traced { path, value, origin }| Row { path, value, origin: origin.to_string() });
+    if json {
+        return print_json(&rows.collect::<Vec<_>>());
+    }
+    let widest = values.iter().map(|traced| traced.path.chars().count()).max().unwrap_or(0).min(WIDEST_PATH);
+    let line =
+        |Row { path, value, origin }| format!("{path:widest$} = {:WIDEST_VALUE$} # {origin}\n", value.to_string());
+    print_text(&rows.map(line).collect::<String>())
 }

@@ -1,153 +1,43 @@
-//! What loading and validating give.
+//! What loading gives.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use xcl_core::diagnostic::{Problem, failure};
-use xcl_core::finding::{conclude_with, entries_for_rules, problem_of};
-use xcl_core::nearest;
+use xcl_core::finding::{entries_for_rules, problem_of};
+use xcl_core::host::Access;
 use xcl_core::program::Program;
-use xcl_core::render::{self, text};
-use xcl_core::run::{Entry, Evaluation};
-use xcl_core::schema::{Schema, Sort, Typed};
+use xcl_core::render;
+use xcl_core::resource::differences;
+use xcl_core::run::Evaluation;
+use xcl_core::schema::{Sort, Typed};
 
-use crate::{Address, Code, Diagnostic, Entity, Error, Finding, Graph, Ref, TextOptions, Value};
+use super::entries::{Basis, Entries};
+use crate::{
+    Address, Block, Code, Diagnostic, Difference, Entity, Error, Finding, Graph, Origin, Ref, TextOptions, Value,
+};
 
-/// Evaluated entities, outputs and variables, without their Rust types.
-struct Entries {
-    schema: Arc<Schema>,
-    list: Vec<Entry>,
-    origin: Origin,
-    warnings: Vec<Diagnostic>,
-    by_address: OnceLock<HashMap<String, usize>>,
-    graph: OnceLock<Graph>,
-}
-
-enum Origin {
-    Evaluation(Box<Evaluation>),
-    /// An evaluation that goes on, as rules see it.
-    Unfinished {
-        program: Arc<Program>,
-        graph: Graph,
-        /// The addresses of the entries that are left out, since they wait for a provider.
-        waiting: HashSet<String>,
-    },
-    /// With what makes their graph.
-    #[cfg_attr(not(feature = "apply"), expect(dead_code))]
-    State(MakeGraph),
-}
-
-type MakeGraph = Box<dyn Fn() -> Graph + Send + Sync>;
-
-impl Entries {
-    fn new(schema: Arc<Schema>, list: Vec<Entry>, origin: Origin, warnings: Vec<Diagnostic>) -> Entries {
-        Entries { schema, list, origin, warnings, by_address: OnceLock::new(), graph: OnceLock::new() }
-    }
-
-    fn evaluation(&self) -> Option<&Evaluation> {
-        if let Origin::Evaluation(evaluation) = &self.origin { Some(evaluation) } else { None }
-    }
-
-    fn program(&self) -> Option<&Program> {
-        match &self.origin {
-            Origin::Evaluation(evaluation) => Some(evaluation.program()),
-            Origin::Unfinished { program, .. } => Some(program),
-            Origin::State(_) => None,
-        }
-    }
-
-    /// Adds problems to the warnings. If one of them is an error, they all become the error.
-    fn add_problems(&mut self, problems: Vec<Problem>) -> Result<(), Error> {
-        if let Origin::Evaluation(evaluation) = &self.origin {
-            self.warnings = conclude_with(evaluation.program(), std::mem::take(&mut self.warnings), problems)?;
-        }
-        Ok(())
-    }
-
-    /// The place of each entry, by its address.
-    fn index(&self) -> &HashMap<String, usize> {
-        self.by_address.get_or_init(|| {
-            self.list.iter().enumerate().map(|(place, entry)| (entry.address.to_string(), place)).collect()
-        })
-    }
-
-    fn position(&self, address: &str) -> Result<usize, Error> {
-        let index = self.index();
-        index.get(address).copied().ok_or_else(|| {
-            if matches!(&self.origin, Origin::Unfinished { waiting, .. } if waiting.contains(address)) {
-                let message = format!("`{address}` has a value that is not known until a provider has run");
-                return Problem::new(Code::NotFound, message).into_error();
-            }
-            let mut owners = address.match_indices(['.', '[']).take(64).map(|(end, _)| &address[..end]);
-            let problem = Problem::new(
-                Code::NotFound,
-                match owners.find(|owner| index.contains_key(*owner)) {
-                    Some(owner) => format!("`{address}` is a part of `{owner}`, not an address"),
-                    None if self.program().is_none() => format!("there is no `{address}` in state"),
-                    None if index
-                        .keys()
-                        .any(|known| known.strip_prefix(address).is_some_and(|rest| rest.starts_with('.'))) =>
-                    {
-                        format!("`{address}` is only the start of an address")
-                    }
-                    None => format!("there is no `{address}`, or it is disabled"),
-                },
-            );
-            problem.suggest(nearest(address, index.keys().map(String::as_str))).into_error()
-        })
-    }
-
-    fn value(&self, address: &str) -> Result<&Value, Error> {
-        self.position(address).map(|place| &self.list[place].value)
-    }
-
-    fn values(&self, is_wanted: fn(Sort) -> bool) -> impl Iterator<Item = (&Address, &Value)> {
-        self.list.iter().filter(move |entry| is_wanted(entry.sort)).map(|entry| (&entry.address, &entry.value))
-    }
-
-    fn graph(&self) -> &Graph {
-        match &self.origin {
-            Origin::Evaluation(evaluation) => self.graph.get_or_init(|| render::graph_of(evaluation)),
-            Origin::Unfinished { graph, .. } => graph,
-            Origin::State(make) => self.graph.get_or_init(make),
-        }
-    }
-
-    fn text(&self, address: Option<&str>, options: TextOptions) -> Result<String, Error> {
-        let chosen: Vec<&Entry> = match address {
-            Some(address) => vec![&self.list[self.position(address)?]],
-            None => self
-                .list
-                .iter()
-                .filter(|entry| entry.sort != Sort::Variable || text::wants_variables(options))
-                .collect(),
-        };
-        text::entries(&self.schema, self.program(), chosen, options).map_err(Problem::into_error)
-    }
-
-    fn debug(&self, name: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{name} ")?;
-        f.debug_map()
-            .entries(self.values(|sort| sort != Sort::Variable).map(|(address, value)| (address.to_string(), value)))
-            .finish()
-    }
-}
-
-/// A loaded configuration: its entities as their Rust types, and its outputs. What is disabled is absent.
+/// A loaded configuration: its entities and settings as their Rust types, and its outputs. What is disabled is absent.
 pub struct Config {
     entries: Entries,
     /// By the place of each entry.
     typed: Vec<Option<Typed>>,
+    files: OnceLock<Vec<PathBuf>>,
 }
 
 impl Config {
+    fn new(entries: Entries, typed: Vec<Option<Typed>>) -> Config {
+        Config { entries, typed, files: OnceLock::new() }
+    }
+
     pub(crate) fn of(mut evaluation: Evaluation) -> Result<Config, Error> {
         let mut warnings = evaluation.conclude()?;
         let (schema, list) = (evaluation.program().schema().clone(), evaluation.entries());
         let typed = evaluation.typed(&list);
         warnings.extend(evaluation.conclude()?);
-        Ok(Config { entries: Entries::new(schema, list, Origin::Evaluation(Box::new(evaluation)), warnings), typed })
+        Ok(Config::new(Entries::new(schema, list, Basis::Evaluation(Box::new(evaluation)), warnings), typed))
     }
 
     /// What rules see of an evaluation in which providers have yet to run.
@@ -164,8 +54,8 @@ impl Config {
                 _ => _ = waiting.insert(entry.address.to_string()),
             }
         }
-        let origin = Origin::Unfinished { program, graph: render::graph_of(evaluation), waiting };
-        Config { entries: Entries::new(schema, list, origin, Vec::new()), typed }
+        let basis = Basis::Unfinished { program, graph: render::graph_of(evaluation), waiting };
+        Config::new(Entries::new(schema, list, basis, Vec::new()), typed)
     }
 
     /// Adds what a check finds to its warnings, or fails with it.
@@ -184,14 +74,32 @@ impl Config {
 
     /// The configuration of entries that come from state.
     #[cfg(feature = "apply")]
-    pub(crate) fn stored(schema: Arc<Schema>, list: Vec<Entry>, graph: MakeGraph) -> Result<Config, Error> {
-        let build = |entry: &Entry| {
+    pub(crate) fn stored(
+        schema: std::sync::Arc<xcl_core::schema::Schema>,
+        list: Vec<xcl_core::run::Entry>,
+        graph: super::entries::MakeGraph,
+    ) -> Result<Config, Error> {
+        let build = |entry: &xcl_core::run::Entry| {
             schema
                 .build(entry.sort, &entry.value)
                 .map_err(|error| crate::engine::outgrown(&entry.address, &error).into_error())
         };
         let typed = list.iter().map(build).collect::<Result<_, _>>()?;
-        Ok(Config { entries: Entries::new(schema, list, Origin::State(graph), Vec::new()), typed })
+        Ok(Config::new(Entries::new(schema, list, Basis::State(graph), Vec::new()), typed))
+    }
+
+    /// The settings, as the struct that [`Registry::settings`](crate::Registry::settings) was given.
+    pub fn settings<T: Block + 'static>(&self) -> Result<&T, Error> {
+        let refuse = |message: String| Problem::new(Code::NotFound, message).into_error();
+        let Some(place) = self.entries.settings() else {
+            return Err(refuse(match (self.entries.schema.settings_address(), self.entries.program()) {
+                (None, _) => "the registry has no settings; register them with `Registry::settings`".to_owned(),
+                (_, None) => "state does not hold the settings".to_owned(),
+                _ => "the settings have a value that is not known until a provider has run".to_owned(),
+            }));
+        };
+        let found = self.typed[place].as_ref().and_then(|typed| typed.downcast_ref());
+        found.ok_or_else(|| refuse(format!("the settings are not of the type {}", T::__XCL_STRUCT.name)))
     }
 
     /// The entity at an address, such as `"app.web"` or `"module.site.database.postgres.main"`.
@@ -237,6 +145,38 @@ impl Config {
         self.entries.value(address)
     }
 
+    /// Where the value at a path was given: a setting such as `"api.port"`, an attribute such as `"app.web.image"`, an
+    /// output or a variable. `None` if there is no such value.
+    pub fn origin(&self, path: &str) -> Option<Origin> {
+        self.entries.origin(path)
+    }
+
+    /// Every file and directory that was read or looked for, in order of path: those of modules, overlays and
+    /// functions such as `file` too.
+    pub fn files(&self) -> &[PathBuf] {
+        self.files.get_or_init(|| {
+            let accesses = self.entries.program().map(Program::accesses).unwrap_or_default().into_iter();
+            let mut paths: Vec<PathBuf> =
+                accesses.filter(|(_, access)| *access != Access::Resolved).map(|(path, _)| path).collect();
+            paths.dedup();
+            paths
+        })
+    }
+
+    /// How its entities, outputs and settings differ from those of an older configuration.
+    ///
+    /// What is removed comes first, readers before what they read, and then what is added or changed, dependencies
+    /// first. Where a thing is written makes no difference.
+    pub fn diff(&self, older: &Config) -> Vec<Difference> {
+        differences(&older.entries.side(), &self.entries.side())
+    }
+
+    /// Every value, those of variables too.
+    #[cfg(feature = "watch")]
+    pub(super) fn values(&self) -> impl Iterator<Item = (&Address, &Value)> {
+        self.entries.values(|_| true)
+    }
+
     /// The warnings, such as those for deprecated fields.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.entries.warnings
@@ -261,73 +201,5 @@ impl Config {
 impl fmt::Debug for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.entries.debug("Config", f)
-    }
-}
-
-/// A valid configuration before any provider has run. What one has yet to compute is `(known after apply)`, so it
-/// holds values and no Rust types.
-pub struct Preview {
-    entries: Entries,
-}
-
-impl Preview {
-    pub(crate) fn of(mut evaluation: Evaluation) -> Result<Preview, Error> {
-        let warnings = evaluation.conclude()?;
-        Ok(Preview {
-            entries: Entries::new(
-                evaluation.program().schema().clone(),
-                evaluation.entries(),
-                Origin::Evaluation(Box::new(evaluation)),
-                warnings,
-            ),
-        })
-    }
-
-    /// Adds what a check finds to its warnings, or fails with it.
-    pub(crate) fn checked(mut self, check: impl FnOnce(&Evaluation) -> Vec<Problem>) -> Result<Preview, Error> {
-        let problems = self.entries.evaluation().map(check).unwrap_or_default();
-        self.entries.add_problems(problems)?;
-        Ok(self)
-    }
-
-    /// Every entity and output: dependencies first, then as written.
-    pub fn values(&self) -> impl Iterator<Item = (&Address, &Value)> {
-        self.entries.values(|sort| sort != Sort::Variable)
-    }
-
-    /// What a reference to an address reads: an output's or a variable's value, or an entity as an object.
-    pub fn value(&self, address: &str) -> Result<&Value, Error> {
-        self.entries.value(address)
-    }
-
-    /// Evaluates an expression as if it stood in the root of the configuration.
-    pub fn eval(&self, expression: &str) -> Result<Value, Error> {
-        self.entries.evaluation().map_or(Ok(Value::default()), |evaluation| evaluation.expression(expression))
-    }
-
-    /// The warnings, such as those for deprecated fields.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.entries.warnings
-    }
-
-    /// What refers to what.
-    pub fn graph(&self) -> &Graph {
-        self.entries.graph()
-    }
-
-    /// Every entity and output as configuration text.
-    pub fn to_text(&self, options: TextOptions) -> Result<String, Error> {
-        self.entries.text(None, options)
-    }
-
-    /// The entity, output or variable at an address as configuration text.
-    pub fn entity_to_text(&self, address: &str, options: TextOptions) -> Result<String, Error> {
-        self.entries.text(Some(address), options)
-    }
-}
-
-impl fmt::Debug for Preview {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.entries.debug("Preview", f)
     }
 }

@@ -6,27 +6,40 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use xcl_core::diagnostic::Problem;
 use xcl_core::host::Host;
-use xcl_core::program::{Input, Inputs, Program};
+use xcl_core::program::{Input, Inputs, Overlay, Prefixed, Program};
 use xcl_core::run::{Evaluation, Purpose, single_file};
 
 use super::disk;
 use crate::{Block, Config, Diagnostic, Error, FileSystem, Limits, Preview, Registry, Value};
 
 /// Reads configurations for a [`Registry`]. By default it uses the disk and the process's environment.
+///
+/// Layers are merged over a configuration before it is evaluated, and a later one wins: each
+/// [`overlay`](Self::overlay) in order, the environment under the [`env_prefix`](Self::env_prefix), and then each
+/// [`set`](Self::set).
 #[derive(Clone)]
 #[must_use]
 pub struct Loader {
     pub(crate) registry: Registry,
     pub(crate) host: Host,
     inputs: Inputs,
+    pub(crate) env_prefix: Option<String>,
+    /// What stands in for the process's environment.
+    environment: Option<Arc<HashMap<String, OsString>>>,
+}
+
+/// A loader with an empty registry, as [`load_as`](Loader::load_as) needs no more.
+impl Default for Loader {
+    fn default() -> Self {
+        Loader::new(Registry::new())
+    }
 }
 
 impl Loader {
     /// A loader for these types and functions.
     pub fn new(registry: Registry) -> Self {
-        Loader { registry, host: disk::host(), inputs: Inputs::default() }
+        Loader { registry, host: disk::host(), inputs: Inputs::default(), env_prefix: None, environment: None }
     }
 
     /// Gives a variable a value, which outranks every other source. The variable must be declared.
@@ -49,6 +62,43 @@ impl Loader {
         self
     }
 
+    /// Merges a file, or the files of a directory, over the configuration and the overlays before it.
+    ///
+    /// An overlay is written like the configuration. Its blocks merge into those with the same address, its attributes
+    /// replace earlier ones, and null takes one away. It is an error if nothing is at the path.
+    pub fn overlay(mut self, path: impl Into<PathBuf>) -> Self {
+        self.inputs.overlays.push(Overlay { path: path.into(), is_required: true });
+        self
+    }
+
+    /// Like [`overlay`](Self::overlay), for a path at which there may be nothing.
+    pub fn overlay_if_present(mut self, path: impl Into<PathBuf>) -> Self {
+        self.inputs.overlays.push(Overlay { path: path.into(), is_required: false });
+        self
+    }
+
+    /// Lets the environment override any attribute: with the prefix `APP`, `APP_API_PORT` sets `api.port`.
+    ///
+    /// The text is read by the field's type. A name under the prefix that fits nothing is a warning.
+    pub fn env_prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.env_prefix = Some(prefix.into());
+        self
+    }
+
+    /// Overrides a setting, `"api.port"`, or an attribute of one of the root's blocks, `"app.web.replicas"`.
+    ///
+    /// A path that fits nothing is an error when the configuration is loaded.
+    pub fn set(mut self, path: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.inputs.sets.push((path.into(), Input::Value(value.into())));
+        self
+    }
+
+    /// Like [`set`](Self::set), with text that is read by the field's type, as the environment's is.
+    pub fn set_text(mut self, path: impl Into<String>, text: impl Into<String>) -> Self {
+        self.inputs.sets.push((path.into(), Input::Text(text.into())));
+        self
+    }
+
     /// Reads every file through this, in place of the disk: the configuration, its modules, and what `file` and
     /// `template_file` ask for.
     pub fn file_system(mut self, files: impl FileSystem + 'static) -> Self {
@@ -56,13 +106,16 @@ impl Loader {
         self
     }
 
-    /// Uses only these variables in place of the process's environment, for `env`, `home` and `XCL_VAR_` names.
+    /// Uses only these variables in place of the process's environment, for `env`, `home`, `XCL_VAR_` names and those
+    /// under the prefix.
     pub fn environment<K: Into<String>, V: Into<OsString>>(
         mut self,
         variables: impl IntoIterator<Item = (K, V)>,
     ) -> Self {
         let variables: HashMap<String, OsString> =
             variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let variables = Arc::new(variables);
+        self.environment = Some(variables.clone());
         self.host.environment = Arc::new(move |name| variables.get(name).cloned());
         self
     }
@@ -82,7 +135,11 @@ impl Loader {
     ///
     /// No provider is called, so a computed field reads as null.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Config, Error> {
-        let config = Config::of(Evaluation::complete(self.program(path.as_ref()), Purpose::Load))?;
+        self.load_program(self.program(path.as_ref()))
+    }
+
+    pub(super) fn load_program(&self, program: Arc<Program>) -> Result<Config, Error> {
+        let config = Config::of(Evaluation::complete(program, Purpose::Load))?;
         config.checked(|config| self.registry.findings(config))
     }
 
@@ -92,24 +149,39 @@ impl Loader {
         preview.checked(|evaluation| self.registry.run_rules(evaluation))
     }
 
-    /// Reads one file as one [`Block`], as [`from_path`](crate::from_path) does, with `env`, `file` and the
-    /// registry's functions.
+    /// Reads one file as one [`Block`], as [`from_path`](crate::from_path) does, with variables, locals, this loader's
+    /// layers, `env`, `file` and the registry's functions. One setting reads another as `settings.name`.
+    ///
+    /// The struct's fields win over built-in blocks and registered types. Values for variables count only if the file
+    /// declares one. Warnings are dropped: [`load_as_with_warnings`](Self::load_as_with_warnings) gives them.
     pub fn load_as<T: Block>(&self, path: impl AsRef<Path>) -> Result<T, Error> {
         self.load_as_with_warnings(path).map(|(block, _)| block)
     }
 
     /// Like [`load_as`](Self::load_as), with the warnings, such as those for deprecated fields.
     pub fn load_as_with_warnings<T: Block>(&self, path: impl AsRef<Path>) -> Result<(T, Vec<Diagnostic>), Error> {
-        let source = self.host.open(path.as_ref(), 0).map_err(Problem::into_error)?;
-        single_file::read(source, (*self.registry.schema).clone(), Some(&self.host))
+        single_file::load((*self.registry.schema).clone(), self.host.clone(), path.as_ref(), &self.inputs())
     }
 
     pub(crate) fn program(&self, path: &Path) -> Arc<Program> {
-        Arc::new(Program::new(self.registry.schema.clone(), self.host.clone(), path, &self.inputs))
+        Arc::new(Program::new(self.registry.schema.clone(), self.host.clone(), path, &self.inputs()))
+    }
+
+    /// The inputs, with the environment as it is now.
+    pub(crate) fn inputs(&self) -> Inputs {
+        let environment = match (&self.env_prefix, &self.environment) {
+            (None, _) => Prefixed::default(),
+            (Some(prefix), Some(own)) => Prefixed::new(prefix, (**own).clone().into_iter()),
+            (Some(prefix), None) => {
+                let named = |(name, value): (OsString, OsString)| (name.to_string_lossy().into_owned(), value);
+                Prefixed::new(prefix, std::env::vars_os().map(named))
+            }
+        };
+        Inputs { environment, ..self.inputs.clone() }
     }
 }
 
-/// Leaves out the variables, which may be secrets.
+/// Leaves out the variables and what is set, which may be secrets.
 impl fmt::Debug for Loader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Loader")

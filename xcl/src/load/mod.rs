@@ -5,6 +5,10 @@ pub(crate) mod adapters;
 pub(crate) mod config;
 pub(crate) mod disk;
 pub(crate) mod document;
+mod entries;
 pub(crate) mod loader;
+pub(crate) mod preview;
 pub(crate) mod registry;
 pub(crate) mod single_file;
+#[cfg(feature = "watch")]
+pub(crate) mod watch;

@@ -9,7 +9,7 @@ use xcl_core::render::{self, text};
 use xcl_core::run::Evaluation;
 use xcl_core::schema::Schema;
 
-use crate::{Address, Code, Config, Entity, Error, Finding, Function, TextOptions};
+use crate::{Address, Block, Code, Config, Entity, Error, Finding, Function, TextOptions};
 
 type Rule = dyn Fn(&Config) -> Vec<Finding> + Send + Sync;
 
@@ -37,6 +37,14 @@ impl Registry {
     /// default does not fit its field.
     pub fn register<T: Entity>(&mut self, name: &str) -> Result<(), Error> {
         Arc::make_mut(&mut self.schema).register::<T>(name, false).map(drop).map_err(Problem::into_error)
+    }
+
+    /// Registers the program's settings: the attributes and blocks that stand beside the entities in the root's files.
+    ///
+    /// Configuration reads them as `settings.api.port`, and the program with [`Config::settings`]. A block whose
+    /// keyword is also a type's is an entity. It fails if settings are registered already.
+    pub fn settings<T: Block + Send + Sync + 'static>(&mut self) -> Result<(), Error> {
+        Arc::make_mut(&mut self.schema).register_settings::<T>().map_err(Problem::into_error)
     }
 
     /// Registers a provider's entity type, as [`register`](Self::register) does, and the provider for it.
@@ -102,12 +110,13 @@ impl Registry {
             .map_err(Problem::into_error)
     }
 
-    /// A Markdown reference of every type and function, from their doc comments.
+    /// A Markdown reference of the settings and of every type and function, from their doc comments.
     pub fn docs(&self) -> String {
-        render::reference(&self.schema)
+        render::reference(&self.schema, None)
     }
 
-    /// A commented block of a type to start from, which validates as it stands.
+    /// A commented block of a type to start from, which validates as it stands. `"settings"` gives a file of
+    /// settings.
     pub fn template(&self, name: &str) -> Result<String, Error> {
         render::template(&self.schema, name).map_err(Problem::into_error)
     }

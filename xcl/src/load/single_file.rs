@@ -5,7 +5,6 @@ use std::path::Path;
 use xcl_core::diagnostic::Problem;
 use xcl_core::render::text;
 use xcl_core::run::single_file;
-use xcl_core::schema::Schema;
 
 use super::disk;
 use crate::{Block, Error, TextOptions};
@@ -28,12 +27,12 @@ use crate::{Block, Error, TextOptions};
 /// # Ok::<(), xcl::Error>(())
 /// ```
 pub fn from_str<T: Block>(text: &str) -> Result<T, Error> {
-    Ok(single_file::read(disk::host().inline(text).map_err(Problem::into_error)?, Schema::default(), None)?.0)
+    single_file::read(disk::host().inline(text).map_err(Problem::into_error)?)
 }
 
 /// Reads a file as [`from_str`] reads a text.
 pub fn from_path<T: Block>(path: impl AsRef<Path>) -> Result<T, Error> {
-    Ok(single_file::read(disk::host().open(path.as_ref(), 0).map_err(Problem::into_error)?, Schema::default(), None)?.0)
+    single_file::read(disk::host().open(path.as_ref(), 0).map_err(Problem::into_error)?)
 }
 
 /// A [`Block`] as the text that [`from_str`] reads. Secrets are written as `(sensitive)`.

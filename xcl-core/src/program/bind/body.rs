@@ -28,8 +28,13 @@ struct Seen<'b> {
 impl Checker<'_> {
     /// `depth` is 0 for the body of a top-level block.
     pub(super) fn body(&mut self, schema: &Struct, body: &Body, depth: usize) {
+        self.items(schema, body, depth, |_| true);
+    }
+
+    /// Checks those items of a body that `is_checked` picks.
+    pub(super) fn items(&mut self, schema: &Struct, body: &Body, depth: usize, is_checked: impl Fn(&Item) -> bool) {
         let mut seen = Seen::default();
-        for item in &body.items {
+        for item in body.items.iter().filter(|item| is_checked(item)) {
             let outer = self.path.len();
             self.path.push(Segment::Field(item.name.clone()));
             let binding = match schema.field(&item.name) {
@@ -210,6 +215,7 @@ pub(crate) fn duplicate(source: &Arc<Source>, item: &Item, field: &Field, name: 
         (Some(_), None) => Mistake::SecondBlock.problem(&item.name),
         (Some(_), Some(name)) => {
             let error = Mistake::SameName(name).error(&item.name);
+            let (source, first) = source.written(first);
             let (line, from) = source.position(first.start);
             let place = format!("{}:{line},{from}-{}", source.name(), source.position(first.end).1);
             Problem::new(error.0.code, format!("{} at {place}", error.message()))

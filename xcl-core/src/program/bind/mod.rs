@@ -5,6 +5,7 @@ pub(crate) mod body;
 mod exposure;
 mod module;
 mod references;
+mod settings;
 mod words;
 
 use std::sync::Arc;
@@ -102,6 +103,8 @@ impl<'a> Checker<'a> {
         match (sort, site.item.attribute()) {
             (_, Some(local)) => self.attribute(local, false),
             (Sort::Validation, _) => self.validations(site),
+            (Sort::Setting, _) => self.setting(site),
+            (Sort::Settings, _) => self.settings(site),
             _ => self.body(self.schema.body(sort), site.body, 0),
         }
         if let Some(ty) = site.body.attribute("type").filter(|_| sort == Sort::Variable) {

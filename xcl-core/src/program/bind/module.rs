@@ -54,9 +54,8 @@ fn check_file(module: &Module, file: usize, resolver: Resolver<'_>, path: &Arc<[
     let mut problems = Vec::new();
     for site in (first_of(file)..first_of(file + 1)).filter_map(|declaration| module.site(declaration)) {
         findings.push(checker.declaration(site));
-        problems.extend(
-            checker.problems.drain(..).map(|problem| problem.entity(site.declaration.address(resolver.schema, path))),
-        );
+        let address = || site.declaration.address(resolver.schema, path);
+        problems.extend(checker.problems.drain(..).map(|problem| site.declaration.claim(problem, address)));
     }
     Checked { bindings: checker.finish().0, findings, problems }
 }

@@ -71,7 +71,7 @@ struct Writer<'a> {
     path: Vec<Segment>,
 }
 
-/// Entities, outputs and variables as text. Instances and those inside modules have their address in a comment.
+/// The settings, and then entities, outputs and variables as text. Instances and those inside modules have their address in a comment.
 pub fn entries<'e>(
     schema: &Schema,
     program: Option<&Program>,
@@ -84,6 +84,8 @@ pub fn entries<'e>(
         let mut writer = Writer { schema, options, module: entry.address.module_path().into(), path: Vec::new() };
         writer.entry(entry, original).map_err(|problem| problem.entity(&entry.address))
     };
+    let mut entries: Vec<&Entry> = entries.into_iter().collect();
+    entries.sort_by_key(|entry| entry.sort != Sort::Settings);
     Ok(layout(&entries.into_iter().map(write).collect::<Result<Vec<_>, _>>()?.join("\n")))
 }
 
@@ -153,6 +155,9 @@ impl Writer<'_> {
 
     fn entry(&mut self, entry: &Entry, written: Written<'_>) -> Result<String, Problem> {
         let Entry { address, sort, value, .. } = entry;
+        if *sort == Sort::Settings {
+            return self.body(self.schema.body(*sort), value, written, String::new(), 0);
+        }
         let mut waits = match sort {
             Sort::Entity(_) if !value.field("depends_on").parts().is_empty() => {
                 format!("depends_on = {:#}\n", value.field("depends_on"))

@@ -1,0 +1,97 @@
+//! What the application gives a configuration beside its path.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::base::text::Str;
+use crate::convert::fit::is_opaque;
+use crate::expr::Budget;
+use crate::value::Value;
+use crate::value::error::ValueError;
+
+/// The values of a configuration's variables, and the layers over it. In each list, a later entry outranks an earlier.
+#[derive(Clone, Default)]
+pub struct Inputs {
+    /// Files of variables.
+    pub files: Vec<PathBuf>,
+    /// The values of variables by name, which outrank all files.
+    pub values: Vec<(String, Input)>,
+    /// The first of the layers.
+    pub overlays: Vec<Overlay>,
+    /// The layer after the overlays.
+    pub environment: Prefixed,
+    /// Values by their paths, the last of the layers.
+    pub sets: Vec<(String, Input)>,
+}
+
+/// A value from the application.
+#[derive(Clone)]
+pub enum Input {
+    /// It keeps its type.
+    Value(Value),
+    /// It is read as text from the environment is.
+    Text(String),
+}
+
+impl Input {
+    /// Checks that it is within the limits, and a value of the language.
+    pub(crate) fn admit(&self, budget: &Budget) -> Result<(), ValueError> {
+        match self {
+            Input::Text(text) => budget.room(text.len() as u64),
+            Input::Value(value) => {
+                budget.admit(value)?;
+                if is_opaque(value) || !value.is_known() {
+                    return Err(ValueError::invalid("it is NaN, or another value that the language cannot express"));
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// A file or a directory that is merged over the configuration.
+#[derive(Clone)]
+pub struct Overlay {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Whether it is an error if nothing is there.
+    pub is_required: bool,
+}
+
+/// The part of the environment that is under a prefix.
+#[derive(Clone, Default)]
+pub struct Prefixed {
+    /// In capitals and with its last `_`, unless it is empty.
+    pub(super) prefix: String,
+    /// Sorted by name.
+    pub(super) variables: Vec<(String, OsString)>,
+}
+
+impl Prefixed {
+    /// Picks the names under a prefix from a whole environment. Those that xcl itself reads are left out.
+    pub fn new(prefix: &str, environment: impl Iterator<Item = (String, OsString)>) -> Prefixed {
+        let prefix = Prefixed::spell(prefix);
+        let is_own = |name: &str| name.starts_with("XCL_VAR_") || name.starts_with("XCL_STATE");
+        let mut variables: Vec<_> =
+            environment.filter(|(name, _)| name.starts_with(&prefix) && !is_own(name)).collect();
+        variables.sort();
+        Prefixed { prefix, variables }
+    }
+
+    /// How the names under a prefix start.
+    pub fn spell(prefix: &str) -> String {
+        let prefix = prefix.trim_end_matches('_');
+        if prefix.is_empty() { String::new() } else { format!("{}_", in_capitals(prefix)) }
+    }
+
+    /// A name without the prefix, which may end in `__` too.
+    pub(super) fn path<'n>(&self, name: &'n str) -> &'n str {
+        let path = &name[self.prefix.len()..];
+        path.strip_prefix('_').filter(|_| !self.prefix.is_empty()).unwrap_or(path)
+    }
+}
+
+/// A word of a path as it stands in the environment.
+pub(crate) fn in_capitals(word: &str) -> Str {
+    word.to_uppercase().replace(['-', '.'], "_").into()
+}
