@@ -1,13 +1,13 @@
 //! Loading: beside hcl-rs, TOML and the reference; its growth; and its memory.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 use xcl::Loader;
 use xcl_tests::types::{App, Postgres, registry};
-use xcl_tests::workload;
+use xcl_tests::workload::{self, tables};
 
 use crate::{best, in_turns};
 
@@ -101,6 +101,10 @@ pub fn compare() {
             ours / toml,
             toml * 1e3
         );
+        let single = root.path().join("single.xcl");
+        std::fs::write(&single, texts(&directory).collect::<String>()).unwrap();
+        let [in_one, in_many] = in_turns(5, [&|| best(3, || loader.load(&single).unwrap()), &|| best(3, load)]);
+        println!("  mixed {count} in one file: {:.1} ms; {:.2} x as long as in many", in_one * 1e3, in_one / in_many);
         if let Some(python) = std::env::var_os("XCL_REFERENCE_PYTHON").filter(|_| count == 1000) {
             let reference = printed(Command::new(python).arg("benches/reference.py").arg(&directory));
             println!("  mixed {count}: the reference takes {reference:.2} s, {:.0} x as long", reference / ours);
@@ -134,24 +138,45 @@ pub fn alone(mode: &str, directory: &Path) {
     println!("{}", status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap());
 }
 
-fn measured(mode: &str, shape: &str, count: usize) -> (f64, usize) {
+fn measured_alone(mode: &str, directory: &Path) -> f64 {
+    printed(Command::new(std::env::current_exe().unwrap()).arg(format!("alone-{mode}")).arg(directory))
+}
+
+/// The time to load what `write` writes under a directory of its own.
+fn load_time(write: impl Fn(&Path) -> PathBuf) -> f64 {
     let root = tempfile::tempdir().unwrap();
-    let directory = workload::write(shape, count, root.path());
-    (
-        printed(Command::new(std::env::current_exe().unwrap()).arg(format!("alone-{mode}")).arg(&directory)),
-        texts(&directory).map(|text| text.len()).sum(),
-    )
+    measured_alone("time", &write(root.path()))
 }
 
 pub fn growth() {
+    let time = |shape, count| load_time(|root| workload::write(shape, count, root));
     for shape in workload::SHAPES {
-        let [small, large] = in_turns(3, [&|| measured("time", shape, 5000).0, &|| measured("time", shape, 50_000).0]);
+        let [small, large] = in_turns(3, [&|| time(shape, 5000), &|| time(shape, 50_000)]);
         println!("  {shape}: 5,000 in {:.0} ms, 50,000 in {:.0} ms; {:.1} x", small * 1e3, large * 1e3, large / small);
+    }
+    let [repeated, written] = in_turns(3, [&|| time("instances", 50_000), &|| time("flat", 50_000)]);
+    println!("  50,000 instances take {:.2} x as long as the same written out", repeated / written);
+}
+
+pub fn tables() {
+    for asked in tables::USES {
+        let time = |count| load_time(|root| tables::write(asked, count, root));
+        let [small, large] = in_turns(2, [&|| time(1000), &|| time(10_000)]);
+        println!(
+            "  {}: 1,000 in {:.1} ms, 10,000 in {:.0} ms; {:.1} x",
+            asked.name,
+            small * 1e3,
+            large * 1e3,
+            large / small
+        );
     }
 }
 
 pub fn memory() {
-    let (kibibytes, source) = measured("memory", "mixed", 100_000);
+    let root = tempfile::tempdir().unwrap();
+    let directory = workload::write("mixed", 100_000, root.path());
+    let (kibibytes, source) =
+        (measured_alone("memory", &directory), texts(&directory).map(|text| text.len()).sum::<usize>());
     println!(
         "  mixed 100,000: {:.0} MB at its peak, for {:.0} MB of source; {:.1} x",
         kibibytes * 1024e-6,

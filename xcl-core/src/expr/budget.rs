@@ -1,6 +1,12 @@
 //! Bounds the work of one evaluation, and the size of what it builds.
 
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use super::memo::{Key, Memo, Operation, Outcome};
 use crate::base::limits::{self, Limits};
+use crate::base::text::Str;
 use crate::value::error::too_deep;
 use crate::value::error::{ValueError, too_many_digits};
 use crate::value::{Repr, Value};
@@ -11,14 +17,29 @@ pub(crate) const STEP: u64 = 64;
 const READING: u64 = 16;
 /// What each entity, or each attribute of a single file, adds to the budget.
 const ALLOWANCE: u64 = 2048;
+/// A result that cost less than this is worked out again, and not kept.
+const WORTH_KEEPING: u64 = 16 * STEP;
+/// The kept results that nobody asks for again may together be this many times the limit for a value.
+const UNUSED_RESULTS: u64 = 2;
+
+/// What one evaluation has worked out, and may need again.
+#[derive(Default)]
+pub(crate) struct Cache {
+    results: Memo,
+    /// The text of each file that a function has read.
+    pub files: HashMap<PathBuf, Str>,
+    #[cfg(feature = "functions")]
+    pub patterns: crate::expr::functions::Patterns,
+    #[cfg(feature = "functions")]
+    pub templates: crate::expr::functions::Templates,
+}
 
 pub(crate) struct Budget {
     pub limits: Limits,
     left: u64,
     /// Once this is set, nothing more is evaluated.
     pub exhausted: bool,
-    #[cfg(feature = "functions")]
-    pub patterns: crate::expr::functions::Patterns,
+    pub cache: Cache,
 }
 
 impl Budget {
@@ -27,8 +48,7 @@ impl Budget {
             limits: limits.clone(),
             left: limits.evaluation.saturating_add(ALLOWANCE * entities as u64),
             exhausted: false,
-            #[cfg(feature = "functions")]
-            patterns: Default::default(),
+            cache: Cache::default(),
         }
     }
 
@@ -48,6 +68,57 @@ impl Budget {
         }
         self.left -= units;
         Ok(())
+    }
+
+    /// The result of an operation: the one that is kept, or else that of `compute`, which pays for its own work.
+    pub fn remember(
+        &mut self,
+        operation: Operation,
+        inputs: &[Value],
+        compute: impl FnOnce(&mut Budget) -> Outcome,
+    ) -> Outcome {
+        if let Some(outcome) = self.recall(operation, inputs) {
+            return outcome;
+        }
+        let before = self.left;
+        let outcome = compute(self);
+        self.keep(operation, inputs, &outcome, before - self.left)?;
+        outcome
+    }
+
+    /// The result of an operation, if it is kept.
+    pub fn recall(&mut self, operation: Operation, inputs: &[Value]) -> Option<Outcome> {
+        self.cache.results.get(operation, inputs)
+    }
+
+    /// Keeps a result if what it cost makes that worthwhile, and pays for keeping it.
+    pub fn keep(
+        &mut self,
+        operation: Operation,
+        inputs: &[Value],
+        outcome: &Outcome,
+        cost: u64,
+    ) -> Result<(), ValueError> {
+        if cost >= WORTH_KEEPING
+            && !self.exhausted
+            && let Some(key) = Key::of(inputs)
+        {
+            self.spend(key.size())?;
+            let size = key.size() + outcome.as_ref().map_or(0, |result| result.summary().size.min(cost));
+            let room = self.limits.value_size.saturating_mul(UNUSED_RESULTS);
+            self.cache.results.add(operation, key, outcome.clone(), size, room);
+        }
+        Ok(())
+    }
+
+    /// A value with every secret in it made plain.
+    pub fn reveal(&mut self, value: &Value) -> Outcome {
+        if !value.unmarked().is_sensitive() {
+            return Ok(value.unmarked().clone());
+        }
+        self.remember(Operation::Reveal, std::slice::from_ref(value), |budget| {
+            budget.spend(value.summary().size).map(|()| value.reveal())
+        })
     }
 
     /// Pays for going through a whole value.

@@ -1,10 +1,11 @@
 //! Function calls: counts the arguments, and carries unknown and sensitive marks around the function.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::functions::{self, Arguments, BuiltIn, Implementation};
-use super::{Evaluator, Reach};
-use crate::base::source::Span;
+use super::{Budget, Evaluator, Operation, Reach};
+use crate::base::source::{Source, Span};
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::convert::fit::{Fitter, is_opaque};
@@ -47,6 +48,57 @@ fn fresh_bytes(value: &Value) -> u64 {
     }
 }
 
+/// The arguments of a call, with the elements of the last in its place if `...` follows it.
+fn spread<'v>(call: &Call, values: &'v [Value], budget: &mut Budget) -> Result<Cow<'v, [Value]>, ValueError> {
+    let Some((list, others)) = values.split_last().filter(|_| call.spread) else { return Ok(values.into()) };
+    let elements = list.unmarked().parts();
+    budget.spend(VALUE_BYTES * elements.len() as u64)?;
+    Ok([others, elements].concat().into())
+}
+
+/// Runs a built-in function on its arguments without their marks, and pays for it.
+fn run(
+    function: &BuiltIn,
+    values: &[Value],
+    budget: &mut Budget,
+    reach: Reach<'_>,
+    source: &Source,
+) -> Result<Value, ValueError> {
+    let is_known = values.iter().all(Value::is_known);
+    let (run, reads_whole) = match (function.implementation, reach) {
+        (Implementation::Mark(_), _) => return budget.reveal(&values[0]),
+        (Implementation::Shape(run), _) if !values.iter().any(Value::is_unknown) => (run, false),
+        (Implementation::Outside(_), Reach::Nothing) => {
+            return Err(failed("it reads from outside, which is not allowed here".to_owned())
+                .note("the program can allow it by loading with `Loader::load_as`"));
+        }
+        (Implementation::Whole(run), _) if is_known => (run, true),
+        (Implementation::Selective(run) | Implementation::Outside(run), _) if is_known => (run, false),
+        (Implementation::Absent, _) => {
+            return Err(failed("this program is built without xcl's `functions` feature".to_owned()));
+        }
+        _ => return Ok(Value::UNKNOWN),
+    };
+    let size = values.iter().fold(0, |size, value| value.summary().size.saturating_add(size));
+    budget.room(size / ARGUMENTS)?;
+    let mut values = Cow::Borrowed(values);
+    if values.iter().any(Value::is_sensitive) {
+        values = values.iter().map(|value| budget.reveal(value)).collect::<Result<_, _>>()?;
+    }
+    if reads_whole {
+        values.iter().try_for_each(|value| budget.read(value))?;
+    }
+    let host = if let Reach::World(host) = reach { Some(host) } else { None };
+    let result = match run(&mut Arguments { values: &values, budget, host, source }) {
+        // What it stumbled on may be a part that is not known yet.
+        Err(error) if !is_known && !error.is_limit() => return Ok(Value::UNKNOWN),
+        other => other?,
+    };
+    budget.admit(&result)?;
+    budget.spend(if reads_whole { result.summary().size } else { fresh_bytes(&result) })?;
+    Ok(result)
+}
+
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, span: Span, call: &Call) -> Value {
         let schema = self.schema;
@@ -54,7 +106,10 @@ impl Evaluator<'_> {
         let is_certain = || {
             built_in.is_some_and(|function| {
                 function.is_reserved()
-                    && matches!(function.implementation, Implementation::Whole(_) | Implementation::Shape(_))
+                    && matches!(
+                        function.implementation,
+                        Implementation::Whole(_) | Implementation::Selective(_) | Implementation::Shape(_)
+                    )
             })
         };
         match (own, built_in) {
@@ -79,17 +134,15 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The arguments with the last one spread, and whether any is sensitive. `None` if their number is unknown.
+    /// The arguments as they are written, and whether any is sensitive. `None` if their number is unknown.
     fn arguments(&mut self, call: &Call) -> (Option<Vec<Value>>, bool) {
-        let mut values: Vec<Value> = call.arguments.iter().map(|argument| self.evaluate(argument)).collect();
+        let values: Vec<Value> = call.arguments.iter().map(|argument| self.evaluate(argument)).collect();
         let secret = values.iter().any(Value::is_sensitive);
-        if let Some((list, written)) = values.pop_if(|_| call.spread).zip(call.arguments.last()) {
-            let spread = self.convert(written.span, &list, &mut false, |list| {
-                list.to_list().map(<[Value]>::to_vec).map_err(|error| error.prefixed("`...` "))
-            });
-            let Some(spread) = spread else { return (None, secret) };
-            self.charge(written.span, |budget| budget.spend(VALUE_BYTES * spread.len() as u64));
-            values.extend(spread);
+        if let Some((list, written)) = values.last().filter(|_| call.spread).zip(call.arguments.last()) {
+            let is_list = |list: &Value| list.to_list().map(drop).map_err(|error| error.prefixed("`...` "));
+            if self.convert(written.span, list, &mut false, is_list).is_none() {
+                return (None, secret);
+            }
         }
         (Some(values), secret)
     }
@@ -110,47 +163,23 @@ impl Evaluator<'_> {
         let (values, secret) = self.arguments(call);
         self.secret = outer;
         let Some(values) = values.filter(|_| !self.budget.exhausted) else { return Value::UNKNOWN.marked_if(secret) };
-        let counted = check_count(function.name, function.arity(), values.len())
-            .map_err(|error| error.note(format!("usage: {function}")));
-        if let (Ok(()), Implementation::Mark(mark)) = (&counted, function.implementation) {
-            let paid = self.charge(span, |budget| budget.spend(if secret { values[0].summary().size } else { 0 }));
-            return paid.map_or(Value::UNKNOWN, |()| values[0].reveal()).marked_if(mark);
-        }
-        let result = counted.and_then(|()| self.run(function, values, secret).map_err(|error| function.explain(error)));
-        self.settle(span, call, result, secret)
-    }
-
-    fn run(&mut self, function: &BuiltIn, mut values: Vec<Value>, secret: bool) -> Result<Value, ValueError> {
-        let is_known = values.iter().all(Value::is_known);
-        let (run, reads_whole) = match (function.implementation, self.reach) {
-            (Implementation::Shape(run), _) if !values.iter().any(Value::is_unknown) => (run, false),
-            (Implementation::Outside(_), Reach::Nothing) => {
-                return Err(failed("it reads from outside, which is not allowed here".to_owned())
-                    .note("the program can allow it by loading with `Loader::load_as`"));
-            }
-            (Implementation::Whole(run) | Implementation::Outside(run), _) if is_known => (run, true),
-            (Implementation::Absent, _) => {
-                return Err(failed("this program is built without xcl's `functions` feature".to_owned()));
-            }
-            _ => return Ok(Value::UNKNOWN),
+        let (reach, source) = (self.reach, self.source.written(span).0);
+        let compute = |budget: &mut Budget| {
+            let values = spread(call, &values, budget)?;
+            check_count(function.name, function.arity(), values.len())
+                .map_err(|error| error.note(format!("usage: {function}")))?;
+            run(function, &values, budget, reach, source).map_err(|error| function.explain(error))
         };
-        let size = values.iter().fold(0, |size, value| value.summary().size.saturating_add(size));
-        self.budget.room(size / ARGUMENTS)?;
-        if secret {
-            self.budget.spend(size)?;
-            values = values.iter().map(Value::reveal).collect();
-        } else if reads_whole {
-            values.iter().try_for_each(|value| self.budget.read(value))?;
-        }
-        let host = if let Reach::World(host) = self.reach { Some(host) } else { None };
-        let result = match run(&mut Arguments { values: &values, budget: self.budget, host, source: self.source }) {
-            // What it stumbled on may be a part that is not known yet.
-            Err(error) if !is_known && !error.is_limit() => return Ok(Value::UNKNOWN),
-            other => other?,
+        let result = match function.implementation {
+            // What these give depends on more than their arguments, so they keep what they can themselves.
+            Implementation::Outside(_) => compute(self.budget),
+            _ if call.spread => self.budget.remember(Operation::SpreadCall(function.name), &values, compute),
+            _ => self.budget.remember(Operation::Call(function.name), &values, compute),
         };
-        self.budget.admit(&result)?;
-        self.budget.spend(if reads_whole { result.summary().size } else { fresh_bytes(&result) })?;
-        Ok(result)
+        match (result, function.implementation) {
+            (Ok(value), Implementation::Mark(mark)) => value.marked_if(mark),
+            (result, _) => self.settle(span, call, result, secret),
+        }
     }
 
     /// `try` and `can`, which evaluate their arguments themselves.
@@ -182,7 +211,8 @@ impl Evaluator<'_> {
         let (values, secret) = self.arguments(call);
         let Some(values) = values.filter(|_| !self.budget.exhausted) else { return Value::UNKNOWN.marked_if(secret) };
         let count = function.parameters.len();
-        let result = check_count(&call.name, (count, count), values.len()).and_then(|()| {
+        let result = spread(call, &values, self.budget).and_then(|values| {
+            check_count(&call.name, (count, count), values.len())?;
             self.run_own(function, &values).map_err(|error| functions::explain(&call.name, None, error))
         });
         self.settle(span, call, result, secret)

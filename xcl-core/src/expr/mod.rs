@@ -6,8 +6,10 @@ mod budget;
 mod call;
 mod collections;
 pub(crate) mod functions;
+mod memo;
 mod operators;
 mod traverse;
+mod unify;
 
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ use crate::syntax::ast::{Expr, ExprKind, Part, Reference, Step};
 use crate::value::Value;
 use crate::value::error::ValueError;
 pub(crate) use budget::{Budget, STEP};
+pub(crate) use memo::Operation;
 pub(crate) use traverse::index;
 
 /// What functions may touch.
@@ -131,7 +134,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Draws on the budget. Running out is reported once.
-    pub fn charge(&mut self, span: Span, pay: impl FnOnce(&mut Budget) -> Result<(), ValueError>) -> Option<()> {
+    pub fn charge<T>(&mut self, span: Span, pay: impl FnOnce(&mut Budget) -> Result<T, ValueError>) -> Option<T> {
         if self.budget.exhausted {
             self.tainted = true;
             return None;

@@ -1,12 +1,11 @@
 //! Unary, binary and conditional operators.
 
-use super::Evaluator;
+use super::{Budget, Evaluator, Operation};
 use crate::base::source::Span;
 use crate::syntax::ast::{Expr, Operator};
 use crate::value::Value;
 use crate::value::error::{FaultKind, ValueError};
 use crate::value::number::Number;
-use crate::value::unify::Common;
 
 fn finish(result: Option<impl Into<Value>>, secret: bool) -> Value {
     result.map_or(Value::UNKNOWN, Into::into).marked_if(secret)
@@ -29,8 +28,8 @@ impl Evaluator<'_> {
         match operator {
             Operator::And | Operator::Or => self.logical(operator == Operator::Or, left, right),
             Operator::Equal | Operator::NotEqual => {
-                let (left, right) = (self.evaluate(left), self.evaluate(right));
-                self.equality(span, operator == Operator::Equal, &left, &right)
+                let operands = [self.evaluate(left), self.evaluate(right)];
+                self.equality(span, operator == Operator::Equal, &operands)
             }
             _ => {
                 let (first, second, digits) =
@@ -58,13 +57,16 @@ impl Evaluator<'_> {
         finish(result, secret)
     }
 
-    fn equality(&mut self, span: Span, equal: bool, left: &Value, right: &Value) -> Value {
+    fn equality(&mut self, span: Span, equal: bool, operands: &[Value; 2]) -> Value {
+        let [left, right] = operands;
         let smaller = if left.summary().size < right.summary().size { left } else { right };
-        let paid = self.charge(span, |budget| budget.read(smaller));
+        let compare = |budget: &mut Budget| budget.read(smaller).map(|()| (left == right).into());
+        let are_equal = self.charge(span, |budget| budget.remember(Operation::Compare, operands, compare));
         // A list or an object is not null, whatever its parts turn out to be.
         let settled = |a: &Value, b: &Value| a.unmarked().is_null() && !b.is_unknown();
         let known = (left.is_known() && right.is_known()) || settled(left, right) || settled(right, left);
-        finish(paid.filter(|()| known).map(|()| (left == right) == equal), left.is_sensitive() || right.is_sensitive())
+        let result = are_equal.filter(|_| known).map(|are_equal| are_equal.as_bool() == Some(equal));
+        finish(result, left.is_sensitive() || right.is_sensitive())
     }
 
     fn arithmetic(&mut self, span: Span, operator: Operator, a: &Number, b: &Number, secret: bool) -> Value {
@@ -96,26 +98,23 @@ impl Evaluator<'_> {
         let (value, tainted) = (self.evaluate(taken), self.tainted);
         let (other, failed) = self.tentatively(other, false);
         (self.secret, self.tainted) = (outer, tainted);
-        if failed || other.is_null() { value } else { self.unify(if_true.span.to(if_false.span), &value, &other) }
+        if failed || other.is_null() { value } else { self.unify(if_true.span.to(if_false.span), &[value, other]) }
             .marked_if(secret)
     }
 
-    fn unify(&mut self, span: Span, value: &Value, other: &Value) -> Value {
-        let has_parts = |value: &Value| !value.unmarked().parts().is_empty();
-        if (has_parts(value) || has_parts(other))
-            && self.charge(span, |budget| budget.read(value).and_then(|()| budget.read(other))).is_none()
-        {
-            return Value::UNKNOWN;
+    /// The result that a conditional takes, in the type that it has in common with the other.
+    fn unify(&mut self, span: Span, results: &[Value; 2]) -> Value {
+        let [taken, other] = results;
+        if self.budget.exhausted {
+            return self.broken();
         }
-        match Common::of(&[value, other]) {
-            Ok(Common::Same) => value.clone(),
-            Ok(common) => self.built(span, common.convert(value), value.summary().size),
-            Err(error) if error.0.kind == FaultKind::UnlikeObjects => value.clone(),
-            Err(error) => self.fail(
-                span,
-                error.prefixed("the two results of this condition do not match: "),
-                value.is_sensitive(),
-            ),
-        }
+        let unified =
+            self.budget.remember(Operation::Unify, results, |budget| match budget.common_type(&[taken, other]) {
+                Ok(common) => budget.convert(&common, taken),
+                Err(error) if error.0.kind == FaultKind::UnlikeObjects => Ok(taken.clone()),
+                Err(error) if error.is_limit() => Err(error),
+                Err(error) => Err(error.prefixed("the two results of this condition do not match: ")),
+            });
+        unified.unwrap_or_else(|error| self.fail(span, error, taken.is_sensitive()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Evaluator, STEP};
+use super::{Evaluator, Operation, STEP};
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::convert::reference::meta_of;
@@ -125,6 +125,22 @@ impl Evaluator<'_> {
     /// Null is no elements, and anything else that is not a list is one.
     fn splat(&mut self, splat: &Step, value: &Value, each: &[Step], secret: bool) -> Value {
         let elements = value.as_list().unwrap_or(if value.is_null() { &[] } else { std::slice::from_ref(value) });
+        // Steps that compute nothing give the same for the same list.
+        let names: Option<Vec<Value>> = each.iter().map(|step| step.name().map(Value::from)).collect();
+        let Some(names) = names.filter(|_| elements.len() > 1) else { return self.map(splat, elements, each, secret) };
+        let inputs = [value.clone(), Value::list(names), secret.into()];
+        if let Some(Ok(known)) = self.budget.recall(Operation::Splat, &inputs) {
+            return known;
+        }
+        let result = self.map(splat, elements, each, secret);
+        if result.as_list().is_some() {
+            let cost = VALUE_BYTES * elements.len() as u64;
+            self.charge(splat.span, |budget| budget.keep(Operation::Splat, &inputs, &Ok(result.clone()), cost));
+        }
+        result
+    }
+
+    fn map(&mut self, splat: &Step, elements: &[Value], each: &[Step], secret: bool) -> Value {
         let (mut results, errors) = (Vec::with_capacity(elements.len()), self.errors.len());
         for element in elements {
             results.push(self.traverse(&element.clone().marked_if(secret), each));

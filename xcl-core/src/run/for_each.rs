@@ -1,5 +1,7 @@
 //! Makes the instances of a block with `for_each`.
 
+use std::sync::{Arc, LazyLock};
+
 use foldhash::{HashMap, HashSet};
 
 use super::body::locate;
@@ -16,7 +18,11 @@ use crate::program::{Program, too_many};
 use crate::schema::Sort;
 use crate::syntax::ast::ExprKind;
 use crate::value::Value;
+use crate::value::collection::Role;
 use crate::value::error::ValueError;
+
+/// How many times the text of an entity's address is held, at most: in its `meta`, its label, an index and a report.
+const ADDRESS_COPIES: usize = 8;
 
 /// What all the repeated blocks of one evaluation share.
 pub(super) struct Repeats {
@@ -46,7 +52,8 @@ enum Keys {
 
 /// What `each` reads.
 fn each(key: Value, value: Value) -> Value {
-    Value::object(vec![(Str::new_static("key"), key), (Str::new_static("value"), value)])
+    static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| ["key", "value"].map(Str::new_static).into());
+    Value::record(KEYS.clone(), vec![key, value], Role::Plain)
 }
 
 impl Evaluation {
@@ -74,9 +81,18 @@ impl Evaluation {
         // The program has counted the block once.
         let added = size.saturating_mul(collection.parts().len().saturating_sub(1));
         self.repeats.room = self.repeats.room.and_then(|room| room.checked_sub(added));
-        match self.repeats.room {
-            Some(_) => self.budget.allow(added),
-            None => self.report(block, too_many("entities", self.program.host.limits.entities)),
+        if self.repeats.room.is_none() {
+            return self.report(block, too_many("entities", self.program.host.limits.entities));
+        }
+        self.budget.allow(added);
+        // A long key is a part of the address of all that its instance holds.
+        let keys = collection
+            .as_object()
+            .map_or(collection.summary().size as usize, |object| object.keys.iter().map(|key| key.len()).sum());
+        let addresses = self.address(block).to_string().len().saturating_mul(collection.parts().len()) + keys;
+        if let Err(error) = self.budget.spend(addresses.saturating_mul(size).saturating_mul(ADDRESS_COPIES) as u64) {
+            self.repeats.room = None;
+            self.report(block, error.into_problem());
         }
     }
 

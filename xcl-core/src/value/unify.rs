@@ -1,5 +1,6 @@
 //! Finds the one type that several values can all be converted to.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::error::{FaultKind, ValueError};
@@ -40,21 +41,20 @@ impl Common {
         if is_scalar(&first) {
             return Ok(Common::Same);
         }
-        let alike = |other: &&Value| match (first.as_object(), other.as_object()) {
-            (Some(a), Some(b)) => a.keys == b.keys,
-            _ => first.parts().len() == other.parts().len(),
-        };
-        if typed.iter().all(alike) { Common::by_position(&typed) } else { Common::of_elements(&typed) }
+        if are_unlike(&typed) {
+            Common::of_parts(first, &typed.iter().flat_map(|value| value.parts()).collect::<Vec<_>>())
+        } else {
+            Common::by_position(&typed)
+        }
     }
 
-    /// For lists of different lengths, or objects with different keys.
-    fn of_elements(collections: &[&Value]) -> Result<Common, ValueError> {
-        let elements: Vec<&Value> = collections.iter().flat_map(|value| value.parts()).collect();
-        match Common::of(&elements) {
+    /// For collections that [`are_unlike`], from the first of them and the parts of all.
+    pub fn of_parts(first: &Value, parts: &[&Value]) -> Result<Common, ValueError> {
+        match Common::of(parts) {
             Ok(Common::Same) => Ok(Common::Same),
             Ok(element) => Ok(Common::Elements(Box::new(element))),
             Err(mut error) => {
-                if collections[0].as_object().is_some() {
+                if first.as_object().is_some() {
                     error.0.kind = FaultKind::UnlikeObjects;
                 }
                 Err(error)
@@ -96,6 +96,35 @@ impl Common {
         };
         converted.marked_if(value.is_marked())
     }
+}
+
+/// Whether values are all lists, of different lengths, or all objects, with different keys.
+pub(crate) fn are_unlike(values: &[&Value]) -> bool {
+    let [first, others @ ..] = values else { return false };
+    let differs = |other: &&Value| match (&first.0, &other.0) {
+        (Repr::Object(a), Repr::Object(b)) => a.keys != b.keys,
+        _ => first.parts().len() != other.parts().len(),
+    };
+    others.iter().all(|other| other.rank() == first.rank()) && others.iter().any(differs)
+}
+
+/// Some of the values, which have the same common type as all of them, also together with others.
+pub(crate) fn one_of_each_type(values: &[Value]) -> Vec<Value> {
+    let mut values: Vec<&Value> = values.iter().collect();
+    values.sort_by(|a, b| order_by_type(a, b));
+    values.dedup_by(|a, b| order_by_type(a, b).is_eq());
+    values.into_iter().cloned().collect()
+}
+
+/// An order in which values are equal if they differ only in the content of their strings, numbers and bools.
+fn order_by_type(a: &Value, b: &Value) -> Ordering {
+    let (a, b) = (a.unmarked(), b.unmarked());
+    let by_keys = || a.as_object().map(|object| &object.keys).cmp(&b.as_object().map(|object| &object.keys));
+    let by_parts = || {
+        let differing = a.parts().iter().zip(b.parts()).map(|(a, b)| order_by_type(a, b)).find(|order| order.is_ne());
+        differing.unwrap_or(a.parts().len().cmp(&b.parts().len()))
+    };
+    a.rank().cmp(&b.rank()).then_with(by_keys).then_with(by_parts)
 }
 
 /// The value with each number and bool in it unknown.

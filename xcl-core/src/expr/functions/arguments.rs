@@ -1,6 +1,7 @@
 //! The arguments of a built-in function, converted on request. An error knows which argument it is about.
 
 use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 
 use crate::base::source::Source;
 use crate::base::text::{Str, clip, nfc, quote};
@@ -111,12 +112,26 @@ pub(super) fn host<'a>(arguments: &Arguments<'a>) -> Result<&'a Host, ValueError
     arguments.host.ok_or_else(|| ValueError::invalid("nothing outside can be read here"))
 }
 
-pub(super) fn read_file(arguments: &Arguments<'_>) -> Result<String, ValueError> {
-    let path = arguments.text(0)?;
-    host(arguments)?.read_text(&arguments.source.directory.join(path.as_str())).map_err(|error| {
-        let named = format!("cannot read {}: {}", quote(&clip(&path)), error.message());
+/// The text of the file that the first argument names. One evaluation reads a file once, and pays for it once.
+pub(super) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, ValueError> {
+    let written = arguments.text(0)?;
+    let path = path(arguments)?;
+    if let Some(text) = arguments.budget.cache.files.get(&path) {
+        return Ok(text.clone());
+    }
+    let text = host(arguments)?.read_text(&path).map_err(|error| {
+        let named = format!("cannot read {}: {}", quote(&clip(&written)), error.message());
         error.prefixed("cannot read the file: ").detailed(named).at_argument(0)
-    })
+    })?;
+    arguments.budget.spend((path.as_os_str().len() + text.len()) as u64)?;
+    Ok(arguments.budget.cache.files.entry(path).or_insert(text.into()).clone())
+}
+
+/// The path that the first argument names, which starts at the directory of the file that holds the call.
+pub(super) fn path(arguments: &mut Arguments<'_>) -> Result<PathBuf, ValueError> {
+    let written = arguments.text(0)?;
+    arguments.budget.spend(written.len() as u64)?;
+    Ok(arguments.source.directory.join(written.as_str()))
 }
 
 /// Whether the error means that nothing is at the path.

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Implementation::{Shape, Whole};
+use super::Implementation::{Selective, Shape, Whole};
 use super::arguments::wrong;
-use super::{Arguments, BuiltIn, Outcome, function};
+use super::{Arguments, BuiltIn, Outcome, function, search};
 use crate::base::text::Str;
 use crate::expr;
+use crate::value::collection::VALUE_BYTES;
 use crate::value::error::ValueError;
 use crate::value::number::Number;
 use crate::value::unify::unify;
@@ -37,7 +38,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "coalesce",
         &["value: any", "more: any..."],
         "The first value that is neither null nor an empty string.",
-        Whole(coalesce),
+        Selective(coalesce),
     ),
     function(
         "coalescelist",
@@ -56,7 +57,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "contains",
         &["list: list", "value: any"],
         "Whether an element equals the value.",
-        Whole(|a| Ok(a.list(0)?.contains(a.not_null(1)?).into())),
+        Selective(|a| Ok(search::position(a)?.is_some().into())),
     ),
     function("element", &["collection: list or object", "key: any"], "The same as `collection[key]`.", Shape(element)),
     function(
@@ -69,7 +70,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "index",
         &["list: list", "value: any"],
         "The position of the first element that equals the value.",
-        Whole(position),
+        Selective(position),
     ),
     function(
         "keys",
@@ -138,8 +139,13 @@ fn chunks(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn coalesce(arguments: &mut Arguments<'_>) -> Outcome {
-    let first = unify(arguments.values)?.into_iter().find(|value| !value.is_null() && value.as_str() != Some(""));
-    first.ok_or_else(|| ValueError::invalid("every value is null or empty").about(&Value::NULL))
+    let values: Vec<&Value> = arguments.values.iter().collect();
+    arguments.budget.spend(VALUE_BYTES * values.len() as u64)?;
+    let common = arguments.budget.common_type(&values)?;
+    match values.iter().find(|value| !value.is_null() && value.as_str() != Some("")) {
+        Some(first) => arguments.budget.convert(&common, first),
+        None => Err(ValueError::invalid("every value is null or empty").about(&Value::NULL)),
+    }
 }
 
 fn coalesce_list(arguments: &mut Arguments<'_>) -> Outcome {
@@ -175,11 +181,7 @@ fn flatten(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn position(arguments: &mut Arguments<'_>) -> Outcome {
-    let (list, wanted) = (arguments.list(0)?, arguments.not_null(1)?);
-    list.iter()
-        .position(|element| element == wanted)
-        .map(Value::from)
-        .ok_or_else(|| wrong(1, "the list does not hold it"))
+    search::position(arguments)?.map(Value::from).ok_or_else(|| wrong(1, "the list does not hold it"))
 }
 
 fn length(arguments: &mut Arguments<'_>) -> Outcome {

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use glob::Pattern;
 
-use super::arguments::{FILE_ACCESS, host, is_absent, wrong};
+use super::arguments::{FILE_ACCESS, host, is_absent, path, wrong};
 use super::{Arguments, Outcome};
 use crate::diagnostic::Code;
-use crate::expr::{Budget, STEP};
+use crate::expr::{Budget, Operation, STEP};
 use crate::host::{FileSystem, cause};
 use crate::value::Value;
 use crate::value::error::ValueError;
@@ -156,10 +156,17 @@ impl Search<'_> {
 }
 
 pub(super) fn find(arguments: &mut Arguments<'_>) -> Outcome {
-    let root = arguments.source.directory.join(arguments.text(0)?.as_str());
-    let mut patterns = vec![arguments.text(1)?.to_string()];
+    let (root, pattern) = (path(arguments)?, arguments.text(1)?);
     let files = &*host(arguments)?.files;
-    let mut search = Search { files, root, budget: arguments.budget, found: BTreeSet::new() };
+    // The debug form tells apart even paths that are not UTF-8.
+    let inputs = [format!("{root:?}").into(), Value::string(pattern.clone())];
+    arguments.budget.remember(Operation::Call("fileset"), &inputs, |budget| {
+        matches(Search { files, root, budget, found: BTreeSet::new() }, &pattern)
+    })
+}
+
+fn matches(mut search: Search<'_>, pattern: &str) -> Outcome {
+    let mut patterns = vec![pattern.to_owned()];
     while let Some(pattern) = patterns.pop() {
         let length = pattern.len() as u64;
         search.budget.spend(length * (STEP + pattern.matches(',').count() as u64))?;
@@ -170,5 +177,6 @@ pub(super) fn find(arguments: &mut Arguments<'_>) -> Outcome {
         let steps = pattern.split('/').filter(|step| !matches!(*step, "" | ".")).map(Step::parse);
         search.walk(&steps.collect::<Result<Vec<_>, _>>()?)?;
     }
+    search.budget.spend(search.found.iter().map(|path| path.len() as u64).sum())?;
     Ok(Value::list(search.found.into_iter().map(Value::from).collect()))
 }

@@ -27,6 +27,7 @@ mod numbers;
 mod outside;
 #[cfg(feature = "functions")]
 mod patterns;
+mod search;
 mod sets;
 mod strings;
 #[cfg(feature = "functions")]
@@ -42,7 +43,7 @@ use crate::value::Value;
 use crate::value::error::ValueError;
 pub(crate) use arguments::Arguments;
 #[cfg(feature = "functions")]
-pub(crate) use patterns::Patterns;
+pub(crate) use {patterns::Patterns, templates::Templates};
 
 type Outcome = Result<Value, ValueError>;
 type Run = fn(&mut Arguments<'_>) -> Outcome;
@@ -54,7 +55,10 @@ pub(crate) enum Implementation {
     Whole(Run),
     /// It only counts or moves the parts of its arguments, which may be unknown.
     Shape(Run),
-    /// Like `Whole`, and it reads files or the environment.
+    /// Like `Whole`, but it may need only a part of its arguments, so it pays for what it reads and for the text that
+    /// it builds.
+    Selective(Run),
+    /// Like `Selective`, and it reads files or the environment.
     Outside(Run),
     Try,
     Can,

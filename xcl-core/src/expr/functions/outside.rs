@@ -1,10 +1,11 @@
 //! Functions on files, paths and the environment. What they read is passed on as it is, without NFC.
 
 use super::Implementation::{self, Outside, Whole};
-use super::arguments::{FILE_ACCESS, built, host, is_absent, read_file};
+use super::arguments::{FILE_ACCESS, built, host, is_absent, path, read_file};
 use super::{Arguments, BuiltIn, Outcome, function};
 use crate::diagnostic::Code;
 use crate::host::cause;
+use crate::value::Value;
 use crate::value::error::ValueError;
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
@@ -15,13 +16,13 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "env",
         &["name: string"],
         "An environment variable, or `\"\"` if it is not set.",
-        Outside(|a| Ok(host(a)?.variable(&a.text(0)?)?.unwrap_or_default().into())),
+        Outside(environment_variable),
     ),
     function(
         "file",
         &["path: string"],
         "The contents of a UTF-8 file; a relative path starts at `dir()`.",
-        Outside(|a| read_file(a).map(Into::into)),
+        Outside(|a| read_file(a).map(Value::string)),
     ),
     function(
         "fileexists",
@@ -44,17 +45,24 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
     ),
 ];
 
+/// Text from outside as a value, paid for.
+fn taken(arguments: &mut Arguments<'_>, text: &str) -> Outcome {
+    arguments.budget.spend(text.len() as u64).map(|()| text.into())
+}
+
+fn environment_variable(arguments: &mut Arguments<'_>) -> Outcome {
+    let name = arguments.text(0)?;
+    arguments.budget.spend(name.len() as u64)?;
+    taken(arguments, &host(arguments)?.variable(&name)?.unwrap_or_default())
+}
+
 fn directory(arguments: &mut Arguments<'_>) -> Outcome {
-    arguments
-        .source
-        .directory
-        .to_str()
-        .map(Into::into)
-        .ok_or_else(|| ValueError::invalid("the directory's path is not UTF-8"))
+    let directory = arguments.source.directory.to_str();
+    taken(arguments, directory.ok_or_else(|| ValueError::invalid("the directory's path is not UTF-8"))?)
 }
 
 fn file_exists(arguments: &mut Arguments<'_>) -> Outcome {
-    let path = arguments.source.directory.join(arguments.text(0)?.as_str());
+    let path = path(arguments)?;
     arguments.budget.spend(FILE_ACCESS)?;
     match host(arguments)?.files.read(&path, 1) {
         Ok(_) => Ok(true.into()),
@@ -67,7 +75,10 @@ fn file_exists(arguments: &mut Arguments<'_>) -> Outcome {
 
 fn home(arguments: &mut Arguments<'_>) -> Outcome {
     let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
-    host(arguments)?.variable(name)?.map(Into::into).ok_or_else(|| ValueError::invalid(format!("{name} is not set")))
+    taken(
+        arguments,
+        &host(arguments)?.variable(name)?.ok_or_else(|| ValueError::invalid(format!("{name} is not set")))?,
+    )
 }
 
 fn basename(arguments: &mut Arguments<'_>) -> Outcome {

@@ -31,63 +31,123 @@ fn starts_repetition(text: &str) -> bool {
         && text[..=inside].matches(',').count() < 2
 }
 
-/// Rewrites where RE2 and the regex crate differ: ASCII classes, `\Q…\E`, octal, literal braces, and no nested classes.
+/// The start of a pattern: how long it is, and how the regex crate spells it.
+struct Part {
+    length: usize,
+    spelling: String,
+}
+
+impl Part {
+    fn new(length: usize, spelling: impl Into<String>) -> Part {
+        Part { length, spelling: spelling.into() }
+    }
+
+    /// The start of `text` as it is, up to the first `end`.
+    fn through(text: &str, end: &str) -> Part {
+        let length = text.find(end).map_or(text.len(), |at| at + end.len());
+        Part::new(length, &text[..length])
+    }
+}
+
+/// Rewrites where RE2 and the regex crate differ: escapes, classes and literal braces.
 fn translate(pattern: &str) -> String {
-    let (mut out, mut rest, mut in_class) = (String::new(), pattern, false);
+    let (mut out, mut rest) = (String::new(), pattern);
     while let Some(c) = rest.chars().next() {
-        let through = |end: &str| rest.find(end).map_or(rest.len(), |at| at + end.len());
-        let (length, replacement): (usize, Option<String>) = match (c, rest[c.len_utf8()..].chars().next()) {
-            ('\\', Some(class @ ('d' | 'D' | 'w' | 'W' | 's' | 'S'))) => {
-                let members = match class.to_ascii_lowercase() {
-                    'd' => "0-9",
-                    'w' => "0-9A-Za-z_",
-                    _ => r"\t\n\f\r ",
-                };
-                (2, Some(format!("[{}{members}]", if class.is_ascii_uppercase() { "^" } else { "" })))
-            }
-            ('\\', Some(edge @ ('b' | 'B'))) => (2, Some(format!(r"(?-u:\{edge})"))),
-            ('\\', Some(plain @ ('<' | '>'))) => (2, Some(plain.into())),
-            ('\\', Some('Q')) => {
-                (through(r"\E"), Some(regex::escape(rest[2..].split(r"\E").next().unwrap_or_default())))
-            }
-            ('\\', Some('p' | 'P' | 'x')) if rest[2..].starts_with('{') => (through("}"), None),
-            ('\\', Some(first @ '0'..='7')) => {
-                let digits = rest[1..].bytes().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
-                // One digit alone, other than 0, would be a backreference, which neither has.
-                let code = u32::from_str_radix(&rest[1..=digits], 8).ok().filter(|_| digits > 1 || first == '0');
-                (1 + digits, code.map(|code| format!(r"\x{{{code:x}}}")))
-            }
-            ('-', _) if in_class && out.ends_with('-') && !out.ends_with(r"\-") => (1, Some(r"\-".to_owned())),
-            ('\\', Some(escaped)) => (1 + escaped.len_utf8(), None),
-            ('[', Some(':'))
-                if in_class
-                    && rest[2..].trim_start_matches(|c: char| c == '^' || c.is_ascii_lowercase()).starts_with(":]") =>
-            {
-                (through(":]"), None)
-            }
-            ('[' | '&' | '~', _) if in_class => (1, Some(format!(r"\{c}"))),
-            ('[', _) => {
-                in_class = true;
-                (["[^]", "[]", "["].into_iter().find(|start| rest.starts_with(start)).map_or(1, str::len), None)
-            }
-            (']', _) => {
-                in_class = false;
-                (1, None)
-            }
-            ('{', _) if !starts_repetition(rest) => (1, Some(r"\{".to_owned())),
-            _ => (c.len_utf8(), None),
+        let part = match c {
+            '\\' => escape(rest),
+            '[' => class(rest),
+            '{' if !starts_repetition(rest) => Part::new(1, r"\{"),
+            _ => Part::new(c.len_utf8(), c),
         };
-        out += replacement.as_deref().unwrap_or(&rest[..length]);
-        rest = &rest[length..];
+        out += &part.spelling;
+        rest = &rest[part.length..];
     }
     out
+}
+
+/// The escape that a text starts with. RE2's `\d`, `\w`, `\s` and `\b` know only ASCII.
+fn escape(text: &str) -> Part {
+    let Some(mark) = text[1..].chars().next() else { return Part::new(1, text) };
+    let after = &text[1 + mark.len_utf8()..];
+    let negation = if mark.is_ascii_uppercase() { "^" } else { "" };
+    match mark {
+        'd' | 'D' => Part::new(2, format!("[{negation}0-9]")),
+        'w' | 'W' => Part::new(2, format!("[{negation}0-9A-Za-z_]")),
+        's' | 'S' => Part::new(2, format!(r"[{negation}\t\n\f\r ]")),
+        'b' | 'B' => Part::new(2, format!(r"(?-u:\{mark})")),
+        '<' | '>' => Part::new(2, mark),
+        'Q' => {
+            let literal = after.split(r"\E").next().unwrap_or_default();
+            Part::new(Part::through(text, r"\E").length, regex::escape(literal))
+        }
+        'p' | 'P' if after.starts_with("{^") => {
+            let Part { length, spelling } = Part::through(text, "}");
+            Part::new(length, format!(r"\{}{{{}", if mark == 'p' { 'P' } else { 'p' }, &spelling[4..]))
+        }
+        'p' | 'P' | 'x' if after.starts_with('{') => Part::through(text, "}"),
+        'p' | 'P' | 'x' => {
+            let letters = after.bytes().take(if mark == 'x' { 2 } else { 1 }).take_while(u8::is_ascii_alphanumeric);
+            let length = 2 + letters.count();
+            Part::new(length, &text[..length])
+        }
+        '0'..='7' => {
+            let length = 1 + text[1..].bytes().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
+            // One digit alone, other than 0, would be a backreference, which neither has.
+            let code = u32::from_str_radix(&text[1..length], 8).ok().filter(|_| length > 2 || mark == '0');
+            Part::new(length, code.map_or(text[..length].to_owned(), |code| format!(r"\x{{{code:x}}}")))
+        }
+        _ => Part::new(text.len() - after.len(), format!(r"\{mark}")),
+    }
+}
+
+/// The class that a text starts with. In RE2 classes do not nest and have no operators, a `]` at the start is a member,
+/// and any character can be the end of a range.
+fn class(text: &str) -> Part {
+    let opener = if text.starts_with("[^") { "[^" } else { "[" };
+    let mut class = Part::new(opener.len(), opener);
+    let mut may_start_range = false;
+    loop {
+        let rest = &text[class.length..];
+        let member = match rest.as_bytes() {
+            [] => return class,
+            [b']', ..] if class.length > opener.len() => return Part::new(class.length + 1, class.spelling + "]"),
+            [b'-', next, ..] if may_start_range && *next != b']' => {
+                may_start_range = false;
+                let end = character(&rest[1..]);
+                Part::new(1 + end.length, format!("-{}", end.spelling))
+            }
+            [b'[', b':', ..] if names_class(&rest[2..]) => {
+                may_start_range = false;
+                Part::through(rest, ":]")
+            }
+            bytes => {
+                may_start_range = !matches!(bytes, [b'\\', mark, ..] if b"dDwWsSpP".contains(mark));
+                character(rest)
+            }
+        };
+        class.length += member.length;
+        class.spelling += &member.spelling;
+    }
+}
+
+/// Whether a text is the rest of a class such as `[:alpha:]`.
+fn names_class(text: &str) -> bool {
+    text.trim_start_matches(|c: char| c == '^' || c.is_ascii_lowercase()).starts_with(":]")
+}
+
+/// The escape or the plain character that a text inside a class starts with.
+fn character(text: &str) -> Part {
+    match text.chars().next().map_or(0, char::len_utf8) {
+        _ if text.starts_with('\\') => escape(text),
+        length => Part::new(length, regex::escape(&text[..length])),
+    }
 }
 
 /// The compiled pattern, paid for together with one search of `text`. `index` is the pattern's argument.
 fn compile(arguments: &mut Arguments<'_>, index: usize, pattern: &str, text: &str) -> Result<Arc<Regex>, ValueError> {
     let budget = &mut *arguments.budget;
     budget.spend((pattern.len() as u64).saturating_mul(text.len() as u64) / 16)?;
-    if let Some(known) = budget.patterns.0.get(pattern) {
+    if let Some(known) = budget.cache.patterns.0.get(pattern) {
         return Ok(known.clone());
     }
     budget.spend(COMPILING + 16 * STEP * pattern.len() as u64)?;
@@ -100,10 +160,10 @@ fn compile(arguments: &mut Arguments<'_>, index: usize, pattern: &str, text: &st
                 .at_argument(index),
         }
     })?);
-    if budget.patterns.0.len() >= KEPT {
-        budget.patterns.0.clear();
+    if budget.cache.patterns.0.len() >= KEPT {
+        budget.cache.patterns.0.clear();
     }
-    budget.patterns.0.insert(pattern.into(), regex.clone());
+    budget.cache.patterns.0.insert(pattern.into(), regex.clone());
     Ok(regex)
 }
 

@@ -1,5 +1,7 @@
 //! Large configurations for the types in [`types`](crate::types), a hundred entities to a file.
 
+pub mod tables;
+
 use std::path::{Path, PathBuf};
 
 /// - `flat`: independent apps, with literals only
@@ -8,7 +10,40 @@ use std::path::{Path, PathBuf};
 /// - `fan`: each app reads one hub, which has as many listeners as there are apps
 /// - `modules`: a module of two entities, used half as many times
 /// - `errors`: each app has a misspelt reference, with a near name among all the others
-pub const SHAPES: [&str; 6] = ["flat", "mixed", "chain", "fan", "modules", "errors"];
+/// - `instances`: the apps of `flat`, as the instances of one block
+/// - `keyed`: half as many instances, and a second block whose instances each read one of them by its key
+pub const SHAPES: [&str; 8] = ["flat", "mixed", "chain", "fan", "modules", "errors", "instances", "keyed"];
+
+fn instances(count: usize) -> String {
+    let text = r#"app "a" {
+  for_each = range(COUNT)
+  image    = "registry.example/team/service-${each.key}:1.${each.value % 50}"
+  replicas = 1 + each.value % 9
+  labels   = { team = "t${each.value % 20}", tier = "web" }
+
+  health {
+    path = "/healthz"
+  }
+
+  listener "http" {
+    port = 1024 + each.value % 60000
+  }
+
+  volume "data" {
+    source = "/var/lib/a${each.key}"
+  }
+}
+"#;
+    text.replace("COUNT", &count.to_string())
+}
+
+const READERS: &str = r#"
+app "reader" {
+  for_each = app.a
+  image    = app.a[each.key].image
+  port     = each.value.listener.http.port
+}
+"#;
 
 fn app(i: usize, extra: &str) -> String {
     let (version, replicas, team, port) = (i % 50, 1 + i % 9, i % 20, 1024 + i % 60000);
@@ -62,6 +97,9 @@ fn entity(shape: &str, i: usize, count: usize) -> String {
         "modules" => {
             format!("module \"m{i}\" {{\n  source    = \"../service\"\n  variables = {{ id = \"s{i}\" }}\n}}\n")
         }
+        "instances" | "keyed" if i > 0 => String::new(),
+        "instances" => instances(count),
+        "keyed" => instances(count / 2) + READERS,
         "errors" => app(i, &format!("  host     = app.b{i}.host\n")),
         _ => app(i, ""),
     }
@@ -74,7 +112,9 @@ pub fn write(shape: &str, count: usize, root: &Path) -> PathBuf {
     std::fs::write(config.join("variables.xcl"), "variable \"zone\" {\n  default = \"internal\"\n}\n").unwrap();
     for start in (0..count).step_by(100) {
         let blocks: Vec<String> = (start..count.min(start + 100)).map(|i| entity(shape, i, count)).collect();
-        std::fs::write(config.join(format!("part{:05}.xcl", start / 100)), blocks.join("\n")).unwrap();
+        if blocks.iter().any(|block| !block.is_empty()) {
+            std::fs::write(config.join(format!("part{:05}.xcl", start / 100)), blocks.join("\n")).unwrap();
+        }
     }
     let inputs = "variable \"id\" {\n  default = \"\"\n}\n\ndatabase \"postgres\" \"main\" {\n  location = \"${variable.id}.internal\"\n}\n\n";
     let module = [
