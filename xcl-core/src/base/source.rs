@@ -41,7 +41,7 @@ impl Span {
 }
 
 /// What an excerpt may show. Literals are hidden unless they are known not to be secrets.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Exposure {
     /// Shown as written: block headers, and the values of fields that are known and not sensitive.
     pub plain: Vec<Span>,

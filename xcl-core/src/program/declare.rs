@@ -179,7 +179,7 @@ impl Declarer<'_> {
 }
 
 /// Whether `for_each` is the language's word in a block of this sort, and repeats it.
-pub(super) fn can_repeat(schema: &Schema, sort: Sort) -> bool {
+pub(crate) fn can_repeat(schema: &Schema, sort: Sort) -> bool {
     match sort {
         Sort::Entity(_) => !schema.kind(sort).singleton && schema.body(sort).field("for_each").is_none(),
         _ => sort == Sort::Module,

@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::parses::Parses;
 use crate::base::text::Str;
 use crate::convert::fit::is_opaque;
 use crate::expr::Budget;
@@ -22,6 +24,10 @@ pub struct Inputs {
     pub environment: Prefixed,
     /// Values by their paths, the last of the layers.
     pub sets: Vec<(String, Input)>,
+    /// The parses of an earlier reading, which serve again for the files that have not changed.
+    pub parses: Option<Arc<Parses>>,
+    /// A variable of the root that has no value is unknown, and no mistake: it will get one when the program runs.
+    pub unset_is_unknown: bool,
 }
 
 /// A value from the application.

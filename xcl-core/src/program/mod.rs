@@ -14,6 +14,7 @@ mod layers;
 pub(crate) mod module;
 mod moves;
 mod order;
+mod parses;
 mod parts;
 mod read;
 pub(crate) mod resolve;
@@ -38,6 +39,7 @@ pub use inputs::{Input, Inputs, Overlay, Prefixed};
 pub(crate) use layers::typed_text;
 use module::{CheckedFile, Module, Site};
 pub use moves::{Move, Relocations, Removal};
+pub use parses::Parses;
 pub use read::is_configuration_file;
 use statements::Statements;
 
@@ -73,6 +75,8 @@ pub struct Program {
     pub(crate) variable_files: Vec<CheckedFile>,
     /// A file of variables could not be read.
     pub(crate) lost_variables: bool,
+    /// As in [`Inputs`].
+    pub(crate) unset_is_unknown: bool,
     pub(crate) modules: Vec<Module>,
     /// The root is the first.
     pub(crate) uses: Vec<Use>,
@@ -99,6 +103,7 @@ impl Program {
             values: read.values,
             variable_files: read.variable_files,
             lost_variables: read.lost_variables,
+            unset_is_unknown: inputs.unset_is_unknown,
             modules: read.modules,
             uses: Vec::new(),
             nodes: Vec::new(),

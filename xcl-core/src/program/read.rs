@@ -11,9 +11,11 @@ use super::expand::too_deep;
 use super::inputs::{Input, Inputs, Overlay};
 use super::layers::{self, Layers};
 use super::module::{CheckedFile, Module, Site};
+use super::parses::Parses;
 use super::{bind, declare};
 use crate::base::address::Name;
 use crate::base::parallel;
+use crate::base::source::Source;
 use crate::base::text::{clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, cause, or_current, unreadable};
@@ -50,6 +52,7 @@ pub(super) struct Read {
 struct Reader<'a> {
     schema: &'a Schema,
     host: &'a Host,
+    parses: Option<&'a Parses>,
     read: Read,
     /// The module at each canonical path; `None` while it is being read.
     known: HashMap<PathBuf, Option<usize>>,
@@ -66,7 +69,8 @@ struct Layer {
 }
 
 pub(super) fn configuration(schema: &Schema, host: &Host, path: &Path, inputs: &Inputs) -> Read {
-    let mut reader = Reader { schema, host, read: Read::default(), known: HashMap::default(), files_read: 0 };
+    let parses = inputs.parses.as_deref();
+    let mut reader = Reader { schema, host, parses, read: Read::default(), known: HashMap::default(), files_read: 0 };
     let beside = reader.root(path, inputs).unwrap_or_else(|error| {
         reader.read.problems.push(unreadable(error, host.shown(path), 0));
         reader.read.modules.push(Module::default());
@@ -92,7 +96,7 @@ pub fn is_configuration_file(name: &OsStr) -> bool {
     (has_extension(name, ".xcl") || has_extension(name, ".vars")) && !is_leftover(name)
 }
 
-fn has_extension(name: &OsStr, extension: &str) -> bool {
+pub(crate) fn has_extension(name: &OsStr, extension: &str) -> bool {
     let name = name.as_encoded_bytes();
     name.len()
         .checked_sub(extension.len())
@@ -198,7 +202,7 @@ impl Reader<'_> {
         for path in named {
             self.files_read += 1;
             let source = self.host.open(path, self.files_read);
-            files.extend(self.keep(source.map(|source| parse_file(source, Options::language(&self.host.limits)))));
+            files.extend(self.keep(source.map(|source| self.parse_source(source))));
         }
         self.read.lost_variables = files.len() < beside.len() + named.len() || files.iter().any(|file| file.incomplete);
         for file in files {
@@ -240,9 +244,17 @@ impl Reader<'_> {
         self.files_read += places.len();
         let parsed = parallel::map(places.iter().enumerate(), |(index, place)| {
             let source = host.read_source(place.shown.clone(), &place.absolute, first + index)?;
-            Ok(parse_file(source, Options::language(&host.limits)))
+            Ok(self.parse_source(source))
         });
         parsed.into_iter().filter_map(|parsed| self.keep(parsed)).collect()
+    }
+
+    fn parse_source(&self, source: Arc<Source>) -> (File, Vec<Problem>) {
+        let options = Options::language(&self.host.limits);
+        match self.parses {
+            Some(parses) => parses.parse(source, options),
+            None => parse_file(source, options),
+        }
     }
 
     fn keep(&mut self, parsed: Result<(File, Vec<Problem>), Problem>) -> Option<File> {

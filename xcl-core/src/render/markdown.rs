@@ -7,7 +7,7 @@ fn one_line(text: &str) -> String {
 }
 
 /// Prose on one line, with every mark that Markdown or HTML would act on escaped.
-pub(super) fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     let (mut escaped, mut starts_line) = (String::new(), true);
     for c in one_line(text).chars() {
         // At a line's start, digits and then a mark would begin a list.
@@ -21,7 +21,7 @@ pub(super) fn prose(text: &str) -> String {
 }
 
 /// A code span, with a fence longer than any run of backticks in it.
-pub(super) fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let text = printable(text).replace('\n', " ").replace('|', "\\|");
     let fence = "`".repeat(1 + text.split(|c| c != '`').map(str::len).max().unwrap_or(0));
     let pad = if text.contains('`') { " " } else { "" };

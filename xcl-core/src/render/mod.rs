@@ -1,7 +1,7 @@
 //! Tools for the people who write configuration, all made from the schema.
 
 mod graph;
-mod markdown;
+pub(crate) mod markdown;
 mod reference;
 mod settings;
 mod template;

@@ -86,8 +86,8 @@ pub struct Evaluation {
     imports: Imports,
     /// By slot, for the resources that have a `lifecycle` block.
     lifecycles: HashMap<usize, Lifecycle>,
-    /// For each node, whether it is a lookup or waits for one. Empty where that makes no difference.
-    after_lookup: Vec<bool>,
+    /// For each node, whether it is or waits for a lookup or an unset variable. Empty where that makes no difference.
+    after_unknown: Vec<bool>,
     budget: Budget,
     problems: Vec<Problem>,
 }
@@ -103,7 +103,8 @@ impl Evaluation {
         let mut problems = program.problems.clone();
         let mut budget = Budget::new(&program.host.limits, nodes);
         let given = inputs::gather(&program, reach(&program, purpose), &mut budget, &mut problems);
-        let minds_lookups = purpose == Purpose::Validate && program.schema.kinds.iter().any(|kind| kind.lookup);
+        let has_lookups = program.schema.kinds.iter().any(|kind| kind.lookup);
+        let minds_unknowns = purpose == Purpose::Validate && (has_lookups || program.unset_is_unknown);
         Evaluation {
             purpose,
             slots: Slots::new(&program),
@@ -111,7 +112,7 @@ impl Evaluation {
             repeats: Repeats::new(&program),
             imports: Imports::default(),
             lifecycles: HashMap::default(),
-            after_lookup: vec![false; if minds_lookups { nodes } else { 0 }],
+            after_unknown: vec![false; if minds_unknowns { nodes } else { 0 }],
             budget,
             problems,
             program,

@@ -40,9 +40,10 @@ impl Evaluation {
     /// Evaluates a node, in all its slots. Those that it waits for must have been.
     pub fn step(&mut self, node: usize) {
         let program = self.program.clone();
-        if !self.after_lookup.is_empty() {
-            self.after_lookup[node] = program.sort(node).is_some_and(|sort| program.schema.is_lookup(sort))
-                || program.dependencies(node).any(|other| self.after_lookup[other]);
+        if !self.after_unknown.is_empty() {
+            self.after_unknown[node] = program.sort(node).is_some_and(|sort| program.schema.is_lookup(sort))
+                || self.is_unset(node)
+                || program.dependencies(node).any(|other| self.after_unknown[other]);
         }
         match program.site(node) {
             None => self.end_modules(node),
@@ -56,6 +57,17 @@ impl Evaluation {
             }
         }
         self.check_imports(node);
+    }
+
+    /// Whether a node is a variable of the root that has no value, where that is no mistake.
+    pub(super) fn is_unset(&self, node: usize) -> bool {
+        let lacks_default =
+            |site: Site<'_>| site.declaration.sort == Sort::Variable && site.body.attribute("default").is_none();
+        let program = &self.program;
+        program.unset_is_unknown
+            && program.use_of(node) == 0
+            && program.site(node).is_some_and(lacks_default)
+            && !self.given.contains_key(&node)
     }
 
     /// Evaluates a block that is not repeated, or one instance of one that is.
@@ -102,7 +114,7 @@ impl Evaluation {
         let may_wait = match purpose {
             Purpose::Rehearse | Purpose::Compile => true,
             Purpose::Validate => {
-                is_trial || schema.is_detached || self.after_lookup.get(slots[slot].node) == Some(&true)
+                is_trial || schema.is_detached || self.after_unknown.get(slots[slot].node) == Some(&true)
             }
             Purpose::Load | Purpose::Provide => is_trial,
         };

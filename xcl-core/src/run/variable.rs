@@ -47,7 +47,8 @@ impl<'a> Work<'a> {
             }
             (Received::Nothing, Some(default)) => default,
             (Received::Nothing, None) => {
-                if !self.site.declaration.faulty {
+                let may_be_unset = self.view.program.unset_is_unknown && self.view.module == 0;
+                if !self.site.declaration.faulty && !may_be_unset {
                     self.decoder.problems.push(self.unset(written.field("description").as_str()));
                 }
                 Value::UNKNOWN
