@@ -5,6 +5,8 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
+use xcl_tests::cases::{configurations, expressions, language};
+
 use crate::support::{Ran, root};
 
 fn copy(from: &Path, to: &Path) {
@@ -48,6 +50,28 @@ fn errors_by_case(directory: &Path) -> BTreeMap<usize, String> {
     errors
 }
 
+/// The types that some cases are written for.
+struct Types {
+    /// The module of `xcl_tests` that has them.
+    module: &'static str,
+    /// As `check_config!` is given them.
+    arguments: &'static str,
+    registry: fn() -> Result<xcl::Registry, xcl::Error>,
+}
+
+const SHOP: Types = Types {
+    module: "types",
+    arguments: "app = App, database.postgres = Postgres, database.mysql = Mysql, job = Job, cache = Cache, \
+        runner = Runner, secret = Secret, layout = Layout",
+    registry: xcl_tests::types::registry,
+};
+
+const PIPELINE: Types = Types {
+    module: "pipeline",
+    arguments: "source = Source, transform = Transform, sink = Sink",
+    registry: xcl_tests::pipeline::registry,
+};
+
 #[test]
 fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("check-cases");
@@ -56,20 +80,21 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
         std::fs::write(directory.join(name), text).unwrap();
     };
     let _ = std::fs::remove_dir_all(directory.join("cases"));
-    let (language, cases) = (
-        xcl_tests::cases::language().len(),
-        xcl_tests::cases::language().into_iter().chain(xcl_tests::cases::expressions()),
-    );
-    let (cases, mut source): (Vec<_>, _) = (cases.collect(), String::new());
-    for (index, case) in cases.iter().enumerate() {
-        case.files.iter().for_each(|(name, text)| write(&format!("cases/{index}/config/{name}"), text));
-        let types = "app = App, database.postgres = Postgres, database.mysql = Mysql, job = Job, cache = Cache, runner = Runner, secret = Secret, layout = Layout";
-        writeln!(source, "xcl::check_config!(\"cases/{index}/config\", {types});").unwrap();
+    let groups = [(language(), &SHOP), (expressions(), &SHOP), (configurations("types"), &PIPELINE)];
+    let mut cases = Vec::new();
+    for (group, (members, types)) in groups.into_iter().enumerate() {
+        cases.extend(members.into_iter().map(|case| (group, case, types)));
     }
-    write(
-        "src/lib.rs",
-        &format!("{source}#[path = {:?}]\npub mod types;\nuse types::*;\n", root().join("tests/src/types.rs")),
-    );
+    let mut source = String::new();
+    for (index, (_, case, types)) in cases.iter().enumerate() {
+        case.files.iter().for_each(|(name, text)| write(&format!("cases/{index}/config/{name}"), text));
+        writeln!(source, "xcl::check_config!(\"cases/{index}/config\", {});", types.arguments).unwrap();
+    }
+    for Types { module, .. } in [SHOP, PIPELINE] {
+        let path = root().join(format!("tests/src/{module}.rs"));
+        writeln!(source, "#[path = {path:?}]\npub mod {module};\nuse {module}::*;").unwrap();
+    }
+    write("src/lib.rs", &source);
     let dependencies = format!(
         "xcl = {{ path = {:?}, default-features = false, features = [\"check\"] }}\nserde = \"1\"\nserde_json = \"1\"",
         root().join("xcl")
@@ -81,15 +106,15 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
     std::fs::copy(root().join("Cargo.lock"), directory.join("Cargo.lock")).unwrap();
 
     let errors = errors_by_case(&directory);
-    let (mut invalid, mut caught) = ([0; 2], [0; 2]);
-    for (index, case) in cases.iter().enumerate() {
-        let (kind, message) = (usize::from(index >= language), errors.get(&index));
-        let Err(error) = case.loader().load("config") else {
+    let (mut invalid, mut caught) = ([0; 3], [0; 3]);
+    for (index, (group, case, types)) in cases.iter().enumerate() {
+        let message = errors.get(&index);
+        let Err(error) = case.loader_for((types.registry)().unwrap()).load("config") else {
             assert_eq!(message, None, "{}", case.name);
             continue;
         };
-        invalid[kind] += 1;
-        caught[kind] += usize::from(message.is_some());
+        invalid[*group] += 1;
+        caught[*group] += usize::from(message.is_some());
         let place = |found: &xcl::Diagnostic| {
             format!(
                 "cases/{index}/{}{}: ",
@@ -105,7 +130,7 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
             );
         }
     }
-    assert_eq!((caught, invalid), ([119, 188], [136, 227]), "docs/check.md gives these counts");
+    assert_eq!((caught, invalid), ([128, 188, 29], [158, 227, 43]), "docs/check.md gives these counts");
 
     // Only a checked file changes here, and the crate is checked again.
     assert!(!errors.contains_key(&0));

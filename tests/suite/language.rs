@@ -78,7 +78,7 @@ fn whole_configurations() {
 #[test]
 fn enums_references_and_rules() {
     use xcl_tests::pipeline::{registry, values};
-    run_with(configurations("types"), 20, |case| values(&case.loader_for(registry()?).load("config")?));
+    run_with(configurations("types"), 73, |case| values(&case.loader_for(registry()?).load("config")?));
 }
 
 #[test]

@@ -74,11 +74,11 @@ impl FileSystem for Manifest {
 }
 
 fn item(row: &Row) -> TokenStream {
-    let Row { at, name, text, .. } = row;
+    let Row { at, name, text, second_label, .. } = row;
     // The `Debug` form of `Seen` is how Rust writes it.
     let (seen, parts) =
         (format!("{:?}", row.seen).parse::<TokenStream>().unwrap_or_default(), row.parts.iter().map(item));
-    quote!(__xcl::Item { at: #at, name: #name, text: #text, seen: __xcl::Seen::#seen, parts: &[#(#parts),*] })
+    quote!(__xcl::Item { at: #at, name: #name, text: #text, second_label: #second_label, seen: __xcl::Seen::#seen, parts: &[#(#parts),*] })
 }
 
 pub fn expand(Input { runtime, path, types }: &Input) -> syn::Result<TokenStream> {

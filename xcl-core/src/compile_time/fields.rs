@@ -1,4 +1,4 @@
-//! The fields of a struct, as constant code looks them up.
+//! The fields of a struct and the variants of an enum, as constant code looks them up.
 
 use super::StructTree;
 use super::message::{Nearest, among, same};
@@ -11,12 +11,21 @@ pub(super) const MOST_FIELDS: usize = 128;
 pub(super) struct Fields {
     pub all: [(&'static Field, Option<&'static StructTree>); MOST_FIELDS],
     pub count: usize,
+    /// The map that takes the attributes that no field does.
+    pub rest: Option<(&'static Field, Option<&'static StructTree>)>,
+    /// In a variant, the key that names it; else empty.
+    pub tag: &'static str,
 }
 
 impl Fields {
+    /// `None` where they cannot be told: for an enum, and for a struct that is too deep or too large.
     pub const fn of(tree: Option<&StructTree>) -> Option<Fields> {
         let Some(tree) = tree else { return None };
-        let mut fields = Fields { all: [(&Field::PLAIN, None); MOST_FIELDS], count: 0 };
+        if tree.is_enum() {
+            return None;
+        }
+        let mut fields =
+            Fields { all: [(&Field::PLAIN, None); MOST_FIELDS], count: 0, rest: None, tag: tree.table.tag };
         fields.add(tree.table, tree.children);
         if fields.count <= MOST_FIELDS { Some(fields) } else { None }
     }
@@ -29,6 +38,7 @@ impl Fields {
                 (Role::Flatten(base), Some(child)) => self.add(base, child.children),
                 (Role::Flatten(base), None) => self.add(base, &[]),
                 (Role::Meta, _) => {}
+                (Role::Rest, _) => self.rest = Some((&table.fields[index], child)),
                 _ => {
                     self.all[self.count % MOST_FIELDS] = (&table.fields[index], child);
                     self.count += 1;
@@ -63,4 +73,50 @@ impl Fields {
         }
         nearest.found
     }
+}
+
+pub(super) const fn has_field(tree: Option<&StructTree>, name: &str) -> bool {
+    matches!(Fields::of(tree), Some(fields) if fields.find(name).is_some())
+}
+
+impl StructTree {
+    pub(super) const fn is_enum(&self) -> bool {
+        !self.table.variants.is_empty()
+    }
+}
+
+/// The variant of an enum that has this name or alias.
+pub(super) const fn variant(tree: &StructTree, name: &str) -> Option<&'static StructTree> {
+    let (mut variants, mut children) = (tree.table.variants, tree.children);
+    while let ([variant, other_variants @ ..], [child, other_children @ ..]) = (variants, children) {
+        if same(variant.name, name) || among(name, variant.aliases) {
+            return *child;
+        }
+        (variants, children) = (other_variants, other_children);
+    }
+    None
+}
+
+/// The variant that a name was probably meant to be; else empty.
+pub(super) const fn nearest_variant(tree: &StructTree, name: &'static str) -> &'static str {
+    let mut nearest = Nearest::to(name);
+    let mut variants = tree.table.variants;
+    while let [variant, rest @ ..] = variants {
+        nearest.consider(variant.name);
+        variants = rest;
+    }
+    nearest.found
+}
+
+/// The name of the first variant of an enum that has this field.
+pub(super) const fn variant_with(tree: Option<&StructTree>, field: &str) -> Option<&'static str> {
+    let Some(tree) = tree else { return None };
+    let mut index = 0;
+    while index < tree.table.variants.len() {
+        if has_field(tree.children[index], field) {
+            return Some(tree.table.variants[index].name);
+        }
+        index += 1;
+    }
+    None
 }

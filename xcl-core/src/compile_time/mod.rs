@@ -4,6 +4,7 @@
 //! can decide. The macro emits that list as one table of [`Item`]s, and [`verify`] goes through it in constant code.
 
 mod fields;
+mod kinds;
 mod message;
 pub mod rules;
 mod survey;
@@ -23,12 +24,28 @@ pub struct Item {
     pub at: &'static str,
     /// The name of an attribute, block, key or step; for a problem, its message.
     pub name: &'static str,
-    /// A scalar's text.
+    /// A scalar's text, a nested block's first label, or the subtype of an entity or of one that a reference reads.
     pub text: &'static str,
+    /// A nested block's second label.
+    pub second_label: &'static str,
     /// What it is.
     pub seen: Seen,
     /// A block's items, a value's parts or a reference's steps.
     pub parts: &'static [Item],
+}
+
+impl Item {
+    /// Its item or its entry of this name.
+    const fn part(&self, name: &str) -> Option<&'static Item> {
+        let mut parts = self.parts;
+        while let [part, rest @ ..] = parts {
+            if message::same(part.name, name) {
+                return Some(part);
+            }
+            parts = rest;
+        }
+        None
+    }
 }
 
 /// What an [`Item`] is. A kind is the position of a type among the macro's arguments.
@@ -36,12 +53,19 @@ pub struct Item {
 pub enum Seen {
     /// A problem that needs no Rust type to be found.
     Problem,
+    /// The problem of a reference to an entity of this kind, which was taken for an enum.
+    Undeclared(usize),
     /// A top-level block: its kind, whether it has a name, and whether it is certain to be evaluated.
     Entity(usize, bool, bool),
     /// A whole file that is read as one block.
     File,
-    /// A nested block: its number of labels, and whether one before it has its keyword, and its labels too.
-    Block(usize, bool, bool),
+    /// A nested block.
+    Block {
+        /// How many labels it has.
+        labels: usize,
+        /// Whether one before it has its keyword; that and its first label; that and its second label.
+        repeats: [bool; 3],
+    },
     /// A reference to an entity of this kind, and whether its block has a `for_each`, whose key is not among the steps.
     Reference(usize, bool),
     /// A step that spells out a name.

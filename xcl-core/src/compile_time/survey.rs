@@ -5,18 +5,17 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::kinds::{Kinds, open_struct, read};
 use super::{SCALARS, Seen, bit};
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Span};
-use crate::base::text::clip;
 use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::host::Host;
 use crate::program::bind::Checker;
 use crate::program::module::Site;
-use crate::program::{Inputs, Program};
 use crate::run::{Evaluation, Purpose};
-use crate::schema::{Schema, Sort, Struct};
+use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Block, Content, Expr, ExprKind, Item, Reference, Step, StepKind};
 use crate::syntax::{Options, parse_file};
 use crate::value::Value;
@@ -32,12 +31,20 @@ pub struct Row {
     pub at: String,
     /// The name of an attribute, block, key or step; for a problem, its message.
     pub name: String,
-    /// A scalar's text, or a block's label.
+    /// A scalar's text, a nested block's first label, or a subtype.
     pub text: String,
+    /// A nested block's second label.
+    pub second_label: String,
     /// What it is.
     pub seen: Seen,
     /// A block's items, a value's parts or a reference's steps.
     pub parts: Vec<Row>,
+}
+
+impl Row {
+    fn new(at: &str, name: &str, seen: Seen, parts: Vec<Row>) -> Row {
+        Row { at: printable(at), name: printable(name), text: String::new(), second_label: String::new(), seen, parts }
+    }
 }
 
 /// What the macro emits.
@@ -60,21 +67,15 @@ struct Surveyor<'a> {
     problems: &'a mut Vec<Problem>,
 }
 
-fn open_struct(entity: bool) -> Struct {
-    Struct { entity, open: true, ..Struct::default() }
-}
-
 fn may_be_disabled(block: &Block) -> bool {
     block.body.attribute("disabled").is_some()
 }
 
 /// Surveys the configuration at a path for types with these names. The error is about one of the names.
 pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usize, String)> {
-    let mut schema = Schema { structs: vec![open_struct(true)], ..Schema::default() };
-    for (index, title) in titles.iter().enumerate() {
-        schema.kinds.push(schema.new_kind(title, false).map_err(|why| (index, why))?);
-    }
-    let program = Arc::new(Program::new(Arc::new(schema), host, path, &Inputs::default()));
+    let (program, positions) = read(host, path, titles)?;
+    let program = Arc::new(program);
+    let kinds = Kinds { schema: &program.schema, titles, positions };
     let mut evaluation = Evaluation::complete(program.clone(), Purpose::Compile);
     let (mut rows, mut problems, mut budget) =
         (Rows::new(), Vec::new(), Budget::new(&Limits::DEFAULT, program.order().len()));
@@ -94,12 +95,13 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
             budget: &mut budget,
             problems: &mut problems,
         };
-        surveyor.references(site, &mut rows);
+        surveyor.references(site, &kinds, &mut rows);
         if let Sort::Entity(kind) = site.declaration.sort {
             let items = site.body.items.iter().filter(|item| !BUILT_IN.contains(&item.name.as_str()));
-            let (seen, parts) =
-                (Seen::Entity(kind, !site.declaration.name.is_empty(), surveyor.evaluated), surveyor.items(items));
-            rows.push(surveyor.ranked(site.item.head, surveyor.row(site.item.head, &site.item.name, seen, parts)));
+            let seen = Seen::Entity(kinds.positions[kind], !site.declaration.name.is_empty(), surveyor.evaluated);
+            let parts = surveyor.items(items);
+            let row = Row { text: kinds.subtype(kind), ..surveyor.row(site.item.head, &site.item.name, seen, parts) };
+            rows.push(surveyor.ranked(site.item.head, row));
         }
     }
     problems.into_iter().for_each(|problem| evaluation.add(problem));
@@ -108,6 +110,7 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
         rows,
         evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
         files.map(|file| &file.parsed.source),
+        |found| kinds.seen(found),
     ))
 }
 
@@ -115,7 +118,7 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
 pub fn survey_file(host: &Host, path: &Path) -> Survey {
     let (file, mut problems) = match host.open(path, 0) {
         Ok(source) => parse_file(source, Options::language(&host.limits)),
-        Err(problem) => return finish(Rows::new(), problem.into_error().diagnostics(), []),
+        Err(problem) => return finish(Rows::new(), problem.into_error().diagnostics(), [], |_| Seen::Problem),
     };
     let (schema, mut rows) = (Schema::default(), Rows::new());
     let mut checker = Checker::new(&schema, None, &file.source, file.ids);
@@ -128,13 +131,14 @@ pub fn survey_file(host: &Host, path: &Path) -> Survey {
         let parts = surveyor.items(file.body.items.iter());
         rows.push(surveyor.ranked(Span::default(), surveyor.row(Span::default(), "", Seen::File, parts)));
     }
-    finish(rows, failure(problems).diagnostics(), [&file.source])
+    finish(rows, failure(problems).diagnostics(), [&file.source], |_| Seen::Problem)
 }
 
 fn finish<'a>(
     mut rows: Rows,
     diagnostics: &[Diagnostic],
     sources: impl IntoIterator<Item = &'a Arc<Source>>,
+    seen: impl Fn(&Diagnostic) -> Seen,
 ) -> Survey {
     let sources: Vec<&Arc<Source>> = sources.into_iter().collect();
     // The program may raise the limits of `Limits`.
@@ -145,13 +149,7 @@ fn finish<'a>(
         let name =
             found.notes().iter().take(1).fold(found.message().to_owned(), |message, note| format!("{message}; {note}"));
         let rank = sources.iter().find(|source| source.path.as_deref() == found.file()).map_or(0, |source| source.rank);
-        let row = Row {
-            at: printable(&at),
-            name: printable(&name),
-            text: String::new(),
-            seen: Seen::Problem,
-            parts: Vec::new(),
-        };
+        let row = Row::new(&at, &name, seen(found), Vec::new());
         rows.push(((rank, found.line().unwrap_or(0)), row));
     }
     rows.sort_by_key(|(place, _)| *place);
@@ -163,8 +161,7 @@ fn finish<'a>(
 
 impl Surveyor<'_> {
     fn row(&self, span: Span, name: &str, seen: Seen, parts: Vec<Row>) -> Row {
-        let at = printable(&format!("{}:{}", self.source.name(), self.source.line(span.start)));
-        Row { at, name: printable(name), text: String::new(), seen, parts }
+        Row::new(&format!("{}:{}", self.source.name(), self.source.line(span.start)), name, seen, parts)
     }
 
     fn ranked(&self, span: Span, row: Row) -> ((usize, usize), Row) {
@@ -172,22 +169,24 @@ impl Surveyor<'_> {
     }
 
     fn items<'i>(&mut self, items: impl Iterator<Item = &'i Item>) -> Vec<Row> {
-        let (mut keywords, mut headers) = (HashSet::default(), HashSet::default());
+        let (mut keywords, mut firsts, mut seconds) = (HashSet::default(), HashSet::default(), HashSet::default());
         let row = |item: &'i Item| match &item.content {
             Content::Attribute(attribute) if self.evaluated => self.expression(&item.name, &attribute.expr),
             Content::Attribute(_) => self.row(item.head, &item.name, Seen::Unknown, Vec::new()),
             Content::Block(block) => {
-                let label = block.label(0).filter(|label| !label.is_empty());
+                let [first, second] = [0, 1].map(|index| block.label(index).map_or("", |label| label));
                 // A block that may be as if it were not written repeats no other.
                 let counts = !may_be_disabled(block);
-                let seen = Seen::Block(
-                    block.labels.len(),
+                let repeats = [
                     counts && !keywords.insert(&item.name),
-                    counts && label.is_some() && !headers.insert((&item.name, label)),
-                );
+                    counts && !firsts.insert((&item.name, first)),
+                    counts && !seconds.insert((&item.name, second)),
+                ];
+                let seen = Seen::Block { labels: block.labels.len(), repeats };
                 let parts = self.nested_items(block);
                 Row {
-                    text: printable(&clip(label.map_or("", |label| label))),
+                    text: printable(first),
+                    second_label: printable(second),
                     ..self.row(item.head, &item.name, seen, parts)
                 }
             }
@@ -259,7 +258,7 @@ impl Surveyor<'_> {
     }
 
     /// Adds a row for each reference of a declaration that reads into an entity.
-    fn references(&self, site: Site<'_>, rows: &mut Rows) {
+    fn references(&self, site: Site<'_>, kinds: &Kinds<'_>, rows: &mut Rows) {
         // A variable's row has the references of its validations.
         if site.declaration.sort == Sort::Validation {
             return;
@@ -274,9 +273,9 @@ impl Surveyor<'_> {
                 && (has_key || !declaration.repeated)
             {
                 let steps = self.steps(reference, address + usize::from(declaration.repeated));
-                let seen = Seen::Reference(kind, declaration.repeated);
+                let seen = Seen::Reference(kinds.positions[kind], declaration.repeated);
                 let row = self.row(expr.span, self.source.slice(reference.root), seen, steps);
-                rows.push(self.ranked(expr.span, row));
+                rows.push(self.ranked(expr.span, Row { text: kinds.subtype(kind), ..row }));
             }
         });
     }

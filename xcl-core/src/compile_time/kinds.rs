@@ -1,0 +1,85 @@
+//! The types that the macro is given, as kinds whose structs are not known.
+//!
+//! A macro cannot ask whether a type is an enum. One is named without a subtype and its blocks have two labels, so it is
+//! guessed from those, and `verify` checks each guess.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Seen;
+use crate::base::text::Str;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::host::Host;
+use crate::program::{Inputs, Program};
+use crate::schema::{Schema, Struct};
+
+pub(super) struct Kinds<'a> {
+    pub schema: &'a Schema,
+    /// The names that the macro is given.
+    pub titles: &'a [String],
+    /// For each kind of the schema, the position of its title.
+    pub positions: Vec<usize>,
+}
+
+impl Kinds<'_> {
+    pub fn subtype(&self, kind: usize) -> String {
+        self.schema.kinds[kind].subtype.to_string()
+    }
+
+    /// What a problem is. One about a reference to an enum's entity depends on the names of the variants.
+    pub fn seen(&self, found: &Diagnostic) -> Seen {
+        let Some(label) = found.labels().first().filter(|_| found.code() == Code::Reference) else {
+            return Seen::Problem;
+        };
+        let keyword = label.source.slice(label.span).trim_start_matches('"').split(['.', '[']).next();
+        let kinds = self.schema.kinds.iter().zip(&self.positions);
+        let mut enums =
+            kinds.filter(|(kind, position)| !kind.subtype.is_empty() && kind.name == self.titles[**position]);
+        enums
+            .find(|(kind, _)| keyword == Some(&kind.name))
+            .map_or(Seen::Problem, |(_, position)| Seen::Undeclared(*position))
+    }
+}
+
+pub(super) fn open_struct(entity: bool) -> Struct {
+    Struct { entity, open: true, ..Struct::default() }
+}
+
+/// Reads a configuration with a kind for each title, or for each variant of those that seem to be enums. It also gives
+/// the position of each kind's title.
+pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<(Program, Vec<usize>), (usize, String)> {
+    let empty = Schema { structs: vec![open_struct(true)], ..Schema::default() };
+    let mut plain = empty.clone();
+    for (index, title) in titles.iter().enumerate() {
+        plain.kinds.push(plain.new_kind(title, false).map_err(|why| (index, why))?);
+    }
+    let program = Program::new(Arc::new(plain), host.clone(), path, &Inputs::default());
+    let (mut schema, mut positions) = (empty, Vec::new());
+    for (index, title) in titles.iter().enumerate() {
+        let before = schema.kinds.len();
+        for variant in variants_in_use(&program, title) {
+            schema.kinds.extend(schema.new_kind(&format!("{title}.{variant}"), false).ok());
+        }
+        if schema.kinds.len() == before {
+            schema.kinds.push(program.schema.kinds[index].clone());
+        }
+        positions.resize(schema.kinds.len(), index);
+    }
+    if schema.titles().eq(program.schema.titles()) {
+        return Ok((program, positions));
+    }
+    Ok((Program::new(Arc::new(schema), host, path, &Inputs::default()), positions))
+}
+
+/// The variants that the blocks of a type name, unless most of them have other labels than an enum's.
+fn variants_in_use(program: &Program, title: &str) -> BTreeSet<Str> {
+    let files = program.modules.iter().flat_map(|module| &module.files);
+    let items = files.flat_map(|file| &file.parsed.body.items).filter(|item| item.name == title);
+    let (of_enum, others): (Vec<_>, Vec<_>) =
+        items.filter_map(|item| item.block()).partition(|block| block.labels.len() == 2);
+    if of_enum.len() < others.len() {
+        return BTreeSet::new();
+    }
+    of_enum.iter().filter_map(|block| block.label(0).cloned()).collect()
+}
