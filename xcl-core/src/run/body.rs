@@ -53,7 +53,8 @@ pub(crate) fn locate<'e>(mut expr: &'e Expr, path: &[Segment], at_key: bool) -> 
         let inner = match (&expr.kind, segment) {
             (ExprKind::List(items), Segment::Index(index)) => items.get(*index),
             (ExprKind::Object(entries), Segment::Field(name) | Segment::Key(name)) => {
-                let entry = entries.iter().rfind(|[key, _]| key.literal().and_then(Value::as_str) == Some(name));
+                let is_sought = |key: &Value| key.to_text().is_ok_and(|text| text == *name);
+                let entry = entries.iter().rfind(|[key, _]| key.literal().is_some_and(is_sought));
                 entry.map(|[key, value]| if at_key && depth + 1 == path.len() { key } else { value })
             }
             _ => None,
