@@ -141,11 +141,11 @@ async fn a_failure_stops_only_its_dependents() {
 }
 
 #[tokio::test]
-async fn a_failed_update_is_replaced_and_a_failed_destroy_keeps_its_dependencies() {
+async fn a_failed_update_is_tried_again_and_a_failed_destroy_keeps_its_dependencies() {
     let (world, engine) = setting();
     apply(&engine("node \"a\" {}")).await.unwrap();
     apply(&engine("node \"a\" { quirk = \"fail\" }")).await.unwrap_err();
-    assert_eq!(actions(&engine("node \"a\" {}")).await, ["Replace node.a"]);
+    assert_eq!(actions(&engine("node \"a\" {}")).await, ["Update node.a"]);
     apply(&engine("node \"a\" {}\nnode \"b\" {\n  quirk = \"stuck\"\n  input = node.a.id\n}\nnode \"c\" {}"))
         .await
         .unwrap();

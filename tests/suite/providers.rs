@@ -108,11 +108,11 @@ async fn a_read_that_changes_one_field_leaves_its_siblings_as_written() {
 }
 
 #[tokio::test]
-async fn each_use_of_a_module_reports_its_own_failure_and_is_replaced_without_a_read() {
+async fn each_use_of_a_module_reports_its_own_failure_and_is_created_again_without_a_read() {
     let (_, engine) = setting();
     let engine = engine("module \"x\" { source = \"m\" }\nmodule \"y\" { source = \"m\" }");
     assert_has(apply(&engine).await.unwrap_err(), &["create module.x.device.d", "create module.y.device.d"]);
-    assert_eq!(actions(&engine).await, ["Replace module.x.device.d", "Replace module.y.device.d"]);
+    assert_eq!(actions(&engine).await, ["Create module.x.device.d", "Create module.y.device.d"]);
 }
 
 #[tokio::test]

@@ -148,8 +148,9 @@ async fn newer_or_damaged_state_is_never_overwritten(store: impl StateStore + Cl
     apply(&engine).await.unwrap();
     assert_lacks(sql("CREATE TABLE backup AS SELECT * FROM xcl_records"), &["hunter2"]);
     let table = [
-        ("UPDATE xcl_state SET version = 2", "newer than this program"),
-        ("UPDATE xcl_records SET value = '{\"object\":' WHERE address = 'node.b'", "damaged"),
+        ("UPDATE xcl_state SET version = 3", "newer than this program"),
+        ("UPDATE xcl_records SET value = '{\"object\":' WHERE address = 'node.b'", "damaged: the row of node.b"),
+        ("UPDATE xcl_records SET value = replace(value, 'id2', 'id3')", "damaged: the row of node.b"),
         ("UPDATE xcl_records SET record = '{}'", "damaged"),
         ("DELETE FROM xcl_records WHERE address = 'node.b'", "damaged"),
     ];
@@ -158,13 +159,13 @@ async fn newer_or_damaged_state_is_never_overwritten(store: impl StateStore + Cl
         let damaged = sql(damage);
         assert_has(apply(&engine).await.unwrap_err(), &[message]);
         assert_eq!(sql("SELECT 1"), damaged);
-        sql("UPDATE xcl_state SET version = 1; DELETE FROM xcl_records; INSERT INTO xcl_records SELECT * FROM backup");
+        sql("UPDATE xcl_state SET version = 2; DELETE FROM xcl_records; INSERT INTO xcl_records SELECT * FROM backup");
     }
     assert_eq!(world.calls(), [""; 0]);
     assert_is_rich(&engine).await;
 }
 
-fn postgres_sql(url: &str, sql: &str) -> String {
+pub fn postgres_sql(url: &str, sql: &str) -> String {
     let run = || {
         let mut client = postgres::Client::connect(url.split('?').next().unwrap(), postgres::NoTls).unwrap();
         client.batch_execute(sql).unwrap();

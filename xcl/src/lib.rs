@@ -81,8 +81,8 @@ mod load;
 pub use engine::state;
 #[cfg(feature = "apply")]
 pub use engine::{
-    Action, Context, Decision, Engine, Event, Operation, Plan, PlannedResource, Presence, Provider, ProviderError,
-    Stage, Summary,
+    Action, Context, Decision, Engine, Event, Lookup, Operation, OutputChange, Plan, PlanOptions, PlannedResource,
+    Presence, Provider, ProviderError, Stage, Summary,
 };
 #[cfg(feature = "config")]
 #[doc(inline)]

@@ -68,6 +68,7 @@ impl Provider for Tasks {
 
     async fn update(&self, cx: &Context, _old: &Task, new: &mut Task) -> Result<(), ProviderError> {
         self.log("update", cx)?;
+        tokio::time::sleep(Duration::from_millis(new.millis)).await;
         Ok(std::fs::write(self.file(new), &new.input)?)
     }
 

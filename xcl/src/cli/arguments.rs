@@ -1,9 +1,10 @@
 //! The commands and their options. The doc comments are the help.
 
-use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use super::lifecycle::{Lifecycle, StateOptions};
 
 const GETTING_STARTED: &str = "\
 Getting started:
@@ -32,17 +33,8 @@ pub(super) struct Embedded {
     pub command: EmbeddedCommand,
     #[command(flatten)]
     pub common: Common,
-    /// Where state is kept: an SQLite file, or a postgres:// URL [default: .xcl/state.db]
-    ///
-    /// Secrets in it are encrypted if XCL_STATE_KEY holds 32 bytes in Base64.
-    #[arg(long, global = true, value_name = "FILE_OR_URL", help_heading = "State")]
-    pub state: Option<PathBuf>,
-    /// How many provider calls run at once
-    #[arg(long, global = true, value_name = "N", default_value = "10", help_heading = "State")]
-    pub parallelism: NonZero<usize>,
-    /// Apply or destroy without asking
-    #[arg(long, short, global = true, help_heading = "State")]
-    pub yes: bool,
+    #[command(flatten)]
+    pub state: StateOptions,
 }
 
 /// Format HCL, read and edit it by key, and check xcl configuration against a program's schema.
@@ -161,45 +153,6 @@ pub(super) enum Anywhere {
     },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Subcommand)]
-pub(super) enum Lifecycle {
-    /// Show what applying a configuration would do, and change nothing
-    Plan {
-        /// A directory of .xcl files, or one file
-        path: PathBuf,
-    },
-    /// Show the plan, ask, and then create, update and destroy resources to match a configuration
-    Apply {
-        /// A directory of .xcl files, or one file
-        path: PathBuf,
-    },
-    /// Show the plan, ask, and then destroy every resource in state
-    Destroy,
-    /// Print the outputs of the last apply
-    Output {
-        /// Only this output, such as output.url
-        address: Option<String>,
-        /// Print that output even if it is a secret
-        #[arg(long, requires = "address")]
-        reveal: bool,
-    },
-    /// Inspect and edit what state remembers
-    #[command(subcommand)]
-    State(State),
-}
-
-#[derive(Subcommand)]
-pub(super) enum State {
-    /// List the resources
-    List,
-    /// Print one resource, with secrets hidden
-    Show { address: String },
-    /// Give a resource or a module another address, after its block was renamed
-    Mv { from: String, to: String },
-    /// Forget a resource or a module without destroying it
-    Rm { address: String },
 }
 
 #[derive(Subcommand)]

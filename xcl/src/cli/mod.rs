@@ -11,16 +11,22 @@
 //! `plan`, `apply`, `destroy`, `output` and `state`. It follows `NO_COLOR`, ends quietly on a closed pipe, and exits
 //! with 0, with 1 for problems, or with 2 for wrong usage.
 
+mod account;
 mod arguments;
+mod change;
 mod files;
+mod heartbeat;
+mod lifecycle;
 mod operations;
+mod place;
 mod progress;
+mod signals;
 mod terminal;
 mod tools;
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -28,13 +34,11 @@ use clap::error::ErrorKind;
 use clap::{Command, CommandFactory, FromArgMatches};
 use xcl_core::diagnostic::Problem;
 
-use crate::engine::state::SqliteStore;
 use crate::engine::state::store::Store;
-use crate::{Code, Engine, Error, Loader, Registry, StateStore};
-use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, Lifecycle, Standalone, StandaloneCommand};
-use terminal::{Outcome, Stop, exit_code, print, print_line, warn};
-
-const STATE_KEY: &str = "XCL_STATE_KEY";
+use crate::{Code, Loader, Registry, StateStore};
+use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, Standalone, StandaloneCommand};
+use lifecycle::Lifecycle;
+use terminal::{Outcome, Stop, exit_code, print, print_line};
 
 /// Runs the command line on the process's arguments. It is short for `Cli::new(Loader::new(registry)).run()`.
 pub fn run(registry: Registry) -> ExitCode {
@@ -56,7 +60,7 @@ impl Cli {
         Cli { loader, store: None, name: None, arguments: None }
     }
 
-    /// Keeps state here unless `--state` is given, in place of `.xcl/state.db`.
+    /// Keeps state here unless `--state` or `XCL_STATE` is given, in place of `.xcl/state.db`.
     pub fn store(mut self, store: impl StateStore) -> Self {
         self.store = Some(Arc::new(store));
         self
@@ -94,7 +98,7 @@ impl Cli {
         }))
     }
 
-    /// Runs the command on the caller's tokio runtime, which needs its I/O driver for Ctrl-C.
+    /// Runs the command on the caller's tokio runtime, which needs its I/O driver for Ctrl-C, and its timer for timeouts.
     pub async fn run_async(self) -> ExitCode {
         exit_code(match self.start() {
             Ok(Some((run, command))) => run.run(command).await,
@@ -108,25 +112,17 @@ impl Cli {
         let program = own.next().and_then(|path| Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned()));
         let name = self.name.or(program).unwrap_or_else(|| "xcl".to_owned());
         let mut grammar = Embedded::command().name(name.clone()).bin_name(&name).no_binary_name(true);
-        let Embedded { command, common, state, parallelism, yes } =
-            parse(&mut grammar, self.arguments.unwrap_or_else(|| own.collect()))?;
-        let (loader, json) = (common.give(self.loader, &mut grammar)?, common.json);
+        let arguments = self.arguments.unwrap_or_else(|| own.collect());
+        let has_detailed_status = arguments.iter().any(|argument| argument == "--detailed-exitcode");
+        let misuse = |stop: Stop| if has_detailed_status { stop.without_status_2() } else { stop };
+        let Embedded { command, common, state } = parse(&mut grammar, arguments).map_err(misuse)?;
+        let (loader, json) = (common.give(self.loader, &mut grammar).map_err(misuse)?, common.json);
         match command {
             EmbeddedCommand::Tool(tool) => tools::run(tool, &loader, json)?,
             EmbeddedCommand::Schema => print_line(loader.registry().to_json()?)?,
             EmbeddedCommand::Anywhere(command) => anywhere(command, Embedded::command(), &name)?,
             EmbeddedCommand::Lifecycle(command) => {
-                let needs_state = !matches!(command, Lifecycle::Plan { .. } | Lifecycle::Apply { .. });
-                let store = match (state, self.store) {
-                    (None, Some(store)) => store,
-                    (place, _) => store_at(place.unwrap_or_else(|| ".xcl/state.db".into()), needs_state)?,
-                };
-                // A loader's own environment confines the configuration, and must not switch encryption off.
-                let key = (loader.host.environment)(STATE_KEY).or_else(|| std::env::var_os(STATE_KEY));
-                let key = key.map(|key| key.to_string_lossy().parse()).transpose()?;
-                let engine =
-                    key.into_iter().fold(Engine::shared(loader, store).parallelism(parallelism.get()), Engine::key);
-                return Ok(Some((operations::Run { engine, json, yes }, command)));
+                return Ok(Some((operations::Run::new(loader, self.store, state, &command, json)?, command)));
             }
         }
         Ok(None)
@@ -165,27 +161,6 @@ impl Common {
             loader = loader.set_text(path, text);
         }
         Ok(loader)
-    }
-}
-
-fn store_at(place: PathBuf, should_exist: bool) -> Result<Arc<dyn Store>, Error> {
-    match place.to_str().and_then(|url| Some((url.split_once("://")?.0, url))) {
-        None => {
-            if should_exist && !place.exists() {
-                let problem = Problem::new(Code::State, format!("there is no state in {}", place.display()));
-                let advice = "nothing was applied from this directory; --state names another place";
-                warn(problem.warning().note(advice).into_error().diagnostics());
-            }
-            Ok(Arc::new(SqliteStore::new(place)))
-        }
-        #[cfg(feature = "postgres")]
-        Some(("postgres" | "postgresql", url)) => Ok(Arc::new(crate::engine::state::PostgresStore::new(url)?)),
-        Some((scheme, _)) => Err(Problem::new(
-            Code::State,
-            format!("this program cannot keep state at a {scheme}:// URL"),
-        )
-        .note("--state takes a file, or a postgres:// URL in a program that is built with xcl's `postgres` feature")
-        .into_error()),
     }
 }
 

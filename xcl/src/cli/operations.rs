@@ -1,34 +1,32 @@
-//! The commands that use state.
+//! Runs the commands that use state.
 
-use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
-use serde::Serialize;
 use xcl_core::diagnostic::Problem;
+use xcl_core::host::cause;
 
-use super::arguments::{Lifecycle, State};
-use super::progress::Progress;
-use super::terminal::{Outcome, Stop, has_colour, note, print, print_bare, print_json, print_line, print_text, warn};
+use super::change::Consent;
+use super::lifecycle::{Choices, Lifecycle, State, StateOptions};
+use super::place::store_at;
+use super::terminal::{Outcome, Stop, note, print, print_bare, print_json, print_line, print_text};
 use super::tools::ByAddress;
 use crate::engine::IN_PROVIDER;
-use crate::engine::state::session::Session;
-use crate::engine::state::{SavedResource, Status};
-use crate::{Action, CancellationToken, Code, Config, Engine, Error, Plan, TextOptions};
+use crate::engine::state::store::Store;
+use crate::engine::state::{Key, Status};
+use crate::{Code, Config, Engine, Error, Loader, TextOptions};
+
+const STATE: &str = "XCL_STATE";
+const STATE_KEY: &str = "XCL_STATE_KEY";
+const NEW_STATE_KEY: &str = "XCL_STATE_NEW_KEY";
 
 pub(super) struct Run {
     pub engine: Engine,
+    loader: Loader,
     pub json: bool,
-    pub yes: bool,
-}
-
-/// What `apply --json` prints: the plan, and the outputs if it succeeded.
-#[derive(Serialize)]
-struct Applied<'a> {
-    #[serde(flatten)]
-    plan: &'a Plan,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    outputs: Option<ByAddress<'a>>,
+    yes: bool,
 }
 
 /// A provider's panic is reported at its entity with secrets taken out, so the hook must not print it as it is.
@@ -44,117 +42,79 @@ fn leave_provider_panics_to_the_engine() {
     });
 }
 
-/// Waits for Ctrl-C, or for the signal with which a service manager or a CI runner asks a process to stop.
-async fn interruption() -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-        tokio::select! {
-            interrupt = tokio::signal::ctrl_c() => interrupt,
-            _ = terminate.recv() => Ok(()),
-        }
-    }
-    #[cfg(not(unix))]
-    tokio::signal::ctrl_c().await
+/// A loader's own environment confines the configuration, and must not switch encryption off.
+fn variable(loader: &Loader, name: &str) -> Option<OsString> {
+    (loader.host.environment)(name).or_else(|| std::env::var_os(name))
 }
 
-fn outputs(config: &Config) -> String {
+fn key_in(loader: &Loader, name: &str) -> Result<Option<Key>, Error> {
+    variable(loader, name).map(|key| key.to_string_lossy().parse()).transpose()
+}
+
+/// The text of a file, or of standard input for `-`.
+fn read(file: &Path) -> Result<String, Problem> {
+    let text = if file == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
+    text.map_err(|error| Problem::new(Code::Io, format!("cannot read {}: {}", file.display(), cause(&error))))
+}
+
+pub(super) fn outputs(config: &Config) -> String {
     config.outputs().map(|(address, value)| format!("{address} = {value:#}\n")).collect()
 }
 
 impl Run {
+    /// `store` is the program's own, which serves unless the user names another.
+    pub fn new(
+        loader: Loader,
+        store: Option<Arc<dyn Store>>,
+        options: StateOptions,
+        command: &Lifecycle,
+        json: bool,
+    ) -> Result<Run, Error> {
+        let place =
+            options.state.or_else(|| variable(&loader, STATE).filter(|place| !place.is_empty()).map(PathBuf::from));
+        let store = match (place, store) {
+            (None, Some(store)) => store,
+            (place, _) => store_at(place.unwrap_or_else(|| ".xcl/state.db".into()), command.needs_state())?,
+        };
+        let mut engine = Engine::shared(loader.clone(), store)
+            .parallelism(options.parallelism.get())
+            .lock_timeout(options.lock_timeout.unwrap_or_default());
+        if let Some(key) = key_in(&loader, STATE_KEY)? {
+            engine = engine.key(key);
+        }
+        if let Some(limit) = options.timeout.filter(|limit| !limit.is_zero()) {
+            engine = engine.timeout(limit);
+        }
+        Ok(Run { engine, loader, json, yes: options.yes })
+    }
+
     pub async fn run(&self, command: Lifecycle) -> Outcome {
         leave_provider_panics_to_the_engine();
+        let engine = &self.engine;
+        let consent = if self.yes { Consent::InAdvance } else { Consent::Question };
         match command {
-            Lifecycle::Plan { path } => {
-                let plan = self.engine.plan(path).await?;
-                warn(plan.warnings());
-                if self.json { print_json(&plan) } else { print_line(plan.render(has_colour(&io::stdout()))) }
+            Lifecycle::Plan { path, choices, out, detailed_exitcode } => {
+                let plan = self.plan(engine.intend_apply(&path, choices.into_options())?, out.as_deref()).await?;
+                if detailed_exitcode && plan.has_changes() { Err(Stop::Changes) } else { Ok(()) }
             }
-            Lifecycle::Apply { path } => self.change(Some(&path)).await,
-            Lifecycle::Destroy => self.change(None).await,
-            Lifecycle::Output { address, reveal } => self.output(&self.engine.config().await?, address, reveal),
+            Lifecycle::Apply { path, plan: Some(file), .. } => {
+                self.change(engine.intend_saved(&path, &read(&file)?)?, Consent::Reviewed).await
+            }
+            Lifecycle::Apply { path, choices, plan: None } => {
+                self.change(engine.intend_apply(&path, choices.into_options())?, consent).await
+            }
+            Lifecycle::Destroy { path, targets, .. } => {
+                let options = Choices { targets, ..Choices::default() }.into_options();
+                self.change(engine.intend_destroy(path.as_deref(), options)?, consent).await
+            }
+            Lifecycle::Output { address, reveal } => self.output(&engine.config().await?, address, reveal),
             Lifecycle::State(command) => self.state(command).await,
         }
     }
 
-    /// Applies a configuration, or without one destroys.
-    async fn change(&self, path: Option<&Path>) -> Outcome {
-        let program = path.map(|path| self.engine.rehearse(path)).transpose()?;
-        // With --yes the lock is held from the plan to the end; otherwise it is not held while the user thinks.
-        let mut session = self.engine.open(self.yes && program.is_some()).await?;
-        let plan = match program {
-            Some(program) => self.engine.decide(program, &mut session).await,
-            None => self.engine.decide_destroy(&session),
-        };
-        let outcome = match plan {
-            Ok(plan) if self.yes => match self.show(&plan) {
-                Ok(()) => self.carry_out(&plan, &mut session, path.is_some()).await,
-                failed => failed,
-            },
-            Ok(plan) => {
-                session.close().await;
-                self.show(&plan).and_then(|()| confirm(&plan))?;
-                session = self.engine.open(path.is_some()).await?;
-                self.carry_out(&plan, &mut session, path.is_some()).await
-            }
-            Err(error) => Err(error.into()),
-        };
-        session.close().await;
-        outcome
-    }
-
-    fn show(&self, plan: &Plan) -> Outcome {
-        match (self.json, self.yes) {
-            (true, true) => {}
-            (true, false) => note(&format!("{}\n", plan.render(has_colour(&io::stderr())))),
-            (false, _) => print_line(plan.render(has_colour(&io::stdout())))?,
-        }
-        Ok(())
-    }
-
-    async fn carry_out(&self, plan: &Plan, session: &mut Session, is_apply: bool) -> Outcome {
-        let (progress, cancellation) = (Arc::new(Progress::new(plan.summary(), self.json)), CancellationToken::new());
-        let listener = progress.clone();
-        let engine = self.engine.clone().cancellation(cancellation.clone()).on_event(move |event| listener.show(event));
-        let interrupted = async {
-            if interruption().await.is_ok() {
-                cancellation.cancel();
-                progress.say("Cancelling: waiting for the calls that are running. Interrupt again to stop at once.");
-                let _ = interruption().await;
-            } else {
-                std::future::pending::<()>().await;
-            }
-            Problem::new(Code::Cancelled, "the run was stopped while calls were running")
-                .note("the next apply replaces their resources")
-        };
-        // The signal is polled first, so that its handler is in place before any call starts.
-        let result: Result<Config, Error> = tokio::select! {
-            biased;
-            problem = interrupted => Err(problem.into_error()),
-            result = engine.carry_out(plan, session) => result,
-        };
-        progress.finish();
-        if self.json {
-            print_json(&Applied {
-                plan,
-                outputs: result.as_ref().ok().map(|config| ByAddress(config.outputs().collect())),
-            })?;
-        }
-        let config = result?;
-        warn(config.warnings());
-        let [created, updated, replaced, deleted] = [Action::Create, Action::Update, Action::Replace, Action::Delete]
-            .map(|action| plan.summary().count(action));
-        match (self.json, is_apply) {
-            (true, _) => Ok(()),
-            (false, true) => {
-                print_line(format_args!(
-                    "Applied: {created} created, {updated} updated, {replaced} replaced, {deleted} deleted."
-                ))?;
-                print_text(&outputs(&config))
-            }
-            (false, false) => print_line(format_args!("Destroyed: {deleted} deleted.")),
-        }
+    /// An address as it prints, with the quotes around its keys that a shell takes away.
+    fn spelt_out(&self, address: String) -> String {
+        self.loader.registry().address(&address).map_or(address, |parsed| parsed.to_string())
     }
 
     fn output(&self, config: &Config, address: Option<String>, reveal: bool) -> Outcome {
@@ -165,7 +125,7 @@ impl Run {
                 print_text(&outputs(config))
             };
         };
-        let full = if wanted.contains('.') { wanted } else { format!("output.{wanted}") };
+        let full = if wanted.contains('.') { self.spelt_out(wanted) } else { format!("output.{wanted}") };
         let value = config.value(&full)?;
         let Some((address, _)) = config.outputs().find(|(address, _)| address.to_string() == full) else {
             return Err(Problem::new(Code::NotFound, format!("`{full}` is not an output")).into());
@@ -175,54 +135,55 @@ impl Run {
     }
 
     async fn state(&self, command: State) -> Outcome {
-        let unfinished = |saved: &SavedResource| {
-            format!("note: {} failed or was cut off while {}\n", saved.address(), saved.status())
-        };
+        let engine = &self.engine;
         let done = match command {
-            State::List if self.json => return print_json(&self.engine.resources().await?),
-            State::List => {
-                let resources = self.engine.resources().await?;
-                // Standard output has the addresses alone, for scripts.
-                note(
-                    &resources
-                        .iter()
-                        .filter(|saved| saved.status() != Status::Ready)
-                        .map(unfinished)
-                        .collect::<String>(),
-                );
-                return print(&resources.iter().map(|saved| format!("{}\n", saved.address())).collect::<String>());
-            }
-            State::Show { address } if self.json => return print_json(self.engine.config().await?.value(&address)?),
-            State::Show { address } => {
-                return print_text(
-                    &self.engine.config().await?.entity_to_text(&address, TextOptions::new().computed(true))?,
-                );
-            }
+            State::List => return self.list().await,
+            State::Show { address } => return self.show(&engine.config().await?, &self.spelt_out(address)),
+            State::Pull => return print_line(engine.pull().await?),
             State::Mv { from, to } => {
-                self.engine.rename(&from, &to).await.map(|()| format!("Moved {from} to {to}."))?
+                engine.rename(&from, &to).await?;
+                format!("Moved {from} to {to}.")
             }
             State::Rm { address } => {
-                self.engine.forget(&address).await.map(|()| format!("Forgot {address}; nothing was destroyed."))?
+                engine.forget(&address).await?;
+                format!("Forgot {address}; nothing was destroyed.")
+            }
+            State::Push { file, force } => {
+                let json = read(&file)?;
+                if force { engine.force_push(&json).await } else { engine.push(&json).await }?;
+                "The state is pushed.".to_owned()
+            }
+            State::Rekey => {
+                let missing = Problem::new(Code::StateKey, format!("{NEW_STATE_KEY} is not set"))
+                    .note("make a key with: openssl rand -base64 32");
+                engine.rekey(key_in(&self.loader, NEW_STATE_KEY)?.ok_or(missing)?).await?;
+                format!("The secrets are encrypted under the new key. From now on, give that in {STATE_KEY}.")
             }
         };
         if self.json { print_line("{}") } else { print_line(done) }
     }
-}
 
-fn confirm(plan: &Plan) -> Outcome {
-    let refused = |why| Err(Stop::from(Problem::new(Code::Cancelled, why).note("nothing was changed")));
-    if !io::stdin().is_terminal() {
-        return refused("there is no terminal to ask on; pass --yes to go ahead");
+    async fn list(&self) -> Outcome {
+        let resources = self.engine.resources().await?;
+        if self.json {
+            return print_json(&resources);
+        }
+        // Standard output has the addresses alone, for scripts.
+        for saved in resources.iter().filter(|saved| saved.status() != Status::Ready) {
+            note(&format!(
+                "note: {} failed or was cut off while {}, unless a run is still at it\n",
+                saved.address(),
+                saved.status()
+            ));
+        }
+        print(&resources.iter().map(|saved| format!("{}\n", saved.address())).collect::<String>())
     }
-    if plan.resources().is_empty() {
-        return Ok(());
-    }
-    note("\nGo ahead? Only `yes` or `y` does: ");
-    let mut answer = String::new();
-    let _ = io::stdin().read_line(&mut answer);
-    if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
-        Ok(())
-    } else {
-        refused("the plan was not confirmed")
+
+    fn show(&self, config: &Config, address: &str) -> Outcome {
+        if self.json {
+            print_json(config.value(address)?)
+        } else {
+            print_text(&config.entity_to_text(address, TextOptions::new().computed(true))?)
+        }
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::terminal::{has_colour, is_rich, note, print_line};
-use crate::{Action, Address, Event, Stage, Summary};
+use crate::{Action, Address, Event, Operation, Plan, Stage};
 
 type Spinners = Mutex<HashMap<Address, ProgressBar>>;
 
@@ -25,13 +25,15 @@ fn style(coloured: &str, plain: &str) -> ProgressStyle {
 }
 
 impl Progress {
-    pub fn new(summary: Summary, json: bool) -> Progress {
-        let calls = [Action::Create, Action::Update, Action::Delete, Action::Replace, Action::Replace]
-            .map(|action| summary.count(action) as u64);
+    pub fn new(plan: &Plan, json: bool) -> Progress {
+        let summary = plan.summary();
+        let builds: usize =
+            [Action::Create, Action::Update, Action::Replace].map(|action| summary.count(action)).iter().sum();
+        let calls = builds + plan.destroyed().count();
         let bars = (is_rich(&io::stderr()) && is_rich(&io::stdout())).then(|| {
             let display = MultiProgress::new();
-            let whole = ProgressBar::new(calls.iter().sum())
-                .with_style(style("{bar:40.green} {pos}/{len}", "{bar:40} {pos}/{len}"));
+            let whole =
+                ProgressBar::new(calls as u64).with_style(style("{bar:40.green} {pos}/{len}", "{bar:40} {pos}/{len}"));
             let whole = display.add(whole);
             (display, whole, Mutex::default())
         });
@@ -63,7 +65,8 @@ impl Progress {
             spinner.finish_and_clear();
             display.remove(&spinner);
         }
-        whole.inc(1);
+        // A lookup that waited for the apply is not counted.
+        whole.inc(u64::from(event.operation() != Operation::Read));
         self.say(event);
     }
 

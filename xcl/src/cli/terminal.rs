@@ -15,6 +15,21 @@ pub(super) enum Stop {
     Failed,
     /// Wrong usage, or a request for help.
     Usage(clap::Error),
+    /// A plan has changes, and its exit status is to say so.
+    Changes,
+}
+
+impl Stop {
+    /// Makes wrong usage a problem like any other, where the status 2 has another meaning.
+    pub fn without_status_2(self) -> Stop {
+        match self {
+            Stop::Usage(usage) if usage.use_stderr() => {
+                let _ = usage.print();
+                Stop::Failed
+            }
+            other => other,
+        }
+    }
 }
 
 impl From<Error> for Stop {
@@ -36,6 +51,7 @@ pub(super) fn exit_code(outcome: Outcome) -> ExitCode {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Stop::Problems(error)) => report(&error),
         Err(Stop::Failed) => {}
+        Err(Stop::Changes) => return ExitCode::from(2),
         Err(Stop::Usage(usage)) => {
             let _ = usage.print();
             return if usage.use_stderr() { ExitCode::from(2) } else { ExitCode::SUCCESS };

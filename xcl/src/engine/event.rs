@@ -8,11 +8,11 @@ use serde::Serialize;
 use crate::Address;
 
 /// A provider's work on one resource. A replacement is a destroy and then a create.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Operation {
-    /// [`Provider::read`](crate::Provider::read), while planning.
+    /// [`Provider::read`](crate::Provider::read) while planning, or [`Lookup::read`](crate::Lookup::read).
     Read,
     /// [`Provider::create`](crate::Provider::create).
     Create,
@@ -37,7 +37,7 @@ pub enum Stage {
     Started,
     /// It succeeded.
     Finished,
-    /// It gave an error, or panicked.
+    /// It gave an error, panicked or timed out.
     Failed,
     /// It was planned and not begun, because something that it waits for failed or the run was cancelled.
     Skipped,
@@ -51,9 +51,15 @@ pub struct Event {
     pub(super) stage: Stage,
     #[serde(skip)]
     pub(super) elapsed: Duration,
+    #[serde(skip)]
+    pub(super) next_step: Option<&'static str>,
 }
 
 impl Event {
+    pub(super) fn new(address: &Address, operation: Operation, stage: Stage) -> Event {
+        Event { address: address.clone(), operation, stage, elapsed: Duration::ZERO, next_step: None }
+    }
+
     /// The resource.
     pub fn address(&self) -> &Address {
         &self.address
@@ -72,6 +78,11 @@ impl Event {
     /// How long the call took; zero unless it has finished or failed.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// After a create, an update or a destroy has failed, what the next apply does about it, in words.
+    pub fn next_step(&self) -> Option<&str> {
+        self.next_step
     }
 }
 

@@ -5,79 +5,85 @@
 //! configuration, so a resource that an apply does not reach still waits for what it did.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-use xcl_core::program::Program;
+use std::sync::Arc;
 
 use super::state::record::Record;
-use super::state::session::Session;
-use crate::{Action, Address};
+use super::state::records::State;
 
 /// The most entries that are handed on as they are.
 const LONGEST: usize = 8;
 
-/// Finds the dependencies of a plan's resources, node by node in the program's order.
+/// Finds the dependencies of a plan's resources, slot by slot, dependencies first.
 pub(super) struct Grouper {
-    /// For each node, what a reader of it waits for: itself if it is a resource, else what is behind it.
-    behind: Vec<Arc<[String]>>,
+    /// For each slot, what a reader of it waits for: itself if it is a resource, else what is behind it.
+    behind: HashMap<usize, Arc<[String]>>,
     /// The address of each group, by its members.
     known: HashMap<Vec<String>, String>,
     next: u64,
     /// The groups that state does not have yet.
-    pub added: Vec<Record>,
+    added: HashMap<String, Record>,
 }
 
 impl Grouper {
-    pub fn new(program: &Program, session: &Session) -> Grouper {
+    pub fn new(state: &State) -> Grouper {
         Grouper {
-            behind: vec![Arc::default(); program.order().len()],
-            known: session.groups().map(|group| (group.dependencies.clone(), group.address.to_string())).collect(),
-            next: free_number(session),
-            added: Vec::new(),
+            behind: HashMap::new(),
+            known: state.groups().map(|group| (group.dependencies.clone(), group.address.to_string())).collect(),
+            next: free_number(state),
+            added: HashMap::new(),
         }
     }
 
-    fn gather(&self, program: &Program, node: usize) -> Vec<String> {
-        let mut all: Vec<_> = program.dependencies(node).flat_map(|direct| self.behind[direct].iter()).collect();
+    /// What is behind these slots. Sorted.
+    pub fn gather(&self, slots: impl IntoIterator<Item = usize>) -> Vec<String> {
+        let lists = slots.into_iter().filter_map(|slot| self.behind.get(&slot));
+        let mut all: Vec<&String> = lists.flat_map(|list| list.iter()).collect();
         all.sort();
         all.dedup();
         all.into_iter().cloned().collect()
     }
 
-    /// The dependencies of a resource.
-    pub fn resource(&mut self, program: &Program, node: usize) -> Vec<String> {
-        self.behind[node] = [program.address(node).to_string()].into();
-        self.gather(program, node)
+    pub fn add_resource(&mut self, slot: usize, address: String) {
+        self.behind.insert(slot, [address].into());
     }
 
-    /// Looks through a node that is no resource.
-    pub fn pass(&mut self, program: &Program, node: usize, changing: &Changing) {
-        let members = self.gather(program, node);
+    /// Looks through a slot that is no resource, to `members`. If they become a group, it gives that.
+    pub fn look_through(&mut self, slot: usize, members: &[String]) -> Option<&str> {
         if members.len() <= LONGEST {
-            self.behind[node] = members.into();
-            return;
+            self.behind.insert(slot, members.into());
+            return None;
         }
-        let address = self.known.entry(members.clone()).or_insert_with(|| {
-            let group = Record::group(self.next, members.clone());
+        let address = self.known.entry(members.to_vec()).or_insert_with(|| {
+            let group = Record::group(self.next, members.to_vec());
             let address = group.address.to_string();
             self.next += 1;
-            self.added.push(group);
+            self.added.insert(address.clone(), group);
             address
         });
-        changing.add_group(address, members);
-        self.behind[node] = [address.clone()].into();
+        self.behind.insert(slot, [address.clone()].into());
+        Some(address)
+    }
+
+    /// Puts into state the new groups that these dependencies lead to.
+    pub fn save<'a>(&'a self, dependencies: impl IntoIterator<Item = &'a String>, state: &mut State) {
+        reach(dependencies, |address| {
+            let Some(group) = self.added.get(address) else { return &[] };
+            state.put(group.clone());
+            &group.dependencies
+        });
     }
 }
 
 /// A number that no group in state has, nor any after it.
-pub(super) fn free_number(session: &Session) -> u64 {
-    let numbers = session.groups().filter_map(|group| group.address.name()?.parse::<u32>().ok());
+pub(super) fn free_number(state: &State) -> u64 {
+    let numbers = state.groups().filter_map(|group| group.address.name()?.parse::<u32>().ok());
     numbers.max().map_or(0, |last| u64::from(last) + 1)
 }
 
 /// Calls `visit` once for each address that `start` names, directly or through the members that `visit` gives.
 pub(super) fn reach<'a>(start: impl IntoIterator<Item = &'a String>, mut visit: impl FnMut(&'a str) -> &'a [String]) {
-    let (mut waiting, mut seen) = (Vec::from_iter(start), HashSet::new());
+    let mut waiting = Vec::from_iter(start);
+    let mut seen = HashSet::new();
     while let Some(address) = waiting.pop() {
         if seen.insert(address) {
             waiting.extend(visit(address));
@@ -86,55 +92,12 @@ pub(super) fn reach<'a>(start: impl IntoIterator<Item = &'a String>, mut visit: 
 }
 
 /// Removes the groups that no resource waits for any more.
-pub(super) fn sweep(session: &mut Session) {
-    let (groups, others): (Vec<&Record>, Vec<&Record>) =
-        session.records().into_iter().partition(|record| record.is_group());
-    let mut unused: HashMap<String, &Record> =
-        groups.into_iter().map(|group| (group.address.to_string(), group)).collect();
-    reach(others.iter().flat_map(|record| &record.dependencies), |address| {
+pub(super) fn sweep(state: &mut State) {
+    let mut unused: HashMap<String, &Record> = state.groups().map(|group| (group.address.to_string(), group)).collect();
+    reach(state.resources().into_iter().flat_map(|record| &record.dependencies), |address| {
         unused.remove(address).map_or(&[], |group| &group.dependencies)
     });
-    unused.into_keys().collect::<Vec<_>>().iter().for_each(|address| session.remove(address));
-}
-
-enum Link {
-    Resource(Address, Action),
-    Group(Vec<String>),
-}
-
-/// The resources that a plan updates or replaces, and the groups that lead to them. Clones share their contents.
-#[derive(Clone, Default)]
-pub(super) struct Changing(Arc<Mutex<HashMap<String, Link>>>);
-
-impl Changing {
-    fn links(&self) -> MutexGuard<'_, HashMap<String, Link>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn add_resource(&self, address: &Address, action: Action) {
-        self.links().insert(address.to_string(), Link::Resource(address.clone(), action));
-    }
-
-    fn add_group(&self, address: &str, mut members: Vec<String>) {
-        let mut links = self.links();
-        members.retain(|member| links.contains_key(member));
-        if !members.is_empty() {
-            links.insert(address.to_owned(), Link::Group(members));
-        }
-    }
-
-    /// Those that a resource with these dependencies waits for, by address.
-    pub fn among(&self, dependencies: &[String]) -> Vec<(Address, Action)> {
-        let (links, mut found) = (self.links(), Vec::new());
-        reach(dependencies, |address| match links.get(address) {
-            Some(Link::Group(members)) => members,
-            Some(Link::Resource(address, action)) => {
-                found.push((address.clone(), *action));
-                &[]
-            }
-            None => &[],
-        });
-        found.sort_by(|a, b| a.0.cmp(&b.0));
-        found
+    for address in unused.into_keys().collect::<Vec<_>>() {
+        state.remove(&address);
     }
 }

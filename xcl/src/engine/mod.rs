@@ -1,42 +1,58 @@
 //! Plan, apply and destroy along the graph.
 
 mod apply;
+mod call;
+mod context;
 mod decide;
+mod directory;
+mod edits;
 mod event;
 mod groups;
+mod maintenance;
+mod news;
+mod origin;
+mod paths;
 mod plan;
 mod provider;
+mod results;
 mod saved;
+mod schedule;
 pub mod state;
+mod traversal;
 mod walk;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use xcl_core::diagnostic::Problem;
-use xcl_core::program::Program;
-use xcl_core::run::{Evaluation, Purpose};
+use xcl_core::schema::Sort;
 
-use crate::engine::state::session::Session;
-use crate::engine::state::store::Store;
-use crate::engine::state::{Key, SavedResource};
-use crate::{Address, CancellationToken, Code, Config, Error, Loader, StateStore};
-pub use event::{Event, Operation, Stage};
-pub use plan::{Action, Plan, PlannedResource, Summary};
-pub(crate) use provider::AnyProvider;
+use crate::{CancellationToken, Code, Config, Error, Loader, Registry, StateStore};
 #[cfg(feature = "cli")]
-pub(crate) use provider::IN_PROVIDER;
-pub use provider::{Context, Decision, Presence, Provider, ProviderError};
+pub(crate) use call::IN_PROVIDER;
+pub(crate) use call::{AnyProvider, any_lookup, any_provider};
+pub use context::Context;
+pub(crate) use decide::Intent;
+pub use event::{Event, Operation, Stage};
+pub use plan::{Action, OutputChange, Plan, PlanOptions, PlannedResource, Summary};
+pub use provider::{Decision, Lookup, Presence, Provider, ProviderError};
 pub(crate) use saved::outgrown;
+use state::Key;
+use state::session::Session;
+use state::store::{Access, Store};
+
+/// How often a run that waits for the lock asks for it.
+const LOCK_POLL: Duration = Duration::from_millis(200);
 
 type Listener = dyn Fn(&Event) + Send + Sync;
 
 /// Turns a configuration's entities into real resources through their [`Provider`]s, and remembers them in a
 /// [`StateStore`].
 ///
-/// Its methods run on tokio. Each holds the store's lock while it runs, and fails at once if another run has it.
+/// Its methods run on tokio. Each that plans or writes holds the store's lock while it runs, and fails if another run
+/// has it.
 #[derive(Clone)]
 #[must_use]
 pub struct Engine {
@@ -44,6 +60,8 @@ pub struct Engine {
     store: Arc<dyn Store>,
     key: Option<Key>,
     parallelism: usize,
+    timeout: Option<Duration>,
+    lock_timeout: Duration,
     cancellation: CancellationToken,
     listeners: Vec<Arc<Listener>>,
 }
@@ -53,12 +71,10 @@ fn cancelled() -> Problem {
         .note("the calls that were running have ended, and what they did is saved")
 }
 
-/// The node of each address in a program.
-fn nodes(program: Option<&Program>) -> HashMap<Address, usize> {
-    let all = program.into_iter().flat_map(|program| program.order().iter().map(move |node| (program, *node)));
-    all.filter(|(program, node)| program.sort(*node).is_some())
-        .map(|(program, node)| (program.address(node), node))
-        .collect()
+impl Registry {
+    fn provider(&self, sort: Sort) -> Option<&Arc<dyn AnyProvider>> {
+        if let Sort::Entity(kind) = sort { self.providers.get(&kind) } else { None }
+    }
 }
 
 impl Engine {
@@ -73,6 +89,8 @@ impl Engine {
             store,
             key: None,
             parallelism: 10,
+            timeout: None,
+            lock_timeout: Duration::ZERO,
             cancellation: CancellationToken::new(),
             listeners: Vec::new(),
         }
@@ -90,6 +108,19 @@ impl Engine {
         self
     }
 
+    /// Cancels the token of a provider call that takes longer than this. If the call has not ended 5 s later, it is
+    /// dropped and has failed. By default there is no limit. The runtime needs its timer.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.timeout = Some(limit);
+        self
+    }
+
+    /// Waits this long for a lock that another run holds; by default not at all. The runtime needs its timer.
+    pub fn lock_timeout(mut self, limit: Duration) -> Self {
+        self.lock_timeout = limit;
+        self
+    }
+
     /// Once this token is cancelled, a run starts nothing new, lets running calls finish, saves, and fails.
     pub fn cancellation(mut self, token: CancellationToken) -> Self {
         self.cancellation = token;
@@ -104,27 +135,46 @@ impl Engine {
 
     /// Decides what applying the configuration at a path would do. It reads each saved resource, and changes nothing.
     pub async fn plan(&self, path: impl AsRef<Path>) -> Result<Plan, Error> {
-        let program = self.rehearse(path.as_ref())?;
-        let mut session = self.open(false).await?;
-        let plan = self.decide(program, &mut session).await;
-        session.close().await;
-        plan
+        self.plan_with(path, PlanOptions::new()).await
+    }
+
+    /// Like [`plan`](Self::plan), for some resources only, with replacements that are asked for, or without reading.
+    pub async fn plan_with(&self, path: impl AsRef<Path>, options: PlanOptions) -> Result<Plan, Error> {
+        self.plan_for(self.intend_apply(path.as_ref(), options)?).await
+    }
+
+    /// The plan that [`Plan::save`] wrote, ready to be applied.
+    ///
+    /// The text holds no values to apply, so the configuration at `path` is planned again. It is an error unless that
+    /// gives exactly the same plan, against the same state.
+    pub async fn restore_plan(&self, path: impl AsRef<Path>, saved: &str) -> Result<Plan, Error> {
+        self.plan_for(self.intend_saved(path.as_ref(), saved)?).await
     }
 
     /// The plan that deletes every saved resource. It is made from state alone.
     pub async fn plan_destroy(&self) -> Result<Plan, Error> {
-        self.with_state(|session| self.decide_destroy(session)).await
+        self.plan_destroy_with(None, PlanOptions::new()).await
     }
 
-    /// Carries out a plan, and gives the configuration with its computed fields filled in.
+    /// Like [`plan_destroy`](Self::plan_destroy), for the targets and what depends on them if `options` has any.
+    /// With a path, [`Context::resolve`] gives entities as they are configured there.
+    pub async fn plan_destroy_with(&self, path: Option<&Path>, options: PlanOptions) -> Result<Plan, Error> {
+        self.plan_for(self.intend_destroy(path, options)?).await
+    }
+
+    /// Carries out a plan, and gives the configuration with its computed fields filled in. After a plan with targets,
+    /// that is what state holds.
     ///
     /// A plan that was made against older state is refused. A provider's error or panic stops only what depends on that
     /// resource; all else is done and saved, and the error then has every failure.
     pub async fn apply(&self, plan: Plan) -> Result<Config, Error> {
-        let mut session = self.open(plan.program.is_some()).await?;
-        let config = self.carry_out(&plan, &mut session).await;
+        let mut session = self.open(plan.access()).await?;
+        let applied = self.carry_out(&plan, &session).await;
         session.close().await;
-        config
+        match applied {
+            Ok(_) if self.cancellation.is_cancelled() => Err(cancelled().into_error()),
+            applied => applied,
+        }
     }
 
     /// Destroys every saved resource, dependents first. It needs no configuration.
@@ -132,58 +182,27 @@ impl Engine {
         self.apply(self.plan_destroy().await?).await.map(drop)
     }
 
-    /// The entities and outputs of the last apply, from state.
-    pub async fn config(&self) -> Result<Config, Error> {
-        self.with_state(|session| saved::config(&self.loader.registry, session)).await
-    }
-
-    /// The resources in state, also those whose type is no longer registered.
-    pub async fn resources(&self) -> Result<Vec<SavedResource>, Error> {
-        let saved = |record: &crate::engine::state::record::Record| {
-            Some(SavedResource { address: record.address.clone(), status: record.status? })
-        };
-        self.with_state(|session| Ok(session.records().into_iter().filter_map(saved).collect())).await
-    }
-
-    /// Removes a resource, or all that a module holds, from state without destroying it.
-    pub async fn forget(&self, address: &str) -> Result<(), Error> {
-        self.edit_state(|session| saved::forget(session, address)).await
-    }
-
-    /// Gives a resource, or a module with all that it holds, another address in state.
-    pub async fn rename(&self, from: &str, to: &str) -> Result<(), Error> {
-        self.edit_state(|session| saved::rename(&self.loader.registry.schema, session, from, to)).await
-    }
-
-    /// Reads a configuration, and finds every mistake that needs neither state nor a provider.
-    pub(crate) fn rehearse(&self, path: &Path) -> Result<Arc<Program>, Error> {
-        let program = self.loader.program(path);
-        Evaluation::complete(program.clone(), Purpose::Rehearse).conclude().map(|_| program)
-    }
-
-    pub(crate) async fn open(&self, create: bool) -> Result<Session, Error> {
-        Session::open(self.store.clone(), self.key.clone(), create).await.map_err(Problem::into_error)
-    }
-
-    async fn with_state<T>(&self, read: impl FnOnce(&Session) -> Result<T, Error>) -> Result<T, Error> {
-        let session = self.open(false).await?;
-        let result = read(&session);
+    pub(crate) async fn plan_for(&self, intent: Intent) -> Result<Plan, Error> {
+        let mut session = self.open(Access::Lock).await?;
+        let plan = self.decide(intent, &session).await;
         session.close().await;
-        result
+        plan
     }
 
-    async fn edit_state(&self, edit: impl FnOnce(&mut Session) -> Result<(), Problem>) -> Result<(), Error> {
-        let mut session = self.open(false).await?;
-        let result = match edit(&mut session) {
-            Ok(()) => session.commit().await,
-            refused => refused,
-        };
-        session.close().await;
-        result.map_err(Problem::into_error)
-    }
-
-    fn context(&self, address: &Address) -> Context {
-        Context::new(address.clone(), self.cancellation.child_token())
+    pub(crate) async fn open(&self, access: Access) -> Result<Session, Error> {
+        let start = Instant::now();
+        loop {
+            let error = match Session::open(self.store.clone(), self.key.clone(), access).await {
+                Ok(session) => return Ok(session),
+                Err(problem) => problem.into_error(),
+            };
+            let is_locked = error.diagnostics().iter().any(|problem| problem.code() == Code::Locked);
+            let left = self.lock_timeout.saturating_sub(start.elapsed());
+            if !is_locked || left.is_zero() || self.cancellation.is_cancelled() {
+                return Err(error);
+            }
+            tokio::time::sleep(left.min(LOCK_POLL)).await;
+        }
     }
 }
 

@@ -78,6 +78,7 @@ impl Config {
         schema: std::sync::Arc<xcl_core::schema::Schema>,
         list: Vec<xcl_core::run::Entry>,
         graph: super::entries::MakeGraph,
+        warnings: Vec<Diagnostic>,
     ) -> Result<Config, Error> {
         let build = |entry: &xcl_core::run::Entry| {
             schema
@@ -85,7 +86,7 @@ impl Config {
                 .map_err(|error| crate::engine::outgrown(&entry.address, &error).into_error())
         };
         let typed = list.iter().map(build).collect::<Result<_, _>>()?;
-        Ok(Config::new(Entries::new(schema, list, Basis::State(graph), Vec::new()), typed))
+        Ok(Config::new(Entries::new(schema, list, Basis::State(graph), warnings), typed))
     }
 
     /// The settings, as the struct that [`Registry::settings`](crate::Registry::settings) was given.

@@ -51,8 +51,17 @@ impl Registry {
     #[cfg(feature = "apply")]
     pub fn provide<P: crate::Provider>(&mut self, name: &str, provider: P) -> Result<(), Error> {
         let kinds = Arc::make_mut(&mut self.schema).register::<P::Entity>(name, true).map_err(Problem::into_error)?;
-        let provider: Arc<dyn crate::engine::AnyProvider> = Arc::new(provider);
+        let provider = crate::engine::any_provider(provider);
         self.providers.extend(kinds.map(|kind| (kind, provider.clone())));
+        Ok(())
+    }
+
+    /// Registers a lookup's entity type, as [`register`](Self::register) does, and the lookup that fills it in.
+    #[cfg(feature = "apply")]
+    pub fn lookup<L: crate::Lookup>(&mut self, name: &str, lookup: L) -> Result<(), Error> {
+        let kinds = Arc::make_mut(&mut self.schema).register_lookup::<L::Entity>(name).map_err(Problem::into_error)?;
+        let lookup = crate::engine::any_lookup(lookup);
+        self.providers.extend(kinds.map(|kind| (kind, lookup.clone())));
         Ok(())
     }
 

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use aes_gcm::aead::{Aead, Generate, KeyInit};
+use aes_gcm::aead::{Aead, Generate, KeyInit, Payload};
 use aes_gcm::{Aes256Gcm, Nonce};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use xcl_core::diagnostic::Problem;
 use xcl_core::resource::Seal;
 
+use super::digest::Digest;
 use super::store::damaged;
 use crate::{Code, Error};
 
@@ -23,6 +24,11 @@ impl Key {
     /// A key of these bytes, which should be random.
     pub fn new(bytes: [u8; 32]) -> Key {
         Key(bytes)
+    }
+
+    /// Makes a digest one that only a holder of this key can compute.
+    pub(crate) fn add_to(&self, digest: &mut Digest) {
+        digest.add(self.0);
     }
 
     fn cipher(&self) -> Aes256Gcm {
@@ -49,31 +55,49 @@ impl fmt::Debug for Key {
     }
 }
 
-/// Encrypts with the key if there is one.
-pub(crate) struct Sealer<'a>(pub Option<&'a Key>);
+/// Encrypts the secrets of one record, if there is a key.
+pub(crate) struct Sealer<'a> {
+    pub key: Option<&'a Key>,
+    /// The address that ciphertexts are bound to; `None` in format 1, where they are bound to nothing.
+    pub address: Option<&'a str>,
+}
+
+impl Sealer<'_> {
+    /// Leaves secrets in the clear.
+    pub const PLAIN: Sealer<'static> = Sealer { key: None, address: None };
+
+    /// No address holds a line break: in a key it is escaped.
+    fn associated_data(&self, path: &str) -> String {
+        self.address.map(|address| format!("{address}\n{path}")).unwrap_or_default()
+    }
+}
 
 impl Seal for Sealer<'_> {
-    fn seal(&self, plain: &str, _: &str) -> Result<Option<String>, Problem> {
-        let Some(key) = self.0 else { return Ok(None) };
-        let sealed = Nonce::try_generate()
-            .ok()
-            .and_then(|nonce| Some([&nonce[..], &key.cipher().encrypt(&nonce, plain.as_bytes()).ok()?].concat()));
-        sealed
-            .map(|bytes| Some(BASE64_STANDARD.encode(bytes)))
-            .ok_or_else(|| Problem::new(Code::StateKey, "a secret cannot be encrypted"))
+    fn seal(&self, plain: &str, path: &str) -> Result<Option<String>, Problem> {
+        let Some(key) = self.key else { return Ok(None) };
+        let failed = || Problem::new(Code::StateKey, "a secret cannot be encrypted");
+        let nonce = Nonce::try_generate().map_err(|_| failed())?;
+        let place = self.associated_data(path);
+        let payload = Payload { msg: plain.as_bytes(), aad: place.as_bytes() };
+        let ciphertext = key.cipher().encrypt(&nonce, payload).map_err(|_| failed())?;
+        Ok(Some(BASE64_STANDARD.encode([&nonce[..], &ciphertext].concat())))
     }
 
-    fn open(&self, sealed: &str, _: &str) -> Result<String, Problem> {
+    fn open(&self, sealed: &str, path: &str) -> Result<String, Problem> {
         let refuse = |why| {
             Problem::new(Code::StateKey, why)
                 .note("give the key that the state was written with; the command line reads XCL_STATE_KEY")
         };
-        let key = self.0.ok_or_else(|| refuse("the state holds encrypted secrets, and no key is given"))?;
+        let key = self.key.ok_or_else(|| refuse("the state holds encrypted secrets, and no key is given"))?;
         let bytes = BASE64_STANDARD.decode(sealed).unwrap_or_default();
         let (nonce, ciphertext) =
             bytes.split_first_chunk::<NONCE>().ok_or_else(|| damaged("an encrypted value is malformed"))?;
-        let plain =
-            key.cipher().decrypt(&(*nonce).into(), ciphertext).ok().and_then(|plain| String::from_utf8(plain).ok());
-        plain.ok_or_else(|| refuse("the key is wrong: it does not decrypt the state's secrets"))
+        let place = self.associated_data(path);
+        match key.cipher().decrypt(&(*nonce).into(), Payload { msg: ciphertext, aad: place.as_bytes() }) {
+            Ok(plain) => String::from_utf8(plain).map_err(|_| damaged("an encrypted value is malformed")),
+            Err(_) => Err(refuse("the key is wrong: it does not decrypt the state's secrets").note(
+                "if the key is right, the state is damaged: this secret was altered, or belongs in another place",
+            )),
+        }
     }
 }

@@ -2,24 +2,33 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tokio::sync::{Mutex, OwnedMutexGuard};
 use xcl_core::diagnostic::Problem;
 
 use super::StateStore;
-use super::store::{Connection, Request, Row, Stamp, Store, Writes, locked};
-
-type Contents = (Stamp, BTreeMap<String, Row>);
+use super::holder::{Holder, locked};
+use super::store::{Access, Commit, Connection, Contents, Header, Request, Row, Store, overtaken};
 
 /// State that lasts as long as the process, for tests. Clones share it.
 #[derive(Clone, Default)]
-pub struct MemoryStore(Arc<Mutex<Contents>>);
+pub struct MemoryStore(Arc<Mutex<Shared>>);
+
+#[derive(Default)]
+struct Shared {
+    holder: Option<Holder>,
+    header: Header,
+    rows: BTreeMap<String, Row>,
+}
 
 impl MemoryStore {
     /// An empty store.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -32,24 +41,48 @@ impl fmt::Debug for MemoryStore {
 impl StateStore for MemoryStore {}
 
 impl Store for MemoryStore {
-    fn __xcl_connect(&self, _: Request) -> Result<Box<dyn Connection>, Problem> {
-        Ok(Box::new(self.0.clone().try_lock_owned().map_err(|_| locked("memory"))?))
+    fn __xcl_connect(&self, Request(access): Request) -> Result<Box<dyn Connection>, Problem> {
+        let has_lock = access != Access::Read;
+        if has_lock {
+            let mut shared = self.shared();
+            if shared.holder.is_some() {
+                return Err(locked("memory", shared.holder.clone()));
+            }
+            shared.holder = Some(Holder::this_run());
+        }
+        Ok(Box::new(Open { store: self.clone(), has_lock }))
     }
 }
 
-impl Connection for OwnedMutexGuard<Contents> {
-    fn load(&mut self) -> Result<(Stamp, Vec<(String, Row)>), Problem> {
-        Ok((self.0.clone(), self.1.clone().into_iter().collect()))
+struct Open {
+    store: MemoryStore,
+    has_lock: bool,
+}
+
+impl Connection for Open {
+    fn load(&mut self) -> Result<Contents, Problem> {
+        let shared = self.store.shared();
+        Ok(Contents { header: shared.header.clone(), rows: shared.rows.values().cloned().collect() })
     }
 
-    fn commit(&mut self, stamp: &Stamp, writes: &Writes) -> Result<(), Problem> {
-        self.0 = stamp.clone();
-        for (address, row) in writes.iter().cloned() {
-            match row {
-                Some(row) => self.1.insert(address, row),
-                None => self.1.remove(&address),
-            };
+    fn commit(&mut self, commit: &Commit) -> Result<(), Problem> {
+        let mut shared = self.store.shared();
+        if shared.header != commit.before {
+            return Err(overtaken());
         }
+        shared.header = commit.after.clone();
+        for address in &commit.removed {
+            shared.rows.remove(address);
+        }
+        shared.rows.extend(commit.written.iter().map(|row| (row.address.clone(), row.clone())));
         Ok(())
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if self.has_lock {
+            self.store.shared().holder = None;
+        }
     }
 }

@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use xcl_core::diagnostic::Problem;
-use xcl_core::resource::{self, StoredAddress};
+use xcl_core::resource::{self, Seal, StoredAddress};
 
-use super::key::Sealer;
+use super::key::{Key, Sealer};
 use super::store::{Row, damaged};
 use crate::{Address, Value};
 
@@ -57,55 +57,132 @@ pub(crate) struct Record {
     pub status: Option<Status>,
     /// Its place in the order of the last apply that reached it.
     pub position: usize,
-    /// The addresses of the resources and groups that it waits for, with everything else looked through.
+    /// The addresses of the resources and groups that it waits for, with everything else looked through. Sorted.
     pub dependencies: Vec<String>,
+    pub history: History,
     pub value: Value,
 }
 
+/// What state remembers of a resource's past. Format 1 has none of it.
+///
+/// Times are *rounds*: each apply has a higher one than any in the state that it starts from.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct History {
+    /// While it is `Creating`: xcl takes it for its own, even if no computed field says so.
+    #[serde(skip_serializing_if = "is_default")]
+    pub claimed: bool,
+    /// While it is `Destroying`: the create or update that was unfinished before that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unfinished: Option<Status>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub prevent_destroy: bool,
+    /// The address at which its provider last saw it, until a read finds it at this one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub moved_from: Option<String>,
+    /// The round that created it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub created: u64,
+    /// The round that last updated it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub updated: u64,
+    /// Its provider knows what happened to its dependencies up to this round.
+    #[serde(skip_serializing_if = "is_default")]
+    pub told: u64,
+}
+
+impl History {
+    /// Without what is remembered only of a create or a destroy that did not succeed.
+    pub fn finished(&self) -> History {
+        History { claimed: false, unfinished: None, ..self.clone() }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The JSON in a row's `record`.
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct StoredRecord {
     address: StoredAddress,
     // Without a default, so that a lost field is damage and not a record that may be dropped.
     #[serde(deserialize_with = "Option::deserialize")]
     status: Option<Status>,
     position: usize,
     dependencies: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    history: History,
 }
 
 /// The type in the address of a group.
 const GROUP: &str = "(group)";
 
 impl Record {
+    /// The record of an output, or of an entity without a provider.
+    pub fn plain(address: Address, position: usize, value: Value) -> Record {
+        Record { address, status: None, position, dependencies: Vec::new(), history: History::default(), value }
+    }
+
     /// A record that only stands for a list of dependencies.
     pub fn group(number: u64, dependencies: Vec<String>) -> Record {
         let address = StoredAddress::numbered(GROUP, number).into_address();
-        Record { address, status: None, position: 0, dependencies, value: Value::default() }
+        Record { dependencies, ..Record::plain(address, 0, Value::default()) }
     }
 
     pub fn is_group(&self) -> bool {
         self.address.type_name() == GROUP
     }
 
-    pub fn to_row(&self, sealer: &Sealer<'_>) -> Result<Row, Problem> {
-        let Record { address, status, position, dependencies, value } = self;
-        let header = Header {
-            address: address.into(),
-            status: *status,
-            position: *position,
-            dependencies: dependencies.clone(),
-        };
-        Ok(Row { record: serde_json::to_string(&header).map_err(damaged)?, value: resource::encode(value, sealer)? })
+    pub fn is_resource(&self) -> bool {
+        self.status.is_some()
     }
 
-    pub fn from_row(key: &str, row: &Row, sealer: &Sealer<'_>) -> Result<Record, Problem> {
-        let unreadable = || damaged("a record cannot be read").entity(key);
-        let Header { address, status, position, dependencies } =
+    /// The create or update that did not succeed, also if a destroy has failed since.
+    pub fn unfinished(&self) -> Option<Status> {
+        match self.status? {
+            Status::Ready => None,
+            Status::Destroying => self.history.unfinished,
+            status => Some(status),
+        }
+    }
+
+    /// Whether a store would hold the same for both.
+    pub fn is_same(&self, other: &Record) -> bool {
+        let stored = |value| resource::encode(value, &Sealer::PLAIN).ok();
+        // Values are equal whichever of their parts are secret.
+        let has_secrets = self.value.is_sensitive() || other.value.is_sensitive();
+        self.status == other.status
+            && self.position == other.position
+            && self.dependencies == other.dependencies
+            && self.history == other.history
+            && self.value == other.value
+            && (!has_secrets || stored(&self.value) == stored(&other.value))
+    }
+
+    pub fn to_row(&self, key: Option<&Key>) -> Result<Row, Problem> {
+        let address = self.address.to_string();
+        let stored = StoredRecord {
+            address: (&self.address).into(),
+            status: self.status,
+            position: self.position,
+            dependencies: self.dependencies.clone(),
+            history: self.history.clone(),
+        };
+        let value = resource::encode(&self.value, &Sealer { key, address: Some(&address) })?;
+        Ok(Row::new(address, serde_json::to_string(&stored).map_err(damaged)?, value))
+    }
+
+    pub fn from_row(row: &Row, seal: &dyn Seal) -> Result<Record, Problem> {
+        let unreadable = || damaged(format_args!("the row of {} cannot be read", row.address)).entity(&row.address);
+        let StoredRecord { address, status, position, mut dependencies, history } =
             serde_json::from_str(&row.record).map_err(|_| unreadable())?;
-        let (address, value) =
-            (address.into_address(), resource::decode(&row.value, sealer).map_err(|problem| problem.entity(key))?);
-        if address.to_string() != key || (status.is_some() && value.entries().is_none()) {
+        let address = address.into_address();
+        let value = resource::decode(&row.value, seal).map_err(|problem| problem.entity(&row.address))?;
+        if address.to_string() != row.address || (status.is_some() && value.entries().is_none()) {
             return Err(unreadable());
         }
-        Ok(Record { address, status, position, dependencies, value })
+        dependencies.sort();
+        Ok(Record { address, status, position, dependencies, history, value })
     }
 }

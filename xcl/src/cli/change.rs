@@ -1,0 +1,193 @@
+//! `plan`, `apply` and `destroy`.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use xcl_core::diagnostic::Problem;
+use xcl_core::host::cause;
+
+use super::account::Account;
+use super::heartbeat::heartbeat;
+use super::operations::{Run, outputs};
+use super::progress::Progress;
+use super::signals::Signals;
+use super::terminal::{Outcome, Stop, has_colour, is_rich, note, print_json, print_line, print_text, report, warn};
+use super::tools::ByAddress;
+use crate::engine::Intent;
+use crate::engine::state::session::Session;
+use crate::engine::state::store::Access;
+use crate::{Action, CancellationToken, Code, Config, Engine, Error, Plan};
+
+/// On what grounds a plan is carried out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Consent {
+    /// The user is asked.
+    Question,
+    /// `--yes` was given before anyone saw the plan.
+    InAdvance,
+    /// It is a saved plan.
+    Reviewed,
+}
+
+/// What `apply --json` prints: the plan, and the outputs if it succeeded.
+#[derive(Serialize)]
+struct Applied<'a> {
+    #[serde(flatten)]
+    plan: &'a Plan,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outputs: Option<ByAddress<'a>>,
+}
+
+impl Run {
+    fn planner(&self) -> Engine {
+        self.engine.clone().on_event(heartbeat(|line| note(&format!("{line}\n"))))
+    }
+
+    /// Prints a plan, and saves it if a file is given.
+    pub async fn plan(&self, intent: Intent, file: Option<&Path>) -> Result<Plan, Stop> {
+        let plan = self.planner().plan_for(intent).await?;
+        warn(plan.warnings());
+        if self.json { print_json(&plan) } else { print_line(plan.render(has_colour(&io::stdout()))) }?;
+        if let Some(file) = file {
+            let unwritable =
+                |error| Problem::new(Code::Io, format!("cannot write {}: {}", file.display(), cause(&error)));
+            std::fs::write(file, plan.save()).map_err(unwritable)?;
+            note(&format!(
+                "The plan is saved. To carry it out, give `apply` the same path and: --plan {}\n",
+                file.display()
+            ));
+        }
+        Ok(plan)
+    }
+
+    /// Plans, and carries the plan out. The lock is held from the plan to the end, but not while the user thinks.
+    pub async fn change(&self, intent: Intent, consent: Consent) -> Outcome {
+        let access = if consent == Consent::InAdvance { intent.access() } else { Access::Lock };
+        let mut session = self.engine.open(access).await?;
+        let outcome = self.change_in(&mut session, intent, consent).await;
+        session.close().await;
+        outcome
+    }
+
+    async fn change_in(&self, session: &mut Session, intent: Intent, consent: Consent) -> Outcome {
+        let plan = self.planner().decide(intent, session).await?;
+        warn(plan.origin_warning());
+        match (self.json, consent) {
+            (true, Consent::Question) => note(&format!("{}\n", plan.render(has_colour(&io::stderr())))),
+            (true, _) => {}
+            (false, _) => print_line(plan.render(has_colour(&io::stdout())))?,
+        }
+        let must_ask = consent == Consent::Question && plan.has_changes();
+        if consent == Consent::InAdvance && plan.is_for_another_project() {
+            return Err(another_project().into());
+        }
+        // Where there was no state, it is made only now.
+        if must_ask || (consent != Consent::InAdvance && !plan.has_state()) {
+            session.close().await;
+            if must_ask {
+                confirm(&plan)?;
+            }
+            *session = self.engine.open(plan.access()).await?;
+        }
+        self.carry_out(&plan, session).await
+    }
+
+    async fn carry_out(&self, plan: &Plan, session: &Session) -> Outcome {
+        let progress = Arc::new(Progress::new(plan, self.json));
+        let account = Arc::new(Account::default());
+        let cancellation = CancellationToken::new();
+        let engine = watched(self.engine.clone().cancellation(cancellation.clone()), &progress, &account);
+        // The signals are polled first, so that their handlers are in place before any call starts.
+        let result: Result<Config, Error> = tokio::select! {
+            biased;
+            problem = interruption(&cancellation, &progress) => Err(problem.into_error()),
+            result = engine.carry_out(plan, session) => result,
+        };
+        progress.finish();
+        let printed = self.print_result(plan, result.as_ref().ok());
+        match result {
+            // After a lost terminal nothing can be printed, and the run has succeeded all the same.
+            Ok(_) if cancellation.is_cancelled() => Ok(()),
+            Ok(_) => printed,
+            Err(error) => {
+                report(&error);
+                note(&account.text());
+                Err(Stop::Failed)
+            }
+        }
+    }
+
+    fn print_result(&self, plan: &Plan, config: Option<&Config>) -> Outcome {
+        warn(config.map(Config::warnings).unwrap_or_default());
+        if self.json {
+            return print_json(&Applied { plan, outputs: config.map(|config| ByAddress(config.outputs().collect())) });
+        }
+        let Some(config) = config else { return Ok(()) };
+        let count = |action| plan.summary().count(action);
+        let [created, updated, replaced, deleted] =
+            [Action::Create, Action::Update, Action::Replace, Action::Delete].map(count);
+        let others = [(Action::Move, "moved"), (Action::Import, "imported"), (Action::Forget, "forgotten")];
+        let others = others.into_iter().filter(|(action, _)| count(*action) > 0);
+        let others: String = others.map(|(action, done)| format!(", {} {done}", count(action))).collect();
+        if plan.is_destroy() {
+            return print_line(format_args!("Destroyed: {deleted} deleted{others}."));
+        }
+        print_line(format_args!(
+            "Applied: {created} created, {updated} updated, {replaced} replaced, {deleted} deleted{others}."
+        ))?;
+        print_text(&outputs(config))
+    }
+}
+
+/// An engine whose events are shown and kept account of.
+fn watched(engine: Engine, progress: &Arc<Progress>, account: &Arc<Account>) -> Engine {
+    let (shown, account) = (progress.clone(), account.clone());
+    let engine = engine.on_event(move |event| {
+        shown.show(event);
+        account.add(event);
+    });
+    if is_rich(&io::stderr()) && is_rich(&io::stdout()) {
+        return engine;
+    }
+    let progress = progress.clone();
+    engine.on_event(heartbeat(move |line| progress.say(line)))
+}
+
+/// Cancels the run at the first signal, and ends at the second.
+async fn interruption(cancellation: &CancellationToken, progress: &Progress) -> Problem {
+    let Ok(mut signals) = Signals::listen() else { return std::future::pending().await };
+    signals.first().await;
+    cancellation.cancel();
+    progress.say("Cancelling: waiting for the calls that are running. Interrupt again to stop at once.");
+    signals.second().await;
+    Problem::new(Code::Cancelled, "the run was stopped while calls were running")
+        .note("the next apply replaces what was being created, and reads what was being updated or destroyed")
+}
+
+fn another_project() -> Problem {
+    Problem::new(Code::State, "this plan keeps nothing of a state that was applied from another path, so --yes does not do")
+        .note("nothing was changed")
+        .note("if it is what you mean, apply it on a terminal and answer the question, or save it with `plan --out` and apply that")
+}
+
+fn confirm(plan: &Plan) -> Outcome {
+    let refused = |why| Err(Stop::from(Problem::new(Code::Cancelled, why).note("nothing was changed")));
+    if !io::stdin().is_terminal() {
+        return refused("there is no terminal to ask on; pass --yes to go ahead");
+    }
+    let stakes = match plan.destroyed().count() {
+        0 => "Nothing will be destroyed".to_owned(),
+        1 => "1 resource will be DESTROYED".to_owned(),
+        count => format!("{count} resources will be DESTROYED"),
+    };
+    note(&format!("\n{stakes}. Go ahead? Only `yes` or `y` does: "));
+    let mut answer = String::new();
+    let _ = io::stdin().read_line(&mut answer);
+    if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        Ok(())
+    } else {
+        refused("the plan was not confirmed")
+    }
+}

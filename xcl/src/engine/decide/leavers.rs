@@ -1,0 +1,145 @@
+//! The saved resources that leave: each is deleted, or forgotten if it was never xcl's.
+
+use std::collections::HashSet;
+
+use xcl_core::diagnostic::{Code, Problem};
+use xcl_core::resource;
+
+use super::case::guarded;
+use super::refresh::refreshed;
+use crate::engine::call::{Method, Reply};
+use crate::engine::directory::Directory;
+use crate::engine::news::Follower;
+use crate::engine::plan::Step;
+use crate::engine::saved::Saved;
+use crate::engine::schedule::{Schedule, waits};
+use crate::engine::state::records::State;
+use crate::engine::walk::{Ending, Job, Tasks};
+use crate::{Action, Address, Engine, Error, Plan, PlannedResource, Value};
+
+pub(super) struct Leaver {
+    pub saved: Saved,
+    /// The resource as it is; `None` if it is gone, or is not xcl's.
+    pub present: Option<Value>,
+}
+
+impl Leaver {
+    pub fn new(saved: Saved) -> Leaver {
+        Leaver { present: Some(saved.record.value.clone()).filter(|_| !saved.is_unclaimed), saved }
+    }
+
+    /// Plans its deletion for a reason. It is an error if it is guarded.
+    pub fn add_to(self, plan: &mut Plan, reason: &str) -> Result<(), Problem> {
+        let Leaver { saved: Saved { sort, record, is_unclaimed }, present } = self;
+        let address = record.address;
+        let (action, reason) = match &present {
+            _ if is_unclaimed => (Action::Forget, "its create failed and claimed nothing"),
+            Some(_) => (Action::Delete, reason),
+            None => (Action::Delete, "it is gone already"),
+        };
+        let mut resource = PlannedResource::new(&address, action, Some(reason.to_owned()));
+        if is_unclaimed {
+            plan.work.warnings.push(never_made(&address));
+        } else {
+            let last_seen = present.as_ref().unwrap_or(&record.value);
+            resource.changes = resource::changes(&plan.work.registry.schema, sort, Some(last_seen), None);
+        }
+        if present.is_some() && record.history.prevent_destroy {
+            return Err(guarded(&resource));
+        }
+        plan.add(resource);
+        let step = Step {
+            address: address.clone(),
+            sort,
+            action,
+            saved: present,
+            planned: Value::default(),
+            follower: Follower::default(),
+            history: record.history,
+            is_imported: false,
+            is_unclaimed,
+        };
+        plan.work.steps.insert(address, step);
+        Ok(())
+    }
+}
+
+fn never_made(address: &Address) -> Problem {
+    Problem::new(Code::State, format!("{address} is forgotten and not destroyed: its create failed and claimed nothing"))
+        .note("whatever exists under its name is left as it is; if the failed create left something behind, remove it by hand")
+        .entity(address)
+        .warning()
+}
+
+/// A task is a place among the leavers.
+struct Reads<'a> {
+    engine: &'a Engine,
+    directory: &'a Directory,
+    leavers: &'a mut [Leaver],
+    /// Of the records in state.
+    schedule: Schedule,
+    /// For each record, its place among the leavers.
+    places: Vec<Option<usize>>,
+    failures: Vec<Problem>,
+}
+
+impl Tasks for Reads<'_> {
+    fn next(&mut self, _: &mut State) -> Option<Job> {
+        loop {
+            let task = self.schedule.next()?;
+            if let Some(Leaver { saved, present: Some(value) }) = self.places[task].map(|place| &self.leavers[place]) {
+                let call =
+                    self.engine.call(Method::Read, &saved.record.address, saved.sort, value.clone(), self.directory);
+                return Some(Job { task, call, intent: None });
+            }
+            self.schedule.complete(task);
+        }
+    }
+
+    fn finish(&mut self, task: usize, reply: Reply, _: &mut State) -> Ending {
+        let Some(leaver) = self.places[task].map(|place| &mut self.leavers[place]) else { return Ending::Succeeded };
+        match refreshed(&self.directory.paths.schema, &leaver.saved, reply) {
+            Ok(present) => {
+                leaver.present = present;
+                self.schedule.complete(task);
+                Ending::Succeeded
+            }
+            Err(problem) => {
+                self.failures.push(problem);
+                Ending::Failed(None)
+            }
+        }
+    }
+}
+
+impl Engine {
+    /// Reads each leaver after those that it depends on.
+    pub(super) async fn read_leavers(
+        &self,
+        leavers: &mut [Leaver],
+        directory: &Directory,
+        state: &mut State,
+    ) -> Result<(), Error> {
+        if leavers.is_empty() {
+            return Ok(());
+        }
+        let records = state.records();
+        let by_address: std::collections::HashMap<&Address, usize> =
+            leavers.iter().map(|leaver| &leaver.saved.record.address).zip(0..).collect();
+        let places = records.iter().map(|record| by_address.get(&record.address).copied()).collect();
+        let schedule = Schedule::new(records.len(), waits(&records));
+        let mut reads = Reads { engine: self, directory, leavers, schedule, places, failures: Vec::new() };
+        self.walk_to_plan(&mut reads, state).await?;
+        if reads.failures.is_empty() { Ok(()) } else { Err(xcl_core::diagnostic::failure(reads.failures)) }
+    }
+}
+
+/// The addresses in state that are chosen, and all that depend on them.
+pub(super) fn with_dependents(state: &State, is_chosen: impl Fn(&Address) -> bool) -> HashSet<Address> {
+    let records = state.records();
+    let mut dependents = vec![Vec::new(); records.len()];
+    waits(&records).into_iter().for_each(|(dependent, dependency)| dependents[dependency].push(dependent));
+    let chosen = (0..records.len()).filter(|place| is_chosen(&records[*place].address)).collect();
+    let reached = super::survey::closure(chosen, |place| dependents[place].clone());
+    reached.into_iter().map(|place| records[place].address.clone()).collect()
+}

@@ -1,0 +1,247 @@
+//! Planning. State is changed only in memory: first as `moved` and `removed` blocks say, then each configured resource
+//! is read and decided, and what is left of state is deleted.
+
+mod case;
+mod intent;
+mod leavers;
+mod planner;
+mod reader;
+mod refresh;
+mod review;
+mod survey;
+
+use std::collections::HashMap;
+
+use xcl_core::diagnostic::{self, Code, Problem};
+use xcl_core::program::{Program, Relocations};
+use xcl_core::run::{Evaluation, Purpose};
+
+use super::directory::Directory;
+use super::groups::Grouper;
+use super::news::News;
+use super::paths::Paths;
+use super::plan::{Basis, Scope, Work};
+use super::saved::{self, Saved};
+use super::state::record::Record;
+use super::state::records::State;
+use super::state::session::Session;
+use super::traversal::Traversal;
+use super::{Action, Engine, Plan, PlannedResource, edits};
+use crate::{Address, Error};
+pub(crate) use intent::Intent;
+use intent::{Configuration, Goal};
+use leavers::Leaver;
+use planner::Planner;
+use reader::Reader;
+
+/// Moves what `moved` blocks name, and gives the pairs of an old and a new address.
+fn carry_out_moves(
+    program: &Program,
+    relocations: &Relocations<'_>,
+    state: &mut State,
+) -> Result<Vec<(Address, Address)>, Error> {
+    let mut moves = Vec::new();
+    let mut nodes = Vec::new();
+    for record in state.records().into_iter().filter(|record| !record.is_group()) {
+        if let Some((to, node)) = relocations.destination(&record.address) {
+            moves.push((record.address.clone(), to));
+            nodes.push(node);
+        }
+    }
+    edits::rename(state, &moves).map_err(|(index, problem)| program.locate(nodes[index], problem).into_error())?;
+    Ok(moves)
+}
+
+/// Forgets the resources that `removed` blocks name, and gives their addresses.
+fn carry_out_removals(relocations: &Relocations<'_>, intent: &Intent, state: &mut State) -> Vec<Address> {
+    let is_removed = |address: &Address| {
+        relocations.is_removed(address)
+            || relocations.destination(address).is_some_and(|(to, _)| relocations.is_removed(&to))
+    };
+    let addresses = state.resources().into_iter().map(|record| record.address.clone());
+    let forgotten: Vec<Address> = addresses.filter(|address| is_removed(address) && intent.aims_at(address)).collect();
+    edits::forget(state, &forgotten);
+    forgotten
+}
+
+fn add_forgotten(plan: &mut Plan) {
+    for address in plan.work.forgotten.clone() {
+        plan.add(PlannedResource::new(&address, Action::Forget, Some("a `removed` block names it".to_owned())));
+    }
+}
+
+/// A directory in which a saved `Ref` finds its entity as it is configured, even before the plan has come to that.
+fn directory_of(configuration: &Configuration, state: &State) -> Directory {
+    let directory = Directory::new(Paths::of(&configuration.program), state);
+    for entry in configuration.rehearsal.entries().iter().filter(|entry| directory.is_saved(&entry.address)) {
+        let value = directory.paths.relative(entry.sort, &entry.value);
+        directory.set(&entry.address, entry.sort, &directory.with_saved_computed(&entry.address, entry.sort, &value));
+    }
+    directory
+}
+
+impl Engine {
+    pub(crate) async fn decide(&self, intent: Intent, session: &Session) -> Result<Plan, Error> {
+        let mut state = session.load().await.map_err(Problem::into_error)?;
+        if let Some(file) = &intent.file {
+            file.check_state(state.header()).map_err(Problem::into_error)?;
+        }
+        let plan = match &intent.goal {
+            Goal::Apply(configuration) => self.decide_apply(&intent, configuration, &mut state).await?,
+            Goal::Destroy(configuration) => self.decide_destroy(&intent, configuration.as_ref(), &mut state).await?,
+        };
+        if let Some(file) = &intent.file {
+            file.check_plan(&plan).map_err(Problem::into_error)?;
+        }
+        Ok(plan)
+    }
+
+    /// A plan that does nothing, against a state in which what moves or is forgotten has done so.
+    fn empty_plan(&self, intent: &Intent, directory: &Directory, state: &State) -> Plan {
+        let work = Work {
+            registry: self.loader.registry.clone(),
+            program: None,
+            scope: Scope::default(),
+            moves: Vec::new(),
+            forgotten: Vec::new(),
+            steps: HashMap::new(),
+            values: HashMap::new(),
+            outdated: Vec::new(),
+            directory: directory.clone(),
+            news: News::new(state),
+            grouper: Grouper::new(state),
+            warnings: Vec::new(),
+            origin: state.origin.clone(),
+            version: state.version().to_owned(),
+        };
+        let options = intent.options.clone();
+        Plan::new(work, Basis { options, header: state.header().clone(), key: self.key.clone(), sources: None })
+    }
+
+    async fn decide_apply(
+        &self,
+        intent: &Intent,
+        configuration: &Configuration,
+        state: &mut State,
+    ) -> Result<Plan, Error> {
+        let program = &configuration.program;
+        let relocations = program.relocations();
+        let moves = carry_out_moves(program, &relocations, state)?;
+        let forgotten = carry_out_removals(&relocations, intent, state);
+        let saved = saved::resources(&self.loader.registry, state)?;
+        let directory = directory_of(configuration, state);
+        let (scope, lookups) = self.scope(configuration, &intent.targets, &directory, state).await?;
+        let traversal = Traversal::new(program, &directory.paths, Purpose::Provide, scope.nodes.clone());
+        let mut plan = self.empty_plan(intent, &directory, state);
+        plan.work = Work { program: Some(program.clone()), scope, moves, forgotten, ..plan.work };
+
+        let reader = Reader::new(self, traversal, &directory, lookups);
+        let mut planner = Planner::new(reader, intent, &relocations, &mut plan.work, &saved);
+        self.walk_to_plan(&mut planner, state).await?;
+        let Planner { reader, unvisited, mut decided, guard_changes, .. } = planner;
+        let is_whole = !reader.traversal.has_failures();
+        let mut evaluation = reader.traversal.evaluation;
+        if !is_whole {
+            // What was not reached must never be taken for something that is no longer configured.
+            evaluation.conclude()?;
+            return Err(Problem::new(Code::Provider, "a part of the configuration could not be evaluated").into_error());
+        }
+        plan.work.values = reader.values;
+        plan.guard_changes = guard_changes;
+        plan.guard_changes.sort_by(|a, b| a.address.cmp(&b.address));
+        decided.sort_by_key(|(place, _)| *place);
+        decided.into_iter().for_each(|(_, resource)| plan.add(resource));
+
+        let is_leaving =
+            |saved: &Saved| unvisited.contains_key(&saved.record.address) && intent.aims_at(&saved.record.address);
+        let mut leavers: Vec<Leaver> = saved.into_iter().filter(is_leaving).rev().map(Leaver::new).collect();
+        if !intent.options.skips_reads {
+            self.read_leavers(&mut leavers, &directory, state).await?;
+        }
+        for leaver in leavers {
+            if let Err(problem) = leaver.add_to(&mut plan, "it is no longer configured") {
+                evaluation.add(problem);
+            }
+        }
+        add_forgotten(&mut plan);
+        plan.show_moves(|address| state.get(&address.to_string()).is_some_and(Record::is_resource));
+        self.review(plan, intent, configuration, evaluation, state)
+    }
+
+    fn review(
+        &self,
+        mut plan: Plan,
+        intent: &Intent,
+        configuration: &Configuration,
+        mut evaluation: Evaluation,
+        state: &State,
+    ) -> Result<Plan, Error> {
+        review::compare_values(&mut plan, intent, state);
+        review::check_selections(&plan, intent, configuration, state).map_err(Problem::into_error)?;
+        let foreign = review::check_origin(&mut plan, intent, &configuration.origin, state);
+        plan.warnings = diagnostic::conclude(Vec::from_iter(foreign), &self.loader.host.limits)?;
+        plan.work.warnings.iter().for_each(|warning| evaluation.add(warning.clone()));
+        plan.warnings.extend(evaluation.conclude()?);
+        // With targets only a part was evaluated, and a rule is about the whole.
+        let whole = if intent.targets.is_empty() { &evaluation } else { &configuration.rehearsal };
+        plan.warnings.extend(diagnostic::conclude(self.loader.registry.run_rules(whole), &self.loader.host.limits)?);
+        plan.basis.sources = review::sources(&plan, &evaluation);
+        Ok(plan)
+    }
+
+    async fn decide_destroy(
+        &self,
+        intent: &Intent,
+        configuration: Option<&Configuration>,
+        state: &mut State,
+    ) -> Result<Plan, Error> {
+        let known: Vec<&Address> = state.records().into_iter().map(|record| &record.address).collect();
+        review::check_selectors("destroy", &intent.targets, &known).map_err(Problem::into_error)?;
+        let relocations = configuration.map(|configuration| configuration.program.relocations());
+        let forgotten =
+            relocations.map(|relocations| carry_out_removals(&relocations, intent, state)).unwrap_or_default();
+        let mut saved = saved::resources(&self.loader.registry, state)?;
+        let doomed = leavers::with_dependents(state, |address| intent.aims_at(address));
+        saved.retain(|saved| doomed.contains(&saved.record.address));
+
+        let directory = match configuration {
+            Some(configuration) => {
+                let directory = directory_of(configuration, state);
+                let guarded = self.survey(configuration, None, &directory, state).await?.guarded;
+                for Saved { record, .. } in &mut saved {
+                    record.history.prevent_destroy |= guarded.contains(&record.address);
+                }
+                directory
+            }
+            None => Directory::new(self.paths_without_configuration(state, &saved)?, state),
+        };
+        let mut plan = self.empty_plan(intent, &directory, state);
+        plan.work.forgotten = forgotten;
+        let leavers = saved.into_iter().rev().map(Leaver::new);
+        let mut problems: Vec<Problem> =
+            leavers.filter_map(|leaver| leaver.add_to(&mut plan, "a destroy is asked for").err()).collect();
+        add_forgotten(&mut plan);
+        review::compare_values(&mut plan, intent, state);
+        problems.extend(plan.work.warnings.clone());
+        plan.warnings = diagnostic::conclude(problems, &self.loader.host.limits)?;
+        Ok(plan)
+    }
+
+    /// A path that starts at the wrong directory would have a provider destroy the wrong thing.
+    fn paths_without_configuration(&self, state: &State, doomed: &[Saved]) -> Result<Paths, Error> {
+        if let Some(paths) = Paths::remembered(&self.loader, state) {
+            return Ok(paths);
+        }
+        let paths = Paths::unknown(&self.loader);
+        let Some(saved) =
+            doomed.iter().find(|saved| paths.absolute(saved.sort, &saved.record.value) != saved.record.value)
+        else {
+            return Ok(paths);
+        };
+        let message = format!(
+            "{} has a path that is relative to the configuration, which cannot be found from here",
+            saved.record.address
+        );
+        Err(Problem::new(Code::State, message).note("give the configuration's path: destroy PATH").into_error())
+    }
+}

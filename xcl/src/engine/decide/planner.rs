@@ -1,0 +1,255 @@
+//! Reads and decides each configured resource, as soon as those that it waits for are decided.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use xcl_core::diagnostic::{Code, Problem};
+use xcl_core::program::Relocations;
+use xcl_core::resource;
+use xcl_core::schema::Schema;
+
+use super::case::{Case, Verdict, guarded};
+use super::intent::Intent;
+use super::reader::Reader;
+use super::refresh;
+use crate::engine::call::{Answer, Method, Reply};
+use crate::engine::news::Rounds;
+use crate::engine::plan::{GuardChange, Work};
+use crate::engine::saved::Saved;
+use crate::engine::state::records::State;
+use crate::engine::traversal::{Evaluated, Visit};
+use crate::engine::walk::{Ending, Job, Tasks, failed};
+use crate::{Action, Address, Decision, PlannedResource, Value};
+
+/// The call that a resource waits for.
+enum Question {
+    Read,
+    /// With what `read` is given.
+    Import(Value),
+    Changed {
+        has_changes: bool,
+    },
+}
+
+/// Where a resource stands in the configuration's order: the position of its node, and its slot.
+pub(super) type Place = (usize, usize);
+
+pub(super) struct Planner<'a> {
+    pub reader: Reader<'a>,
+    intent: &'a Intent,
+    schema: &'a Schema,
+    relocations: &'a Relocations<'a>,
+    work: &'a mut Work,
+    /// The addresses that this plan moves something from, and nothing to.
+    vacated: HashSet<Address>,
+    /// The saved resources that the configuration has not come to.
+    pub unvisited: HashMap<Address, Saved>,
+    pub decided: Vec<(Place, PlannedResource)>,
+    pub guard_changes: Vec<GuardChange>,
+    /// By slot.
+    asked: HashMap<usize, (Case, Question)>,
+    jobs: VecDeque<Job>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        reader: Reader<'a>,
+        intent: &'a Intent,
+        relocations: &'a Relocations<'a>,
+        work: &'a mut Work,
+        saved: &[Saved],
+    ) -> Planner<'a> {
+        let mut vacated: HashSet<Address> = work.moves.iter().map(|(from, _)| from.clone()).collect();
+        work.moves.iter().for_each(|(_, to)| _ = vacated.remove(to));
+        Planner {
+            schema: &reader.directory.paths.schema,
+            reader,
+            intent,
+            relocations,
+            work,
+            vacated,
+            unvisited: saved.iter().map(|saved| (saved.record.address.clone(), saved.clone())).collect(),
+            decided: Vec::new(),
+            guard_changes: Vec::new(),
+            asked: HashMap::new(),
+            jobs: VecDeque::new(),
+        }
+    }
+
+    fn dependencies(&self, slot: usize) -> Vec<String> {
+        self.work.grouper.gather(self.reader.traversal.evaluation.dependencies(slot))
+    }
+
+    /// Lets the readers of a slot that is no resource wait for the resources behind it.
+    fn look_through(&mut self, slot: usize) {
+        let members = self.dependencies(slot);
+        if let Some(group) = self.work.grouper.look_through(slot, &members) {
+            self.work.news.add_group(group, members);
+        }
+    }
+
+    fn visit(&mut self, visit: Visit) {
+        match visit {
+            Visit::Other(slot) => {
+                self.look_through(slot);
+                self.reader.pass(slot);
+            }
+            Visit::Entity(entity) if self.work.scope.excluded.contains(&entity.address) => {
+                self.unvisited.remove(&entity.address);
+                self.reader.leave(&entity);
+            }
+            Visit::Entity(entity) if self.schema.is_resource(entity.sort) => {
+                let slot = entity.slot;
+                if let Err(problem) = self.open_case(entity) {
+                    self.reader.traversal.fail(slot, problem);
+                }
+            }
+            Visit::Entity(entity) => {
+                self.look_through(entity.slot);
+                self.jobs.extend(self.reader.visit(entity));
+            }
+        }
+    }
+
+    /// What a `moved` or a `removed` block gives up would be created again at once.
+    fn check_not_given_up(&self, address: &Address) -> Result<(), Problem> {
+        let keyword = match () {
+            () if self.vacated.contains(address) => "moved",
+            () if self.relocations.is_removed(address) => "removed",
+            () => return Ok(()),
+        };
+        let problem = Problem::new(
+            Code::Reference,
+            format!("{address} is still configured, and a `{keyword}` block gives it up"),
+        );
+        Err(problem.note("take it out of the configuration, or remove that block"))
+    }
+
+    fn open_case(&mut self, entity: Evaluated) -> Result<(), Problem> {
+        self.check_not_given_up(&entity.address)?;
+        let evaluation = &self.reader.traversal.evaluation;
+        let saved = self.unvisited.remove(&entity.address);
+        let import = evaluation.import(&entity.address).filter(|_| saved.as_ref().is_none_or(Saved::is_half_made));
+        let to_adopt = import.map(|values| refresh::to_adopt(self.schema, &entity, values)).transpose()?;
+        let mut case = Case {
+            lifecycle: evaluation.lifecycle(entity.slot).cloned().unwrap_or_default(),
+            present: None,
+            dependencies: self.dependencies(entity.slot),
+            is_imported: to_adopt.is_some(),
+            was_found: false,
+            is_condemned: self.intent.replacements.iter().any(|asked| asked.contains(&entity.address)),
+            entity,
+            saved,
+        };
+        match (to_adopt, &case.saved) {
+            (Some(given), _) => self.ask(case, given.clone(), Question::Import(given)),
+            (None, Some(saved)) if !saved.is_unclaimed && !self.intent.options.skips_reads => {
+                let value = saved.record.value.clone();
+                self.ask(case, value, Question::Read);
+            }
+            (None, saved) => {
+                let trusted = saved.as_ref().filter(|saved| !saved.is_unclaimed || case.is_condemned);
+                case.present = trusted.map(|saved| saved.record.value.clone());
+                self.compare(case);
+            }
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, case: Case, given: Value, question: Question) {
+        let Evaluated { slot, address, sort, .. } = &case.entity;
+        let call = self.reader.engine.call(Method::Read, address, *sort, given, self.reader.directory);
+        self.jobs.push_back(Job { task: *slot, call, intent: None });
+        self.asked.insert(*slot, (case, question));
+    }
+
+    /// Decides a resource whose present state is known, or asks its provider to.
+    fn compare(&mut self, case: Case) {
+        let Some(present) = &case.present else { return self.close_case(&case, case.creation()) };
+        let news = &self.work.news;
+        let changes = case.changes(self.schema, present);
+        if let Some(verdict) = case.forced(self.schema, news, &changes) {
+            return self.close_case(&case, verdict);
+        }
+        let Evaluated { slot, address, sort, .. } = &case.entity;
+        let question = Question::Changed { has_changes: !changes.is_empty() };
+        let mut call = self.reader.engine.call(Method::Changed, address, *sort, present.clone(), self.reader.directory);
+        call.cx = call.cx.with(changes, news, &case.follower(news));
+        self.jobs.push_back(Job { task: *slot, call, intent: None });
+        self.asked.insert(*slot, (case, question));
+    }
+
+    fn answer(&mut self, mut case: Case, question: Question, reply: Reply) -> Result<(), Problem> {
+        case.present = match (question, &case.saved) {
+            (Question::Changed { has_changes }, _) => {
+                let answer = reply.answer.map_err(|message| failed("plan", &case.entity.address, &message))?;
+                let decision = if let Answer::Decided(decision) = answer { decision } else { Decision::NoChange };
+                self.close_case(&case, case.decided(decision, has_changes));
+                return Ok(());
+            }
+            (Question::Import(given), _) => Some(refresh::adopted(self.schema, &case.entity, &given, reply)?),
+            (Question::Read, Some(saved)) => refresh::refreshed(self.schema, saved, reply)?,
+            (Question::Read, None) => None,
+        };
+        case.was_found = case.present.is_some();
+        self.compare(case);
+        Ok(())
+    }
+
+    fn close_case(&mut self, case: &Case, verdict: Verdict) {
+        let entity = &case.entity;
+        let step = case.step(verdict.action, &self.work.news);
+        let expected = step.expected(self.schema, &step.planned);
+        let resource = case.describe(self.schema, verdict, &expected);
+        let prevent_destroy = step.history.prevent_destroy;
+        if prevent_destroy && step.action.destroys() {
+            let evaluation = &mut self.reader.traversal.evaluation;
+            evaluation.add(evaluation.locate(entity.slot, guarded(&resource)));
+        }
+        if case.saved.as_ref().is_some_and(|saved| saved.record.history.prevent_destroy != prevent_destroy) {
+            self.guard_changes.push(GuardChange { address: entity.address.clone(), prevent_destroy });
+        }
+
+        let mut rounds = Rounds { created: step.history.created, updated: step.history.updated };
+        let mut resolvable = expected.clone();
+        match step.action {
+            Action::Create | Action::Replace => {
+                rounds.created = self.work.news.round;
+                self.reader.mark_unmade(entity.slot);
+            }
+            Action::Update => {
+                rounds.updated = self.work.news.round;
+                resolvable = resource::with_computed(self.schema, entity.sort, &expected, step.saved.as_ref());
+            }
+            _ => {}
+        }
+        self.work.news.add_resource(&entity.address, rounds, case.saved.is_none());
+        self.work.grouper.add_resource(entity.slot, entity.address.to_string());
+        self.reader.directory.set(&entity.address, entity.sort, &resolvable);
+        self.reader.traversal.settle(entity, &expected);
+        self.decided.push(((entity.position, entity.slot), resource));
+        self.work.steps.insert(entity.address.clone(), step);
+    }
+}
+
+impl Tasks for Planner<'_> {
+    fn next(&mut self, _: &mut State) -> Option<Job> {
+        while self.jobs.is_empty() {
+            let visit = self.reader.traversal.next()?;
+            self.visit(visit);
+        }
+        self.jobs.pop_front()
+    }
+
+    fn finish(&mut self, slot: usize, reply: Reply, _: &mut State) -> Ending {
+        let Some((case, question)) = self.asked.remove(&slot) else {
+            return self.reader.finish(slot, &reply).unwrap_or(Ending::Succeeded);
+        };
+        match self.answer(case, question, reply) {
+            Ok(()) => Ending::Succeeded,
+            Err(problem) => {
+                self.reader.traversal.fail(slot, problem);
+                Ending::Failed(None)
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! What an apply would do.
+
+mod entries;
+mod file;
+mod lines;
+mod options;
+mod render;
+mod work;
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::state::Key;
+use super::state::store::{Access, Header};
+use crate::{Address, Diagnostic};
+pub(super) use entries::GuardChange;
+pub use entries::{Action, OutputChange, PlannedResource, Summary};
+pub(super) use file::PlanFile;
+pub use options::PlanOptions;
+pub(super) use work::{Scope, Step, Work};
+
+/// What an apply would do. `Display` gives it as a diff; it serializes as `{"summary": …, "resources": […], …}`.
+#[derive(Serialize)]
+#[must_use]
+pub struct Plan {
+    summary: Summary,
+    resources: Vec<PlannedResource>,
+    pub(super) output_changes: Vec<OutputChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) guard_changes: Vec<GuardChange>,
+    has_state: bool,
+    /// The path that state was applied from, if that is another and this plan deletes something.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) applied_from: Option<String>,
+    #[serde(skip)]
+    pub(super) keeps_nothing: bool,
+    #[serde(skip)]
+    pub(super) warnings: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub(super) work: Work,
+    #[serde(skip)]
+    pub(super) basis: Basis,
+}
+
+/// What a plan was made from, which its file must pin down.
+pub(super) struct Basis {
+    pub options: PlanOptions,
+    pub header: Header,
+    pub key: Option<Key>,
+    /// A digest of the files and the variables, if the plan has values that it does not know yet.
+    pub sources: Option<String>,
+}
+
+impl Plan {
+    pub(super) fn new(work: Work, basis: Basis) -> Plan {
+        Plan {
+            summary: Summary::default(),
+            resources: Vec::new(),
+            output_changes: Vec::new(),
+            guard_changes: Vec::new(),
+            has_state: basis.header.format != 0,
+            applied_from: None,
+            keeps_nothing: false,
+            warnings: Vec::new(),
+            work,
+            basis,
+        }
+    }
+
+    /// The number of resources of each action.
+    pub fn summary(&self) -> Summary {
+        self.summary
+    }
+
+    /// The resources that change: those that are configured in dependency order, those that leave, and those
+    /// that only move.
+    pub fn resources(&self) -> &[PlannedResource] {
+        &self.resources
+    }
+
+    /// The outputs of the root that change.
+    pub fn output_changes(&self) -> &[OutputChange] {
+        &self.output_changes
+    }
+
+    /// Whether it changes a resource, an output, or a resource's `prevent_destroy`.
+    pub fn has_changes(&self) -> bool {
+        !self.resources.is_empty() || !self.output_changes.is_empty() || !self.guard_changes.is_empty()
+    }
+
+    /// Whether the state seems to be another project's: it was applied from another path, and this plan keeps none of
+    /// its resources. The command line does not apply such a plan without asking.
+    pub fn is_for_another_project(&self) -> bool {
+        self.applied_from.is_some() && self.keeps_nothing
+    }
+
+    /// The warnings about the configuration and about the plan.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The plan as the text of a file, for [`Engine::restore_plan`](crate::Engine::restore_plan). It holds no secret.
+    pub fn save(&self) -> String {
+        PlanFile::of(self).to_text()
+    }
+
+    /// The resources that exist and that it destroys, to replace them or for good.
+    pub(crate) fn destroyed(&self) -> impl Iterator<Item = &PlannedResource> {
+        let exists = |address| self.work.steps.get(address).is_some_and(|step| step.saved.is_some());
+        self.resources.iter().filter(move |resource| resource.action.destroys() && exists(&resource.address))
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_state(&self) -> bool {
+        self.has_state
+    }
+
+    /// The warning that the state was applied from another path, which comes first if there is one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn origin_warning(&self) -> Option<&Diagnostic> {
+        self.warnings.first().filter(|_| self.applied_from.is_some())
+    }
+
+    pub(crate) fn is_destroy(&self) -> bool {
+        self.work.program.is_none()
+    }
+
+    /// A destroy makes no state where there is none.
+    pub(crate) fn access(&self) -> Access {
+        if self.is_destroy() { Access::Lock } else { Access::Create }
+    }
+
+    pub(super) fn add(&mut self, resource: PlannedResource) {
+        *self.summary.counter(resource.action) += 1;
+        if resource.action != Action::Unchanged {
+            self.resources.push(resource);
+        }
+    }
+
+    /// Says where each resource comes from that moves, and lists those to which nothing else happens.
+    pub(super) fn show_moves(&mut self, is_resource: impl Fn(&Address) -> bool) {
+        let mut origins: HashMap<&Address, &Address> = self.work.moves.iter().map(|(from, to)| (to, from)).collect();
+        for resource in &mut self.resources {
+            if is_resource(&resource.address) || resource.action == Action::Forget {
+                resource.moved_from = origins.remove(&resource.address).cloned();
+            }
+        }
+        for (from, to) in self.work.moves.iter().filter(|(_, to)| origins.contains_key(to) && is_resource(to)) {
+            if self.work.steps.contains_key(to) {
+                *self.summary.counter(Action::Unchanged) -= 1;
+            }
+            *self.summary.counter(Action::Move) += 1;
+            self.resources.push(PlannedResource {
+                moved_from: Some(from.clone()),
+                ..PlannedResource::new(to, Action::Move, None)
+            });
+        }
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("summary", &self.summary)
+            .field("resources", &self.resources)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,105 @@
+//! State in a PostgreSQL database.
+
+mod connect;
+mod password_file;
+mod settings;
+mod tables;
+mod tls;
+
+use std::fmt;
+
+use tokio::runtime::Runtime;
+use xcl_core::diagnostic::{Code, Problem};
+
+use super::StateStore;
+use super::store::{Access, Commit, Connection, Contents, Request, Store};
+use crate::Error;
+use settings::Settings;
+use tables::Tables;
+
+/// State in a schema of a PostgreSQL database, for teams and for more than one machine.
+///
+/// The schema is the first on the `search_path` that has the tables, or else the first that exists. A run holds an
+/// advisory lock for as long as it is connected.
+#[derive(Clone)]
+pub struct PostgresStore {
+    settings: Settings,
+}
+
+impl PostgresStore {
+    /// The store at a `postgres://` URL, or at libpq's `host=db user=ops`. It connects only when it is used.
+    ///
+    /// As in libpq, what is left out comes from `PGHOST`, `PGPASSWORD` and their like, and from the password file.
+    /// `sslmode` is `prefer` by default, and `verify-full` if `sslrootcert` is given here.
+    pub fn new(url: &str) -> Result<Self, Error> {
+        let settings = Settings::read(url, |name| std::env::var(name).ok()).map_err(Problem::into_error)?;
+        connect::check(&settings).map_err(Problem::into_error)?;
+        Ok(PostgresStore { settings })
+    }
+}
+
+impl fmt::Debug for PostgresStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PostgresStore")
+            .field("hosts", &self.settings.get("host"))
+            .field("database", &self.settings.get("dbname"))
+            .finish_non_exhaustive()
+    }
+}
+
+fn refusal(why: impl fmt::Display) -> Problem {
+    Problem::new(Code::State, format!("cannot use the state in PostgreSQL: {why}"))
+}
+
+fn unusable(error: impl std::error::Error) -> Problem {
+    let first: &dyn std::error::Error = &error;
+    let causes: Vec<String> =
+        std::iter::successors(Some(first), |error| error.source()).map(ToString::to_string).collect();
+    // The server's detail, on the lines that follow, may quote a whole row.
+    refusal(causes.join(": ").lines().next().unwrap_or_default())
+}
+
+impl StateStore for PostgresStore {}
+
+impl Store for PostgresStore {
+    fn __xcl_connect(&self, Request(access): Request) -> Result<Box<dyn Connection>, Problem> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unusable)?;
+        let tables = runtime.block_on(async {
+            let mut tables = Tables::find(connect::connect(&self.settings).await?).await?;
+            if access != Access::Read {
+                tables.lock().await?;
+            }
+            Ok(tables)
+        });
+        match tables {
+            Ok(tables) => Ok(Box::new(Open { tables, runtime })),
+            Err(problem) => {
+                // A look-up of the host's name may still be running.
+                runtime.shutdown_background();
+                Err(problem)
+            }
+        }
+    }
+}
+
+struct Open {
+    tables: Tables,
+    /// It drives the connection, and runs only while a request does.
+    runtime: Runtime,
+}
+
+impl Connection for Open {
+    fn load(&mut self) -> Result<Contents, Problem> {
+        self.runtime.block_on(self.tables.load())
+    }
+
+    fn commit(&mut self, commit: &Commit) -> Result<(), Problem> {
+        self.runtime.block_on(self.tables.commit(commit))
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        self.runtime.block_on(self.tables.unlock());
+    }
+}
