@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use super::Problem;
 use crate::base::source::{Source, Span};
 
 /// The one repair that is plainly meant for a problem. It holds no secret.
@@ -54,6 +55,14 @@ impl Edit {
     /// The new text.
     pub fn text(&self) -> &str {
         &self.text
+    }
+}
+
+impl Problem {
+    /// Offers to remove the quotes that a span starts and ends with.
+    pub(crate) fn fix_by_unquoting(self, source: &Arc<Source>, span: Span) -> Problem {
+        let quotes = [Span { end: span.start + 1, ..span }, Span { start: span.end - 1, ..span }];
+        self.fix(source, "remove the quotes", quotes.map(|quote| (quote, "")))
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::Bound;
 use crate::base::source::{Source, Span};
 use crate::base::text::{clip, quote};
 use crate::diagnostic::{Code, Problem};
-use crate::expr::{Evaluator, directive_error};
+use crate::expr::Evaluator;
 use crate::program::resolve::stray;
 use crate::syntax::ast::{Expr, ExprKind, Part};
 use crate::value::Value;
@@ -37,7 +37,11 @@ pub(super) fn refusal(expr: &Expr, source: &std::sync::Arc<Source>) -> Option<Pr
         ExprKind::Reference(reference) => {
             (stray(source, found.span, reference, "a plain document has nothing to refer to"), found.span)
         }
-        _ => (directive_error().into_problem(), found.directive().unwrap_or(found.span)),
+        _ => (
+            Problem::new(Code::Syntax, "a plain document has no template directives (`%{ … }`)")
+                .note("write `%%{` for the text `%{`"),
+            found.directive().unwrap_or(found.span),
+        ),
     };
     Some(
         problem
@@ -71,13 +75,31 @@ pub(super) fn keeping_text(expr: &Expr, evaluator: &mut Evaluator<'_>, kept: &mu
                 .collect(),
         ),
         ExprKind::Template(parts) => {
-            let piece = |part: &Part| match part {
-                Part::Text(text) => text.to_string(),
-                Part::Interpolation(span, _) | Part::Directive(span, _) => written(*span),
-            };
-            parts.iter().map(piece).collect::<String>().into()
+            let mut text = String::new();
+            write_parts(parts, &mut text, &mut written);
+            text.into()
         }
         _ => written(expr.span).into(),
+    }
+}
+
+/// Appends the text of a string's parts, with each `${…}` and `%{…}` as `written` gives it.
+fn write_parts(parts: &[Part], text: &mut String, written: &mut dyn FnMut(Span) -> String) {
+    for part in parts {
+        let (sections, last) = match part {
+            Part::Text(literal) => {
+                *text += literal;
+                continue;
+            }
+            Part::Interpolation(span, _) => ([None, None], *span),
+            Part::If(directive) => ([Some(&directive.then), directive.otherwise.as_ref()], directive.end),
+            Part::For(directive) => ([Some(&directive.body), None], directive.end),
+        };
+        for section in sections.into_iter().flatten() {
+            *text += &written(section.tag);
+            write_parts(&section.parts, text, written);
+        }
+        *text += &written(last);
     }
 }
 

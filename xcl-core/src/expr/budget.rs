@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::memo::{Key, Memo, Operation, Outcome};
+use super::template_file::TemplateFiles;
 use crate::base::limits::{self, Limits};
 use crate::base::text::Str;
 use crate::value::error::too_deep;
@@ -28,6 +29,7 @@ pub(crate) struct Cache {
     results: Memo,
     /// The text of each file that a function has read.
     pub files: HashMap<PathBuf, Str>,
+    pub template_files: TemplateFiles,
     #[cfg(feature = "functions")]
     pub patterns: crate::expr::functions::Patterns,
     #[cfg(feature = "functions")]

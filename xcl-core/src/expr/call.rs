@@ -34,6 +34,10 @@ fn check_count(name: &str, (least, most): (usize, usize), given: usize) -> Resul
     Err(failed(format!("`{name}` takes {wanted} {noun}, and is given {given}")))
 }
 
+fn check_usage(function: &BuiltIn, given: usize) -> Result<(), ValueError> {
+    check_count(function.name, function.arity(), given).map_err(|error| error.note(format!("usage: {function}")))
+}
+
 /// The bytes of the lists and objects in a result that nothing else holds, which the function therefore built.
 fn fresh_bytes(value: &Value) -> u64 {
     let is_fresh = match &value.0 {
@@ -68,10 +72,7 @@ fn run(
     let (run, reads_whole) = match (function.implementation, reach) {
         (Implementation::Mark(_), _) => return budget.reveal(&values[0]),
         (Implementation::Shape(run), _) if !values.iter().any(Value::is_unknown) => (run, false),
-        (Implementation::Outside(_), Reach::Nothing) => {
-            return Err(failed("it reads from outside, which is not allowed here".to_owned())
-                .note("the program can allow it by loading with `Loader::load_as`"));
-        }
+        (Implementation::Outside(_), Reach::Nothing) => return reach.host().map(|_| Value::UNKNOWN),
         (Implementation::Whole(run), _) if is_known => (run, true),
         (Implementation::Selective(run) | Implementation::Outside(run), _) if is_known => (run, false),
         (Implementation::Absent, _) => {
@@ -117,6 +118,7 @@ impl Evaluator<'_> {
             (Some(function), _) => self.call_own(span, call, function),
             (None, Some(function)) => match function.implementation {
                 Implementation::Try | Implementation::Can => self.attempt(span, call, function),
+                Implementation::TemplateFile => self.call_template_file(span, call, function),
                 _ => self.call_built_in(span, call, function),
             },
             (None, None) => {
@@ -148,7 +150,7 @@ impl Evaluator<'_> {
     }
 
     /// Gives a function's result the marks of its arguments, or reports its error at the argument at fault.
-    fn settle(&mut self, span: Span, call: &Call, result: Result<Value, ValueError>, secret: bool) -> Value {
+    pub(super) fn settle(&mut self, span: Span, call: &Call, result: Result<Value, ValueError>, secret: bool) -> Value {
         let error = match result {
             Ok(value) => return value.marked_if(secret),
             Err(error) => error,
@@ -166,8 +168,7 @@ impl Evaluator<'_> {
         let (reach, source) = (self.reach, self.source.written(span).0);
         let compute = |budget: &mut Budget| {
             let values = spread(call, &values, budget)?;
-            check_count(function.name, function.arity(), values.len())
-                .map_err(|error| error.note(format!("usage: {function}")))?;
+            check_usage(function, values.len())?;
             run(function, &values, budget, reach, source).map_err(|error| function.explain(error))
         };
         let result = match function.implementation {
@@ -179,6 +180,16 @@ impl Evaluator<'_> {
         match (result, function.implementation) {
             (Ok(value), Implementation::Mark(mark)) => value.marked_if(mark),
             (result, _) => self.settle(span, call, result, secret),
+        }
+    }
+
+    fn call_template_file(&mut self, span: Span, call: &Call, function: &BuiltIn) -> Value {
+        let (values, secret) = self.arguments(call);
+        let Some(values) = values.filter(|_| !self.budget.exhausted) else { return Value::UNKNOWN.marked_if(secret) };
+        match spread(call, &values, self.budget).and_then(|values| check_usage(function, values.len()).map(|()| values))
+        {
+            Ok(values) => self.template_file(span, call, function, &values, secret),
+            Err(error) => self.fail(span, error, secret),
         }
     }
 

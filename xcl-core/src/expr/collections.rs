@@ -45,19 +45,15 @@ impl Evaluator<'_> {
 
     pub(super) fn for_each(&mut self, span: Span, each: &For) -> Value {
         let collection = self.evaluate(&each.collection);
-        let (secret, plain) = (collection.is_marked(), collection.unmarked());
-        if plain.as_list().is_none() && plain.as_object().is_none() {
-            let error = ValueError::invalid(format!("`for` needs a list or an object, and this is {}", plain.kind()))
-                .about(plain);
-            return if plain.is_unknown() { collection } else { self.fail(each.collection.span, error, secret) };
+        let secret = collection.is_marked();
+        if !self.is_iterable(&collection, each.collection.span) {
+            return Value::UNKNOWN.marked_if(secret);
         }
         let (mut gathered, errors) = (Gathered { secret, ..Gathered::default() }, self.errors.len());
-        for (index, element) in plain.parts().iter().enumerate() {
-            let key =
-                plain.as_object().map_or_else(|| index.into(), |object| Value::string(object.keys[index].clone()));
-            self.locals.extend([key.marked_if(secret), element.clone().marked_if(secret)]);
+        for index in 0..collection.unmarked().parts().len() {
+            self.enter_loop(&collection, index);
             self.gather(span, each, &mut gathered);
-            self.locals.truncate(self.locals.len() - 2);
+            self.leave_loop();
             // The same mistake would be made again for each element.
             if self.errors.len() > errors || self.budget.exhausted {
                 return Value::UNKNOWN.marked_if(gathered.secret);
@@ -74,6 +70,28 @@ impl Evaluator<'_> {
             }
         };
         self.built(span, result, VALUE_BYTES).marked_if(gathered.secret)
+    }
+
+    /// Whether a `for` can go through a value. It is a mistake if not, unless the value is unknown.
+    pub(super) fn is_iterable(&mut self, collection: &Value, span: Span) -> bool {
+        let plain = collection.unmarked();
+        let has_elements = plain.as_list().is_some() || plain.as_object().is_some();
+        if !has_elements && !plain.is_unknown() {
+            let error = ValueError::invalid(format!("`for` needs a list or an object, and this is {}", plain.kind()));
+            self.fail(span, error.about(plain), collection.is_marked());
+        }
+        has_elements
+    }
+
+    /// Gives the variables of a `for` the key and the value of one element.
+    pub(super) fn enter_loop(&mut self, collection: &Value, index: usize) {
+        let (secret, plain) = (collection.is_marked(), collection.unmarked());
+        let key = plain.as_object().map_or_else(|| index.into(), |object| Value::string(object.keys[index].clone()));
+        self.locals.extend([key.marked_if(secret), plain.parts()[index].clone().marked_if(secret)]);
+    }
+
+    pub(super) fn leave_loop(&mut self) {
+        self.locals.truncate(self.locals.len() - 2);
     }
 
     fn gather(&mut self, span: Span, each: &For, gathered: &mut Gathered) {

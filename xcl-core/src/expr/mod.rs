@@ -8,17 +8,18 @@ mod collections;
 pub(crate) mod functions;
 mod memo;
 mod operators;
+mod template;
+mod template_file;
 mod traverse;
 mod unify;
 
 use std::sync::Arc;
 
 use crate::base::source::{Source, Span};
-use crate::base::text::nfc;
 use crate::diagnostic::Code;
 use crate::host::Host;
 use crate::schema::Schema;
-use crate::syntax::ast::{Expr, ExprKind, Part, Reference, Step};
+use crate::syntax::ast::{Expr, ExprKind, Reference, Step};
 use crate::value::Value;
 use crate::value::error::ValueError;
 pub(crate) use budget::{Budget, STEP};
@@ -33,6 +34,17 @@ pub(crate) enum Reach<'a> {
     Nothing,
     /// Whatever could differ from one machine or program to the next is unknown.
     Sealed,
+}
+
+impl<'a> Reach<'a> {
+    /// The world outside, for a function that cannot do without it.
+    fn host(self) -> Result<&'a Host, ValueError> {
+        let Reach::World(host) = self else {
+            let error = ValueError::coded(Code::Function, "it reads from outside, which is not allowed here");
+            return Err(error.note("the program can allow it by loading with `Loader::load_as`"));
+        };
+        Ok(host)
+    }
 }
 
 /// Gives references their values.
@@ -57,6 +69,8 @@ pub(crate) struct Evaluator<'a> {
     reach: Reach<'a>,
     references: &'a dyn References,
     locals: Vec<Value>,
+    /// How many expressions and directives enclose the current one, through template files too.
+    depth: usize,
     /// The expression is for a secret, so no message may quote even its literals.
     secret: bool,
     /// Something broken was read: an unknown result need not mean that a provider will compute it.
@@ -81,6 +95,7 @@ impl<'a> Evaluator<'a> {
             reach,
             references,
             locals: Vec::new(),
+            depth: 0,
             secret: false,
             tainted: false,
             normalises: true,
@@ -98,10 +113,17 @@ impl<'a> Evaluator<'a> {
         if self.charge(expr.span, |budget| budget.spend(STEP)).is_none() {
             return Value::UNKNOWN;
         }
+        self.depth += 1;
+        let value = self.evaluate_kind(expr);
+        self.depth -= 1;
+        value
+    }
+
+    fn evaluate_kind(&mut self, expr: &Expr) -> Value {
         match &expr.kind {
             ExprKind::Literal(value) => value.clone(),
             ExprKind::Local(place) => self.locals.get(*place).cloned().unwrap_or(Value::UNKNOWN),
-            ExprKind::Template(parts) if expr.directive().is_none() => self.template(expr.span, parts),
+            ExprKind::Template(parts) => self.template(expr.span, parts),
             ExprKind::List(items) => self.list(expr.span, items),
             ExprKind::Object(entries) => self.object(expr.span, entries),
             ExprKind::Reference(reference) => match self.references.follow(reference) {
@@ -118,7 +140,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Binary(operator, operands) => self.binary(expr.span, *operator, operands),
             ExprKind::Conditional(parts) => self.conditional(parts),
             ExprKind::For(each) => self.for_each(expr.span, each),
-            ExprKind::Template(_) | ExprKind::Broken => self.broken(),
+            ExprKind::Broken(_) => self.broken(),
         }
     }
 
@@ -192,36 +214,4 @@ impl<'a> Evaluator<'a> {
         }
         convert(plain).map_err(|error| self.fail(span, error, value.is_marked())).ok()
     }
-
-    fn template(&mut self, span: Span, parts: &[Part]) -> Value {
-        if let [Part::Interpolation(_, only)] = parts {
-            return self.evaluate(only);
-        }
-        let (mut text, mut secret) = (Some(String::new()), false);
-        for part in parts {
-            let piece = match part {
-                Part::Text(literal) => Some(literal.clone()),
-                Part::Interpolation(_, inner) => self.operand(inner, &mut secret, |value| {
-                    value.to_text().map_err(|_| {
-                        ValueError::invalid(format!("{} cannot be put in a string", value.kind())).about(value)
-                    })
-                }),
-                Part::Directive(..) => None,
-            };
-            text = text.zip(piece).and_then(|(text, piece)| {
-                let pay = |budget: &mut Budget| {
-                    budget.room((text.len() + piece.len()) as u64).and_then(|()| budget.spend(piece.len() as u64))
-                };
-                self.charge(span, pay).map(|()| text + piece.as_str())
-            });
-        }
-        text.map_or(Value::UNKNOWN, |text| Value::string(if self.normalises { nfc(&text) } else { text.into() }))
-            .marked_if(secret)
-    }
-}
-
-/// The error for `%{…}`, which the language does not have.
-pub(crate) fn directive_error() -> ValueError {
-    ValueError::coded(Code::Syntax, "template directives (`%{ … }`) are not supported")
-        .note("use a conditional or a `for` expression inside `${ … }`, or write `%%{` for the text `%{`")
 }

@@ -5,10 +5,21 @@ use crate::base::source::Span;
 use crate::syntax::ast::{Expr, Operator};
 use crate::value::Value;
 use crate::value::error::{FaultKind, ValueError};
-use crate::value::number::Number;
+use crate::value::number::{NotANumber, Number};
 
 fn finish(result: Option<impl Into<Value>>, secret: bool) -> Value {
     result.map_or(Value::UNKNOWN, Into::into).marked_if(secret)
+}
+
+/// Whether a value is a string that does not convert to a number.
+fn is_text(value: &Value, digits: usize) -> bool {
+    let text = value.unmarked().as_str();
+    text.is_some_and(|text| matches!(Number::parse(text, digits), Err(NotANumber::Invalid)))
+}
+
+fn joined_with_plus() -> ValueError {
+    ValueError::invalid("`+` adds numbers, and does not join strings")
+        .note("write one string, with each value inside `${…}`: \"text${type.name}\"")
 }
 
 impl Evaluator<'_> {
@@ -35,6 +46,9 @@ impl Evaluator<'_> {
                 let (first, second, digits) =
                     (self.evaluate(left), self.evaluate(right), self.budget.limits.number_digits);
                 let (mut secret, errors) = (second.is_marked(), self.errors.len());
+                if operator == Operator::Add && [&first, &second].into_iter().any(|value| is_text(value, digits)) {
+                    return self.fail(span, joined_with_plus(), first.is_marked() || secret);
+                }
                 let first = self.convert(left.span, &first, &mut secret, |value| value.to_number(digits));
                 // `"a" < "b"` is one mistake.
                 let second = if self.errors.len() > errors { Value::UNKNOWN } else { second };

@@ -137,8 +137,8 @@ pub(crate) enum ExprKind {
     /// The condition and the two results.
     Conditional(Box<[Expr; 3]>),
     For(Box<For>),
-    /// A syntax error, already reported.
-    Broken,
+    /// A syntax error, already reported, with the parts around it that could be read. They are never evaluated.
+    Broken(Box<[Expr]>),
 }
 
 #[derive(Clone)]
@@ -146,8 +146,56 @@ pub(crate) enum Part {
     Text(Str),
     /// `${…}` and its expression.
     Interpolation(Span, Expr),
-    /// `%{…}` and its condition or collection. Directives are parsed only to be refused or kept as text.
-    Directive(Span, Option<Expr>),
+    If(Box<IfDirective>),
+    For(Box<ForDirective>),
+}
+
+/// A `%{…}`, and the parts from there to the next one of the same directive.
+#[derive(Clone)]
+pub(crate) struct Section {
+    pub tag: Span,
+    pub parts: Box<[Part]>,
+}
+
+#[derive(Clone)]
+pub(crate) struct IfDirective {
+    pub condition: Expr,
+    pub then: Section,
+    pub otherwise: Option<Section>,
+    /// The `%{ endif }`.
+    pub end: Span,
+}
+
+#[derive(Clone)]
+pub(crate) struct ForDirective {
+    pub variables: LoopVariables,
+    pub collection: Expr,
+    pub body: Section,
+    /// The `%{ endfor }`.
+    pub end: Span,
+}
+
+/// Where a `for` names its variables.
+#[derive(Clone, Copy)]
+pub(crate) struct LoopVariables {
+    pub key: Option<Span>,
+    pub value: Span,
+}
+
+impl Part {
+    /// Calls `visit` on each expression in it that lies in no other, in written order.
+    fn expressions<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        let (own, first, second) = match self {
+            Part::Text(_) => return,
+            Part::Interpolation(_, inner) => return visit(inner),
+            Part::If(directive) => (&directive.condition, &directive.then, directive.otherwise.as_ref()),
+            Part::For(directive) => (&directive.collection, &directive.body, None),
+        };
+        visit(own);
+        for section in [first].into_iter().chain(second) {
+            section.parts.iter().for_each(|part| part.expressions(visit));
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -211,6 +259,7 @@ pub(crate) enum Operator {
 
 #[derive(Clone)]
 pub(crate) struct For {
+    pub variables: LoopVariables,
     pub collection: Expr,
     /// Present when an object is built.
     pub key: Option<Expr>,
@@ -220,51 +269,29 @@ pub(crate) struct For {
     pub grouped: bool,
 }
 
-/// The one list of an expression's children, for a shared and for a mutable walk.
-macro_rules! children {
-    ($name:ident $(, $mutable:tt)?) => {
-        /// Calls `visit` on each expression directly inside this one, in written order.
-        pub fn $name<'a>(&'a $($mutable)? self, visit: &mut dyn FnMut(&'a $($mutable)? Expr)) {
-            let mut indexes = |steps: &'a $($mutable)? Box<[Step]>, base: Option<&'a $($mutable)? Expr>| {
-                base.into_iter().for_each(&mut *visit);
-                for step in steps {
-                    if let StepKind::Index(index) = & $($mutable)? step.kind {
-                        visit(index);
-                    }
-                }
-            };
-            match & $($mutable)? self.kind {
-                ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Broken => {}
-                ExprKind::Reference(reference) => indexes(& $($mutable)? reference.steps, None),
-                ExprKind::Traverse(traversal) => {
-                    let (base, steps) = & $($mutable)? **traversal;
-                    indexes(steps, Some(base));
-                }
-                ExprKind::Template(parts) => {
-                    for part in parts {
-                        if let Part::Interpolation(_, inner) | Part::Directive(_, Some(inner)) = part {
-                            visit(inner);
-                        }
-                    }
-                }
-                ExprKind::List(items) => IntoIterator::into_iter(items).for_each(visit),
-                ExprKind::Object(entries) => IntoIterator::into_iter(entries).flatten().for_each(visit),
-                ExprKind::Call(call) => IntoIterator::into_iter(& $($mutable)? call.arguments).for_each(visit),
-                ExprKind::Negate(inner) | ExprKind::Not(inner) => visit(inner),
-                ExprKind::Binary(_, operands) => IntoIterator::into_iter(& $($mutable)? **operands).for_each(visit),
-                ExprKind::Conditional(parts) => IntoIterator::into_iter(& $($mutable)? **parts).for_each(visit),
-                ExprKind::For(each) => {
-                    let For { collection, key, value, filter, .. } = & $($mutable)? **each;
-                    [collection].into_iter().chain(key).chain([value]).chain(filter).for_each(visit);
-                }
+impl Expr {
+    /// Calls `visit` on each expression directly inside this one, in written order.
+    pub fn children<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        let indexes = |steps: &'a [Step]| {
+            steps.iter().filter_map(|step| if let StepKind::Index(index) = &step.kind { Some(&**index) } else { None })
+        };
+        match &self.kind {
+            ExprKind::Literal(_) | ExprKind::Local(_) => {}
+            ExprKind::Reference(reference) => indexes(&reference.steps).for_each(visit),
+            ExprKind::Traverse(traversal) => [&traversal.0].into_iter().chain(indexes(&traversal.1)).for_each(visit),
+            ExprKind::Template(parts) => parts.iter().for_each(|part| part.expressions(visit)),
+            ExprKind::List(items) | ExprKind::Broken(items) => items.iter().for_each(visit),
+            ExprKind::Object(entries) => entries.iter().flatten().for_each(visit),
+            ExprKind::Call(call) => call.arguments.iter().for_each(visit),
+            ExprKind::Negate(inner) | ExprKind::Not(inner) => visit(inner),
+            ExprKind::Binary(_, operands) => operands.iter().for_each(visit),
+            ExprKind::Conditional(parts) => parts.iter().for_each(visit),
+            ExprKind::For(each) => {
+                let For { collection, key, value, filter, .. } = &**each;
+                [collection].into_iter().chain(key).chain([value]).chain(filter).for_each(visit);
             }
         }
-    };
-}
-
-impl Expr {
-    children!(children);
-    children!(children_mut, mut);
+    }
 
     pub fn literal(&self) -> Option<&Value> {
         if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
@@ -272,7 +299,7 @@ impl Expr {
 
     /// Whether a syntax error stands in its place.
     pub fn is_broken(&self) -> bool {
-        matches!(self.kind, ExprKind::Broken)
+        matches!(self.kind, ExprKind::Broken(_))
     }
 
     /// Calls `visit` on this expression and each one inside it, outermost first.
@@ -284,6 +311,10 @@ impl Expr {
     /// The first `%{…}` of a string.
     pub fn directive(&self) -> Option<Span> {
         let ExprKind::Template(parts) = &self.kind else { return None };
-        parts.iter().find_map(|part| if let Part::Directive(span, _) = part { Some(*span) } else { None })
+        parts.iter().find_map(|part| match part {
+            Part::If(directive) => Some(directive.then.tag),
+            Part::For(directive) => Some(directive.body.tag),
+            Part::Text(_) | Part::Interpolation(..) => None,
+        })
     }
 }

@@ -1,11 +1,12 @@
 //! Splits a file into attributes and blocks, and carries on after one that is malformed.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::ast::{Attribute, Block, Body, Content, Expr, ExprKind, Item, Label};
 use super::parser::{Parsed, Parser};
 use super::token::{Flaw, Kind};
-use crate::base::identifier::is_identifier;
 use crate::base::limits::NESTING;
 use crate::base::source::Span;
 use crate::base::text::{Str, clip};
@@ -20,6 +21,7 @@ impl Parser<'_> {
     /// The items up to the `}` or the end of the file, which is left unread. The top level is depth 0.
     pub(super) fn body(&mut self, depth: usize) -> Body {
         let (first, mut damaged) = (self.items.len(), false);
+        let opener = self.at.saturating_sub(1);
         let (mut indented, mut after_error) = (false, false);
         loop {
             self.at = self.skip_newlines(self.at);
@@ -30,6 +32,7 @@ impl Parser<'_> {
                 _ if errors >= MOST_ERRORS => self.stop_reading(),
                 // With a `}` missing, a block in the first column is taken to start the next entity.
                 _ if depth > 0 && self.unclosed > 0 && indented && self.starts_outer_block(start) => break,
+                _ if depth > 0 && self.unclosed > 0 && self.lies_outside(start, opener) => break,
                 _ => match self.item(depth) {
                     Ok(item) => {
                         damaged |= item.block().is_some_and(|block| block.body.damaged);
@@ -38,7 +41,9 @@ impl Parser<'_> {
                     }
                     Err(problem) => {
                         // What follows a broken value is most likely the rest of it.
-                        if !after_error || self.kind(start + 1) == Kind::Colon {
+                        let is_conflict = self.kind(start) == Kind::Bad(Flaw::Conflict);
+                        let has_own_cause = self.kind(start + 1) == Kind::Colon || !problem.0.fixes().is_empty();
+                        if !after_error || is_conflict || has_own_cause {
                             self.problems.push(problem);
                         }
                         self.skip_line(start);
@@ -80,12 +85,13 @@ impl Parser<'_> {
         while self.kind(self.at) == Kind::Comma {
             self.at = self.extent(self.at + 1).0;
         }
-        // A label's open quote has swallowed the `{` of its block.
         let last = self.at.saturating_sub(1).max(start);
-        if self.kind(last) == Kind::Bad(Flaw::OpenString)
-            && self.text(last).trim_end().ends_with('{')
-            && self.unclosed < 0
-        {
+        // A label's open quote may have swallowed the `{` of its block.
+        let swallows_brace =
+            self.kind(last) == Kind::Bad(Flaw::OpenString) && self.text(last).trim_end().ends_with('{');
+        if self.kind(last) == Kind::Colon {
+            self.skip_indented_lines(start);
+        } else if (swallows_brace && self.unclosed < 0) || self.lacks_brace(self.at) {
             self.unclosed += 1;
             self.at = (self.closing_brace(self.at) + 1).min(self.tokens.len() - 1);
         }
@@ -95,10 +101,26 @@ impl Parser<'_> {
             _ => 0,
         };
         let from = self.span(start + kept).start;
+        if self.kind(start) == Kind::Bad(Flaw::Conflict) {
+            self.exposure.plain.push(self.span(start));
+        }
         // One stray mark can be shown; anything longer may be a piece of a secret.
         if self.at > start + 1 || !matches!(self.kind(start), Kind::CloseBrace | Kind::CloseBracket | Kind::CloseParen)
         {
             self.exposure.garbled.push(Span { start: from, end: self.span(self.at).start.max(from) });
+        }
+    }
+
+    /// Passes over the lines that YAML would take to belong to the one that has the token `start`.
+    fn skip_indented_lines(&mut self, start: usize) {
+        let indentation = self.indentation(start);
+        loop {
+            let next = self.skip_newlines(self.at);
+            let belongs = self.kind(next) == Kind::Minus || self.indentation(next) > indentation;
+            if !belongs || matches!(self.kind(next), Kind::End | Kind::CloseBrace) {
+                return;
+            }
+            self.at = self.extent(next).0.max(next + 1);
         }
     }
 
@@ -117,11 +139,7 @@ impl Parser<'_> {
 
     fn item(&mut self, depth: usize) -> Parsed<Item> {
         let start = self.at;
-        if self.kind(start) == Kind::CloseBrace {
-            return Err(self.error(self.span(start), "this `}` closes no block"));
-        }
-        let (name, after_name) =
-            self.word(start).unwrap_or_else(|| Err(self.unexpected(start, "an attribute or a block")))?;
+        let (name, after_name) = self.word(start).unwrap_or_else(|| Err(self.nameless(start)))?;
         let (mut labels, mut next) = (Vec::new(), after_name);
         while let Some(label) = self.word(next) {
             let (label, after) = label?;
@@ -142,9 +160,7 @@ impl Parser<'_> {
             Content::Attribute(self.attribute(next + 1))
         } else {
             if brace > next {
-                let problem =
-                    self.error(head, "`{` stands on the line after this block's header, which only HCL 1 allows");
-                self.problems.push(problem.note(format!("move it up: {} {{", clip(self.source.slice(head)))));
+                self.problems.push(self.brace_on_next_line(head, next - 1, brace));
             }
             Content::Block(self.block(labels, head, brace, depth + 1))
         };
@@ -153,68 +169,55 @@ impl Parser<'_> {
         Ok(item)
     }
 
-    fn malformed(&self, start: usize, after_name: usize, next: usize) -> Problem {
-        match self.kind(next) {
-            Kind::Colon if next == after_name => {
-                self.error(self.span(next), "an attribute is set with `=`, not `:`").note("write: name = value")
-            }
-            Kind::Bad(flaw) => self.flawed(next, flaw),
-            _ if self.kind(start) != Kind::Ident => self.unexpected(start, "an attribute or a block"),
-            Kind::Equals => self.error(self.span(next), "a block takes no `=`, and an attribute takes no labels"),
-            Kind::Dot if next == after_name => self
-                .error(self.span(next), "an attribute's name cannot hold a dot")
-                .note("nest a block, or use an object: name = { key = value }"),
-            _ if next == after_name => self.unexpected(next, "`=` or `{` after a name"),
-            _ => self.unexpected(next, "`{` after a block's labels").note("an attribute needs `=`: name = value"),
-        }
-    }
-
-    fn quoted_name(&self, name: &str, span: Span, is_attribute: bool) -> Problem {
-        let (what, rest) = if is_attribute { ("attribute name", "= …") } else { ("block type", "{ … }") };
-        let fix = if is_identifier(name) {
-            format!("remove the quotes: {} {rest}", clip(name))
-        } else {
-            format!(
-                "only an object's keys can be any text, so put `=` before the `{{` around it: name = {{ {} = … }}",
-                clip(self.source.slice(span))
-            )
-        };
-        self.error(span, format!("a quoted {what} is allowed only in HCL 1")).note(fix)
-    }
-
     fn attribute(&mut self, start: usize) -> Attribute {
         let (end, flaw) = self.extent(start);
         self.at = end;
         let span = self.span(start).to(self.span(end.max(start + 1) - 1));
         let span = if end == start { Span { end: span.start, ..span } } else { span };
         let expr = flaw.map_or_else(|| self.expression(start, end), Err).unwrap_or_else(|problem| {
-            self.problems.push(problem);
             self.locals.clear();
             self.depth = 0;
-            self.exposure.garbled.push(span);
-            Expr { span, kind: ExprKind::Broken }
+            self.broken_value(start..end, span, problem)
         });
         Attribute { expr, span }
+    }
+
+    /// Reports a value that could not be parsed, and gives what stands in its place.
+    fn broken_value(&mut self, tokens: Range<usize>, mut span: Span, problem: Problem) -> Expr {
+        self.problems.push(self.explain_value(tokens.clone(), problem));
+        let parts = self.readable_parts(tokens.start, tokens.end);
+        for index in tokens.clone() {
+            if self.kind(index) == Kind::Bad(Flaw::ShellExpansion) {
+                self.exposure.plain.extend(self.shell_opening(index));
+            }
+        }
+        let expr = Expr { span, kind: ExprKind::Broken(parts) };
+        if tokens.len() == 1 && self.text(tokens.start) == "|" {
+            self.skip_indented_lines(tokens.start);
+            span.end = self.span(self.at).start;
+        }
+        self.exposure.garbled.push(span);
+        expr
     }
 
     /// Checks that the item that began at `start` has its line to itself, or is the one attribute in `a { b = 1 }`.
     fn end_item(&mut self, item: &Item, start: usize, depth: usize) {
         let follows_brace = depth > 0 && self.kind(start - 1) == Kind::OpenBrace;
         let is_sound = match &item.content {
-            Content::Attribute(attribute) => !matches!(attribute.expr.kind, ExprKind::Broken),
+            Content::Attribute(attribute) => !attribute.expr.is_broken(),
             Content::Block(block) => !block.body.damaged,
         };
         let (span, next) = (self.span(self.at), self.kind(self.at));
         self.at += usize::from(next == Kind::Comma);
         let problem = match next {
             _ if !is_sound => return,
-            Kind::Comma => {
-                let what = if item.block().is_some() { "a block" } else { "an attribute" };
-                self.error(span, format!("a comma after {what} is allowed only in HCL 1"))
-                    .note("remove the comma, and give each attribute and block a line of its own")
-            }
+            Kind::Comma => self.comma_after(item, self.at - 1),
             Kind::CloseBrace if follows_brace && item.block().is_none() => return,
             Kind::End => return,
+            Kind::Bad(flaw) if item.block().is_some() && self.ends_line(self.at + 1) => {
+                self.at += 1;
+                self.flawed(self.at - 1, flaw)
+            }
             _ if follows_brace => self
                 .error(item.head, "a block on one line holds one attribute, and closes on that line")
                 .note("start a new line after `{`"),
@@ -248,7 +251,8 @@ impl Parser<'_> {
             self.body(depth)
         };
         let braces = self.span(open).to(self.span(self.at));
-        if self.kind(self.at) == Kind::CloseBrace {
+        // With a `}` missing, one that is indented less than this block is taken to close a block around it.
+        if self.kind(self.at) == Kind::CloseBrace && !(self.unclosed > 0 && self.lies_outside(self.at, open)) {
             self.at += 1;
         } else {
             self.unclosed -= 1;
@@ -256,8 +260,7 @@ impl Parser<'_> {
             body.damaged = true;
             // An error inside may have swallowed the brace.
             if self.problems.len() == errors {
-                let problem = self.error(self.span(open), "this block is never closed");
-                self.problems.push(problem.note("a `}` is missing, at its end or somewhere inside it"));
+                self.problems.push(self.unclosed_block(open, self.at));
             }
         }
         Block { labels: labels.into(), braces, body }

@@ -1,10 +1,12 @@
 //! Where a value ends: pairs its brackets, and finds where to resume when they do not pair.
 
 use super::parser::Parser;
-use super::token::{Flaw, Kind};
+use super::token::Kind;
 use crate::base::limits::NESTING;
-use crate::base::source::Span;
 use crate::diagnostic::Problem;
+
+/// Lines that are indented further than this count as equal.
+const DEEPEST_INDENTATION: usize = 256;
 
 impl Parser<'_> {
     /// The token that ends the value at `start`, and the first flaw in it.
@@ -63,7 +65,7 @@ impl Parser<'_> {
         let is_attribute = self.kind(index) == Kind::Ident && self.kind(index + 1) == Kind::Equals;
         match self.kind(opener) {
             Kind::OpenBracket | Kind::OpenParen => is_attribute || self.starts_outer_block(index),
-            Kind::OpenBrace => self.unclosed > 0 && self.starts_outer_block(index),
+            Kind::OpenBrace if self.unclosed > 0 => self.starts_outer_block(index) || self.lies_outside(index, opener),
             _ => false,
         }
     }
@@ -83,73 +85,34 @@ impl Parser<'_> {
         self.source.text[..self.span(index).start as usize].ends_with('\n')
     }
 
+    /// The indentation of a token's line, in characters.
+    pub(super) fn indentation(&self, index: usize) -> usize {
+        let line = self.source.slice(self.source.line_span(self.source.line(self.span(index).start)));
+        line.bytes().take(DEEPEST_INDENTATION).take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+    }
+
+    /// Whether the indentation puts the line that starts at `index` after the end of the braces that open at `opener`.
+    /// It says nothing where the lines between the braces are not indented.
+    pub(super) fn lies_outside(&self, index: usize, opener: usize) -> bool {
+        let (own, outer) = (self.indentation(index), self.indentation(opener));
+        match self.kind(index) {
+            _ if self.kind(index - 1) != Kind::Newline => false,
+            Kind::CloseBrace => own < outer,
+            Kind::Ident if own <= outer => {
+                self.kind(opener + 1) != Kind::Newline || self.indentation(self.skip_newlines(opener + 1)) > outer
+            }
+            _ => false,
+        }
+    }
+
     fn never_closed(&self, opener: usize) -> Problem {
-        let what = match self.kind(opener) {
-            Kind::OpenQuote | Kind::OpenHeredoc => "string".to_owned(),
-            _ => format!("`{}`", self.text(opener)),
+        let closer = match self.kind(opener) {
+            Kind::OpenQuote | Kind::OpenHeredoc => return self.error(self.span(opener), "this string is never closed"),
+            Kind::OpenBracket => ']',
+            Kind::OpenParen => ')',
+            _ => '}',
         };
-        self.error(self.span(opener), format!("this {what} is never closed"))
-    }
-
-    pub(super) fn flawed(&self, index: usize, flaw: Flaw) -> Problem {
-        let span = self.span(index);
-        let (message, advice) = match flaw {
-            Flaw::OpenString => (
-                "this string is never closed",
-                "end it with `\"` on the same line; for several lines use a heredoc (<<END)",
-            ),
-            Flaw::OpenSequence => {
-                ("a `${` in this string is never closed", "end it with `}`, or write `$${` for the text `${`")
-            }
-            Flaw::OpenHeredoc => ("this heredoc is never closed", "end it with a line that holds only its marker"),
-            Flaw::OpenComment => ("this comment is never closed", "end it with `*/`"),
-            Flaw::HeredocStart => (
-                "this heredoc does not start properly",
-                "write `<<END` or `<<-END` with nothing after it on the line, not even a space",
-            ),
-            Flaw::SingleQuotes => {
-                ("a string needs double quotes", "write \"…\" in place of the single quotes or backticks")
-            }
-            Flaw::CurlyQuotes => {
-                ("these are curly quotes, as a word processor types them", "write straight double quotes: \"…\"")
-            }
-            Flaw::Number => (
-                "this is not a number",
-                "numbers are plain decimals; text such as \"30s\" or \"10.0.0.1\" needs quotes",
-            ),
-            Flaw::Character => return self.stray_character(span),
-        };
-        self.error(span, message).note(advice)
-    }
-
-    fn stray_character(&self, span: Span) -> Problem {
-        let c = self.source.slice(span).chars().next().unwrap_or_default();
-        let invisible = |name: &str| {
-            (
-                format!("{name} (U+{:04X}) stands outside a string", c as u32),
-                "replace it with an ordinary space, or remove it".to_owned(),
-            )
-        };
-        let (message, advice) = match c {
-            '\u{a0}' | '\u{202f}' => invisible("a no-break space"),
-            '\u{feff}' => invisible("a byte order mark"),
-            '\r' => invisible("a carriage return without a line feed"),
-            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' => invisible("an invisible character"),
-            c if c.is_whitespace() || c.is_control() => invisible("an unusual space or control character"),
-            '&' | '|' => (format!("`{c}` alone is not an operator"), format!("write `{c}{c}`, or put text in quotes")),
-            ';' => ("`;` does not end an attribute".to_owned(), "put each attribute on a line of its own".to_owned()),
-            '$' => (
-                "`$` has a meaning only inside a string".to_owned(),
-                "write the expression alone, or in quotes as \"${…}\"".to_owned(),
-            ),
-            c if c.is_ascii() => {
-                ("this character has no meaning outside a string".to_owned(), "put text in double quotes".to_owned())
-            }
-            c => (
-                format!("the character U+{:04X} has no meaning outside a string", c as u32),
-                "put text in double quotes, and write punctuation in ASCII".to_owned(),
-            ),
-        };
-        self.error(span, message).note(advice)
+        self.error(self.span(opener), format!("this `{}` is never closed", self.text(opener)))
+            .note(format!("add the `{closer}` that ends it"))
     }
 }

@@ -8,7 +8,7 @@ use super::lexer::lex;
 use super::parser::{Options, parse_file};
 use super::token::{Kind, Token};
 use crate::base::limits::Limits;
-use crate::base::source::{BOM, Source};
+use crate::base::source::{BOM, Source, Span};
 use crate::diagnostic::{Error, failure};
 
 /// A wider cell is not lined up with, so that one long line cannot inflate all its neighbours.
@@ -34,7 +34,7 @@ struct Line<'a> {
 
 /// Lays out any text that is made of HCL's tokens.
 pub(crate) fn layout(text: &str) -> String {
-    let tokens = lex(text, true);
+    let tokens = with_whole_heredocs(lex(text, true));
     let mut indents = Indents::default();
     let lines = tokens.split_inclusive(|token| token.kind == Kind::Newline);
     let mut lines: Vec<Line<'_>> = lines.map(|line| split_line(text, line, &mut indents)).collect();
@@ -47,6 +47,23 @@ pub(crate) fn layout(text: &str) -> String {
     let mut laid_out = String::from(if text.starts_with(BOM) { BOM } else { "" });
     laid_out.extend(lines.iter().flat_map(|line| [line.text.as_str(), line.line_break]));
     laid_out
+}
+
+/// Makes all that is inside a heredoc one token of text, so that its bytes stay as they are.
+fn with_whole_heredocs(tokens: Vec<Token>) -> Vec<Token> {
+    let (mut kept, mut depth) = (Vec::<Token>::with_capacity(tokens.len()), 0);
+    for token in tokens {
+        match (token.kind, depth, kept.last()) {
+            (Kind::CloseHeredoc, 1, Some(opener)) => {
+                let span = Span { start: opener.span.end, end: token.span.start };
+                kept.extend([Token { kind: Kind::Text, span, partner: 0 }, token]);
+            }
+            (_, 0, _) => kept.push(token),
+            _ => {}
+        }
+        depth += isize::from(token.kind == Kind::OpenHeredoc) - isize::from(token.kind == Kind::CloseHeredoc);
+    }
+    kept
 }
 
 fn split_line<'a>(text: &'a str, line: &[Token], indents: &mut Indents) -> Line<'a> {

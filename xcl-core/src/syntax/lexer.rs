@@ -7,9 +7,20 @@ use crate::base::source::{BOM, Span};
 /// What the lexer is inside of, with the index of the token that opened it.
 #[derive(Clone, Copy)]
 enum Mode {
-    Quote { opener: usize },
-    Heredoc { opener: usize, marker: Span },
-    Sequence { braces: usize },
+    /// The text of a template file, where `opener` starts the latest sequence.
+    File {
+        opener: usize,
+    },
+    Quote {
+        opener: usize,
+    },
+    Heredoc {
+        opener: usize,
+        marker: Span,
+    },
+    Sequence {
+        braces: usize,
+    },
 }
 
 struct Lexer<'a> {
@@ -18,33 +29,66 @@ struct Lexer<'a> {
     tokens: Vec<Token>,
     modes: Vec<Mode>,
     keep_comments: bool,
+    /// The first marker of a merge conflict has been met, and its second not yet.
+    in_conflict: bool,
 }
 
 /// The tokens of a text, ending with `End`.
 pub(super) fn lex(text: &str, keep_comments: bool) -> Vec<Token> {
-    let at = if text.starts_with(BOM) { BOM.len() } else { 0 };
-    let mut lexer = Lexer { text, at, tokens: Vec::with_capacity(text.len() / 4), modes: Vec::new(), keep_comments };
-    while lexer.at < text.len() {
-        match lexer.modes.last() {
-            Some(Mode::Quote { .. }) => lexer.quoted(),
-            Some(&Mode::Heredoc { marker, .. }) => lexer.heredoc(marker),
-            _ => lexer.code(),
-        }
-    }
-    let in_sequence = lexer.modes.len() > 1;
-    match lexer.modes.first() {
-        Some(&Mode::Quote { opener } | &Mode::Heredoc { opener, .. }) if in_sequence => {
-            lexer.give_up(opener, Flaw::OpenSequence)
-        }
-        Some(&Mode::Quote { opener }) => lexer.give_up(opener, Flaw::OpenString),
-        Some(&Mode::Heredoc { opener, .. }) => lexer.give_up(opener, Flaw::OpenHeredoc),
-        _ => {}
-    }
+    let mut lexer = Lexer::new(text, keep_comments);
+    lexer.run();
     lexer.emit(Kind::End, 0);
     lexer.tokens
 }
 
+/// The tokens of a template file, which are those of a heredoc whose markers are empty.
+pub(super) fn lex_template(text: &str, keep_comments: bool) -> Vec<Token> {
+    let mut lexer = Lexer::new(text, keep_comments);
+    lexer.emit(Kind::OpenHeredoc, 0);
+    lexer.modes.push(Mode::File { opener: 0 });
+    lexer.run();
+    lexer.emit(Kind::CloseHeredoc, 0);
+    lexer.emit(Kind::End, 0);
+    lexer.tokens
+}
+
+/// The length of the `${NAME:…}` that a text starts with. No expression starts with a name and one colon.
+fn shell_expansion(text: &str) -> Option<usize> {
+    let after_name = text.strip_prefix("${")?.strip_prefix(starts_name)?.trim_start_matches(continues_name);
+    let rest = after_name.strip_prefix(':').filter(|rest| !rest.starts_with(':'))?;
+    let end = rest.find(['}', '\n', '\r', '"']).unwrap_or(rest.len());
+    Some(text.len() - rest.len() + end + usize::from(rest[end..].starts_with('}')))
+}
+
 impl<'a> Lexer<'a> {
+    fn new(text: &'a str, keep_comments: bool) -> Self {
+        let at = if text.starts_with(BOM) { BOM.len() } else { 0 };
+        let tokens = Vec::with_capacity(text.len() / 4);
+        Lexer { text, at, tokens, modes: Vec::new(), keep_comments, in_conflict: false }
+    }
+
+    fn run(&mut self) {
+        while self.at < self.text.len() {
+            match self.modes.last_mut() {
+                Some(Mode::Quote { .. }) => self.quoted(),
+                Some(&mut Mode::Heredoc { marker, .. }) => self.heredoc(marker),
+                Some(Mode::File { opener }) => {
+                    *opener = self.tokens.len();
+                    self.template_text(false);
+                }
+                _ => self.code(),
+            }
+        }
+        match self.modes[..] {
+            [Mode::Quote { opener } | Mode::Heredoc { opener, .. } | Mode::File { opener }, _, ..] => {
+                self.give_up(opener, Flaw::OpenSequence)
+            }
+            [Mode::Quote { opener }] => self.give_up(opener, Flaw::OpenString),
+            [Mode::Heredoc { opener, .. }] => self.give_up(opener, Flaw::OpenHeredoc),
+            _ => {}
+        }
+    }
+
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
@@ -83,6 +127,15 @@ impl<'a> Lexer<'a> {
                 Some(end) => (Kind::Comment, end + 4),
                 None => (Kind::Bad(Flaw::OpenComment), self.rest().len()),
             },
+            [b'<', b'<', b'<', ..] | [b'=', b'=', b'=', ..] | [b'>', b'>', b'>', ..] | [b'|', b'|', b'|', ..]
+                if self.at_conflict_marker() =>
+            {
+                self.conflict()
+            }
+            [b'"', b'"', b'"', ..] if self.tokens.last().is_some_and(|token| token.kind == Kind::Equals) => {
+                let end = self.rest()[3..].find("\"\"\"");
+                (Kind::Bad(Flaw::TripleQuotes), end.map_or(3, |end| end + 6))
+            }
             [b'"', ..] => {
                 self.modes.push(Mode::Quote { opener: self.tokens.len() });
                 (Kind::OpenQuote, 1)
@@ -110,6 +163,22 @@ impl<'a> Lexer<'a> {
             _ => self.word(),
         };
         self.emit(kind, length);
+    }
+
+    fn at_conflict_marker(&self) -> bool {
+        let starts_line = matches!(&self.text[..self.at], "" | BOM) || self.text[..self.at].ends_with('\n');
+        starts_line && ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|mark| self.rest().starts_with(mark))
+    }
+
+    /// A conflict is one flaw. Its first side is read, and the other passed over, so that the braces still pair.
+    fn conflict(&mut self) -> (Kind, usize) {
+        let rest = self.rest();
+        let is_first = rest.starts_with('<');
+        if !std::mem::replace(&mut self.in_conflict, is_first) || is_first {
+            return (Kind::Bad(Flaw::Conflict), self.line().len());
+        }
+        let last_line = if rest.starts_with('>') { 0 } else { rest.find("\n>>>>>>>").map_or(rest.len(), |at| at + 1) };
+        (Kind::Comment, last_line + rest[last_line..].lines().next().map_or(0, str::len))
     }
 
     fn brace(&mut self) -> (Kind, usize) {
@@ -178,14 +247,6 @@ impl<'a> Lexer<'a> {
         let (true, Some(line_break)) = (is_identifier(&rest[start..end]), line_break) else {
             return self.emit(Kind::Bad(Flaw::HeredocStart), end);
         };
-        // White space after the marker is refused, but the heredoc is still read to its end.
-        if line_end > end {
-            self.tokens.push(Token {
-                kind: Kind::Bad(Flaw::HeredocStart),
-                span: Span::new(self.at, self.at + 2),
-                partner: 0,
-            });
-        }
         let marker = Span::new(self.at + start, self.at + end);
         self.modes.push(Mode::Heredoc { opener: self.tokens.len(), marker });
         self.emit(Kind::OpenHeredoc, line_end + line_break.len());
@@ -243,8 +304,57 @@ impl<'a> Lexer<'a> {
         if end > 0 {
             return self.emit(Kind::Text, end);
         }
+        if let Some(length) = shell_expansion(self.rest()) {
+            return self.emit(Kind::Bad(Flaw::ShellExpansion), length);
+        }
         self.modes.push(Mode::Sequence { braces: 0 });
         let kind = if bytes[0] == b'$' { Kind::OpenInterpolation } else { Kind::OpenDirective };
         self.emit(kind, if bytes.get(2) == Some(&b'~') { 3 } else { 2 });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Kind::*;
+    use super::*;
+
+    fn kinds(text: &str) -> Vec<Kind> {
+        lex(text, false).iter().map(|token| token.kind).filter(|kind| *kind != End).collect()
+    }
+
+    #[test]
+    fn a_brace_inside_a_sequence_does_not_end_it() {
+        let expected = [OpenQuote, Text, OpenInterpolation, OpenBrace, CloseBrace, CloseSequence, Text, CloseQuote];
+        assert_eq!(kinds(r#""a${{}~}$${b}""#), expected);
+    }
+
+    #[test]
+    fn a_heredoc_ends_only_at_a_line_that_is_its_marker() {
+        assert_eq!(kinds("<<E \t\nE x\n  E \na"), [OpenHeredoc, Text, CloseHeredoc, Newline, Ident]);
+    }
+
+    #[test]
+    fn a_flaw_is_one_token_and_the_next_line_is_read() {
+        let table = [
+            ("\"open", Flaw::OpenString),
+            ("\"${a\"", Flaw::OpenSequence),
+            ("'a b'", Flaw::SingleQuotes),
+            ("10.0.0.1", Flaw::Number),
+            ("<<<<<<< HEAD", Flaw::Conflict),
+        ];
+        for (text, flaw) in table {
+            assert_eq!(kinds(&format!("{text}\nnext")), [Bad(flaw), Newline, Ident], "{text}");
+        }
+    }
+
+    #[test]
+    fn every_prefix_gives_tokens_in_order_on_character_boundaries() {
+        let text = "\u{feff}é = <<-É\r\n %{ if “x” ~}${A:-é}\n É\n<<<<<<< a\nb = \"\"\"é\n=======\n>>>>>>> é\n/* é";
+        for prefix in text.char_indices().map(|(end, _)| &text[..end]) {
+            for tokens in [lex(prefix, true), lex_template(prefix, true)] {
+                assert!(tokens.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start), "{prefix}");
+                assert!(tokens.iter().all(|token| prefix.get(token.span.range()).is_some()), "{prefix}");
+            }
+        }
     }
 }

@@ -5,13 +5,12 @@ use hcl_edit::expr::{
     BinaryOp, BinaryOperator, Expression, ForExpr, FuncCall, Traversal, TraversalOperator, UnaryOperator,
 };
 
-use super::ast::{Call, Expr, ExprKind, For, Operator, Reference, Step, StepKind};
+use super::ast::{Call, Expr, ExprKind, For, LoopVariables, Operator, Reference, Step, StepKind};
 use super::parser::{Parsed, Parser};
 use super::skeleton::Skeleton;
 use super::token::Kind;
 use crate::base::limits::{NESTING, OPERATORS};
 use crate::base::source::Span;
-use crate::base::text::Str;
 use crate::value::Value;
 use crate::value::error::too_many_digits;
 use crate::value::number::Number;
@@ -60,6 +59,8 @@ impl Parser<'_> {
 
     fn name(&mut self, index: usize) -> ExprKind {
         match self.text(index) {
+            // The placeholder for an operand that is missing.
+            "" => ExprKind::Broken(Box::new([])),
             "true" => ExprKind::Literal(true.into()),
             "false" => ExprKind::Literal(false.into()),
             "null" => ExprKind::Literal(Value::NULL),
@@ -210,18 +211,25 @@ impl Parser<'_> {
 
     fn for_each(&mut self, each: &ForExpr, skeleton: &Skeleton) -> Parsed<ExprKind> {
         let collection = self.lower(&each.intro.collection_expr, skeleton)?;
-        for variable in [each.intro.key_var.as_ref(), Some(&each.intro.value_var)] {
-            let name = match variable.map(|variable| skeleton.tokens(variable).0) {
-                Some(index) if self.kind(index) == Kind::Ident => self.text(index).into(),
-                Some(index) => return Err(self.unexpected(index, "a name for the element")),
-                None => Str::default(),
-            };
-            self.locals.push(name);
-        }
+        let key_variable = each.intro.key_var.as_ref().map(|variable| skeleton.tokens(variable).0);
+        let variables = self.enter_loop(key_variable, skeleton.tokens(&each.intro.value_var).0)?;
         let key = each.key_expr.as_ref().map(|key| self.lower(key, skeleton)).transpose()?;
         let value = self.lower(&each.value_expr, skeleton)?;
         let filter = each.cond.as_ref().map(|filter| self.lower(&filter.expr, skeleton)).transpose()?;
+        self.leave_loop();
+        Ok(ExprKind::For(Box::new(For { variables, collection, key, value, filter, grouped: each.grouping })))
+    }
+
+    /// Brings the variables of a `for`, given as tokens, into scope.
+    pub(super) fn enter_loop(&mut self, key: Option<usize>, value: usize) -> Parsed<LoopVariables> {
+        if let Some(other) = key.into_iter().chain([value]).find(|index| self.kind(*index) != Kind::Ident) {
+            return Err(self.unexpected(other, "a name for the element"));
+        }
+        self.locals.extend([key.map_or("", |key| self.text(key)).into(), self.text(value).into()]);
+        Ok(LoopVariables { key: key.map(|key| self.span(key)), value: self.span(value) })
+    }
+
+    pub(super) fn leave_loop(&mut self) {
         self.locals.truncate(self.locals.len() - 2);
-        Ok(ExprKind::For(Box::new(For { collection, key, value, filter, grouped: each.grouping })))
     }
 }

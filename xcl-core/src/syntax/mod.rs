@@ -3,16 +3,19 @@
 //! The scanner (`lexer`, `extent`, `body`) goes first. It finds strings, heredocs, comments and brackets, splits a
 //! file into its items and reports what is malformed, resuming at the next item. hcl-rs then parses each expression
 //! from a masked copy (`skeleton`), and its tree is lowered at once (`lower`) and dropped. No type of hcl-rs leaves
-//! this module.
+//! this module. Of a value with a syntax error, `partial` keeps what can be read, and `advice` names the cause.
 
+mod advice;
 pub(crate) mod ast;
 mod body;
 mod collection;
+mod directive;
 mod extent;
 mod format;
 mod lexer;
 mod lower;
 mod parser;
+mod partial;
 mod skeleton;
 mod spans;
 mod template;
@@ -20,6 +23,6 @@ mod token;
 
 pub use format::format;
 pub(crate) use format::layout;
-pub(crate) use parser::{Options, parse_expression, parse_file};
+pub(crate) use parser::{Options, parse_expression, parse_file, parse_template};
 pub use spans::highlight;
 pub(crate) use spans::{end_of_line, literals};

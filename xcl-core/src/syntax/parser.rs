@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use hcl_edit::expr::Expression;
 
 use super::ast::{Body, Expr, File, IdCounts, Item};
-use super::lexer::lex;
-use super::spans::literals;
+use super::lexer::{lex, lex_template};
+use super::spans::{literals, template_literals};
 use super::token::{Kind, Token};
 use crate::base::limits::{Limits, NESTING};
 use crate::base::source::{Exposure, Source, Span};
@@ -18,18 +18,18 @@ use crate::host::SAVE_AS_UTF8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
-    /// Whether text is normalised to NFC.
-    pub normalise: bool,
+    /// It is a plain document, which has no functions, and whose text is not normalised to NFC.
+    pub is_plain: bool,
     pub number_digits: usize,
 }
 
 impl Options {
     pub fn language(limits: &Limits) -> Options {
-        Options { normalise: true, number_digits: limits.number_digits }
+        Options { is_plain: false, number_digits: limits.number_digits }
     }
 
     pub fn plain(limits: &Limits) -> Options {
-        Options { normalise: false, ..Options::language(limits) }
+        Options { is_plain: true, ..Options::language(limits) }
     }
 }
 
@@ -39,6 +39,8 @@ pub(super) type Parsed<T> = Result<T, Problem>;
 pub(super) struct Parser<'a> {
     pub source: &'a Arc<Source>,
     pub options: Options,
+    /// CRLF in a string's text stays as it is, as it does in a template file.
+    pub keeps_line_ends: bool,
     pub tokens: Vec<Token>,
     pub problems: Vec<Problem>,
     pub exposure: Exposure,
@@ -62,11 +64,15 @@ pub(super) struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn new(source: &'a Arc<Source>, options: Options) -> Self {
         source.exposure().find_literals = Some(literals);
-        let tokens = lex(&source.text, false);
+        Parser::of_tokens(source, options, lex(&source.text, false))
+    }
+
+    pub fn of_tokens(source: &'a Arc<Source>, options: Options, tokens: Vec<Token>) -> Self {
         let braces = tokens.iter().filter(|token| matches!(token.kind, Kind::OpenBrace | Kind::CloseBrace));
         Parser {
             source,
             options,
+            keeps_line_ends: false,
             unclosed: braces.map(|token| token.kind.nesting()).sum(),
             tokens,
             problems: Vec::new(),
@@ -99,7 +105,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn owned(&self, text: &str) -> Str {
-        if self.options.normalise { nfc(text) } else { text.into() }
+        if self.options.is_plain { text.into() } else { nfc(text) }
     }
 
     /// The first token from `index` on that is not a line break.
@@ -191,5 +197,17 @@ pub(crate) fn parse_expression(source: &Arc<Source>, options: Options) -> Parsed
     match parser.skip_newlines(end) {
         rest if parser.kind(rest) == Kind::End => Ok((parser.expression(start, end)?, parser.ids)),
         rest => Err(parser.unexpected(rest, "the end of the expression")),
+    }
+}
+
+/// Parses a template file, all of which is the text of one string.
+pub(crate) fn parse_template(source: &Arc<Source>, options: Options) -> Parsed<Expr> {
+    let garbled = vec![Span::new(0, source.text.len())];
+    *source.exposure() = Exposure { garbled, find_literals: Some(template_literals), ..Exposure::default() };
+    let mut parser = Parser::of_tokens(source, options, lex_template(&source.text, false));
+    parser.keeps_line_ends = true;
+    match parser.extent(0) {
+        (_, Some(flaw)) => Err(flaw),
+        (end, None) => parser.expression(0, end),
     }
 }

@@ -32,6 +32,27 @@ pub(super) struct Skeleton {
     levels: usize,
 }
 
+/// What an error of hcl-rs is about. Only its wording tells, and only this type reads that.
+#[derive(Debug, PartialEq)]
+enum Complaint<'a> {
+    TooDeep,
+    TooManyOperators,
+    /// What it names is missing.
+    Expected(&'a str),
+    Other,
+}
+
+impl Complaint<'_> {
+    fn of(message: &str) -> Complaint<'_> {
+        match message.split_once("expected ") {
+            _ if message.contains("nesting depth") => Complaint::TooDeep,
+            _ if message.contains("binary operation") => Complaint::TooManyOperators,
+            Some((_, wanted)) if wanted != "token" && wanted.len() < 40 => Complaint::Expected(wanted),
+            _ => Complaint::Other,
+        }
+    }
+}
+
 impl Parser<'_> {
     /// Whether the `[` or `{` at `index` starts a `for` expression.
     pub(super) fn opens_for(&self, index: usize) -> bool {
@@ -75,7 +96,10 @@ impl Parser<'_> {
                 Kind::Ident if self.text(index) == "in" => (" in ", true),
                 Kind::Ident if self.text(index) == "if" => (" if ", true),
                 Kind::OpenParen | Kind::DoubleColon if previous == Kind::Ident => (self.text(index), true),
-                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace | Kind::Ellipsis => (self.text(index), false),
+                Kind::CloseParen => (")", false),
+                Kind::CloseBracket => ("]", false),
+                Kind::CloseBrace => ("}", false),
+                Kind::Ellipsis => ("...", false),
                 Kind::Operator
                 | Kind::Star
                 | Kind::Question
@@ -146,18 +170,13 @@ impl Parser<'_> {
         };
         parsed.map_err(|error| {
             let index = skeleton.owners[error.location().offset().min(skeleton.owners.len() - 1)] as usize;
-            match error.message() {
-                message if message.contains("nesting depth") => self.too_deep(self.span(index)),
-                message if message.contains("binary operation") => self.too_many_operators(self.span(index)),
-                message => {
-                    match message.split_once("expected ").filter(|(_, wanted)| *wanted != "token" && wanted.len() < 40)
-                    {
-                        Some((_, wanted)) => {
-                            self.error(self.span(index), format!("the expression is incomplete: expected {wanted}"))
-                        }
-                        None => self.unexpected(index, "the end of the value"),
-                    }
+            match Complaint::of(error.message()) {
+                Complaint::TooDeep => self.too_deep(self.span(index)),
+                Complaint::TooManyOperators => self.too_many_operators(self.span(index)),
+                Complaint::Expected(wanted) => {
+                    self.error(self.span(index), format!("the expression is incomplete: expected {wanted}"))
                 }
+                Complaint::Other => self.unexpected(index, "the end of the value"),
             }
         })
     }
@@ -165,5 +184,25 @@ impl Parser<'_> {
     pub(super) fn too_many_operators(&self, span: Span) -> Problem {
         let message = format!("this chains more than {OPERATORS} operators, the limit for one expression");
         Problem::fixed_limit(message).at(self.source, span)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wording_of_hcl_rs_is_what_complaints_are_told_by() {
+        let table = [
+            (format!("{}x{}", "(".repeat(100), ")".repeat(100)), Complaint::TooDeep),
+            (format!("x{}", "+x".repeat(200)), Complaint::TooManyOperators),
+            ("x?x".to_owned(), Complaint::Expected("`:`")),
+            ("x:x".to_owned(), Complaint::Other),
+        ];
+        for (skeleton, expected) in table {
+            let parse = move || hcl_edit::parser::parse_expr(&skeleton).unwrap_err().message().to_owned();
+            let message = std::thread::Builder::new().stack_size(OWN_STACK).spawn(parse).unwrap().join().unwrap();
+            assert_eq!(Complaint::of(&message), expected, "{message}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Parts of a text picked by their tokens alone: for hiding in excerpts, and for colouring.
 
-use super::lexer::lex;
-use super::token::{Flaw, Kind};
+use super::lexer::{lex, lex_template};
+use super::token::{Flaw, Kind, Token};
 use crate::base::source::{Literals, Span};
 use crate::value::{SENSITIVE, UNKNOWN};
 
@@ -9,9 +9,18 @@ use crate::value::{SENSITIVE, UNKNOWN};
 ///
 /// Comments are among the first, since an old password is often kept in one.
 pub(crate) fn literals(text: &str) -> Literals {
+    literals_among(text, lex(text, true))
+}
+
+/// Like [`literals`], for a template file.
+pub(super) fn template_literals(text: &str) -> Literals {
+    literals_among(text, lex_template(text, true))
+}
+
+fn literals_among(text: &str, tokens: Vec<Token>) -> Literals {
     let mut literals = Literals::default();
     let (mut secret_depth, mut after_sensitive) = (0, false);
-    for token in lex(text, true) {
+    for token in tokens {
         let Span { start, end } = token.span;
         let written = &text[token.span.range()];
         if secret_depth > 0 || (after_sensitive && token.kind == Kind::OpenParen) {

@@ -2,18 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::ast::{ExprKind, Part};
+use super::ast::ExprKind;
+use super::directive::Piece;
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
 use crate::base::source::Span;
-use crate::base::text::Str;
+use crate::base::text::unescape;
 use crate::value::Value;
-
-/// A part of a string whose text may still be trimmed. A heredoc has a piece of text for each line.
-enum Piece<'a> {
-    Text(Cow<'a, str>),
-    Sequence(Part),
-}
 
 /// Removes the indentation that all lines share. A line of white space alone is neither measured nor trimmed.
 fn dedent(pieces: &mut [Piece<'_>]) {
@@ -40,7 +35,16 @@ impl<'a> Parser<'a> {
         if quoted && close == open + 2 {
             return Ok(ExprKind::Literal(Value::string(self.owned(&self.unescape(open + 1, true)?))));
         }
-        let scope = self.locals.len();
+        let mut pieces = self.pieces(open)?;
+        if self.text(open).starts_with("<<-") {
+            dedent(&mut pieces);
+        }
+        self.assemble(pieces)
+    }
+
+    /// The text and the sequences of a string, with the white space beside each `~` taken away.
+    fn pieces(&mut self, open: usize) -> Parsed<Vec<Piece<'a>>> {
+        let (close, quoted) = (self.after(open) - 1, self.kind(open) == Kind::OpenQuote);
         let (mut pieces, mut index) = (Vec::new(), open + 1);
         while index < close {
             if self.kind(index) == Kind::Text {
@@ -51,66 +55,11 @@ impl<'a> Parser<'a> {
                 if let (true, Some(Piece::Text(before))) = (self.text(index).ends_with('~'), pieces.last_mut()) {
                     *before = before.trim_end().to_owned().into();
                 }
-                pieces.push(Piece::Sequence(self.nested(self.span(index), |parser| parser.sequence(index, scope))?));
+                pieces.push(Piece::Sequence(index));
             }
             index = self.after(index);
         }
-        self.locals.truncate(scope);
-        if self.text(open).starts_with("<<-") {
-            dedent(&mut pieces);
-        }
-        Ok(self.join(pieces))
-    }
-
-    /// Joins neighbouring text. Text that `~` emptied is kept: it makes the string more than one interpolation.
-    fn join(&self, pieces: Vec<Piece<'_>>) -> ExprKind {
-        let (mut parts, mut pending) = (Vec::with_capacity(pieces.len()), None::<Cow<'_, str>>);
-        for piece in pieces {
-            match (piece, &mut pending) {
-                (Piece::Text(text), Some(before)) => before.to_mut().push_str(&text),
-                (Piece::Text(text), None) => pending = Some(text),
-                (Piece::Sequence(part), _) => {
-                    parts.extend(pending.take().map(|text| Part::Text(self.owned(&text))).into_iter().chain([part]))
-                }
-            }
-        }
-        let last = pending.map(|text| self.owned(&text));
-        if parts.is_empty() {
-            return ExprKind::Literal(Value::string(last.unwrap_or_default()));
-        }
-        parts.extend(last.map(Part::Text));
-        ExprKind::Template(parts.into())
-    }
-
-    /// `${…}` or `%{…}`. `scope` counts the `for` variables from outside the string.
-    fn sequence(&mut self, open: usize, scope: usize) -> Parsed<Part> {
-        let close = self.after(open) - 1;
-        let span = self.span(open).to(self.span(close));
-        if self.kind(open) == Kind::OpenInterpolation {
-            return Ok(Part::Interpolation(span, self.expression(open + 1, close)?));
-        }
-        let keyword = self.skip_newlines(open + 1);
-        let names = if self.kind(keyword + 2) == Kind::Comma { [keyword + 1, keyword + 3] } else { [keyword + 1; 2] };
-        let inner = match self.text(keyword) {
-            "if" => Some(self.expression(keyword + 1, close)?),
-            "for" if names.iter().all(|name| self.kind(*name) == Kind::Ident) && self.is_word(names[1] + 1, "in") => {
-                let collection = self.expression(names[1] + 2, close)?;
-                if self.locals.len() - scope >= 2 * crate::base::limits::NESTING {
-                    return Err(self.too_deep(span));
-                }
-                self.locals.extend(names.map(|name| Str::from(self.source.slice(self.tokens[name].span))));
-                Some(collection)
-            }
-            "endfor" => {
-                self.locals.truncate(self.locals.len().saturating_sub(2).max(scope));
-                None
-            }
-            "else" | "endif" => None,
-            _ => {
-                return Err(self.error(span, "`%{` starts a template directive").note("write `%%{` for the text `%{`"));
-            }
-        };
-        Ok(Part::Directive(span, inner))
+        Ok(pieces)
     }
 
     /// The text that a `Text` token stands for. Only a quoted string has escapes with a backslash.
@@ -123,8 +72,8 @@ impl<'a> Parser<'a> {
         while let Some(c) = rest.chars().next() {
             let (meant, length) = match rest.as_bytes() {
                 [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => (c, 2),
-                [b'\r', b'\n', ..] => ('\n', 2),
-                [b'\\', ..] if quoted => escape(rest).ok_or_else(|| {
+                [b'\r', b'\n', ..] if !self.keeps_line_ends => ('\n', 2),
+                [b'\\', ..] if quoted => unescape(rest).ok_or_else(|| {
                     let at = self.span(index).end as usize - rest.len();
                     self.error(Span::new(at, at + 1), "this backslash starts no valid escape")
                         .note(r#"write \\ for a backslash; the other escapes are \n \r \t \" \uXXXX and \UXXXXXXXX"#)
@@ -136,19 +85,4 @@ impl<'a> Parser<'a> {
         }
         Ok(text.into())
     }
-}
-
-/// The character that the escape at the start of `text` stands for, and the escape's length.
-fn escape(text: &str) -> Option<(char, usize)> {
-    let end = match text.as_bytes().get(1)? {
-        b'n' => return Some(('\n', 2)),
-        b'r' => return Some(('\r', 2)),
-        b't' => return Some(('\t', 2)),
-        same @ (b'"' | b'\\') => return Some((char::from(*same), 2)),
-        b'u' => 6,
-        b'U' => 10,
-        _ => return None,
-    };
-    let digits = text.get(2..end).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, end))
 }

@@ -55,8 +55,13 @@ pub(super) enum Flaw {
     HeredocStart,
     SingleQuotes,
     CurlyQuotes,
+    TripleQuotes,
     Number,
     Character,
+    /// `${NAME:-default}` and its like, as the shell writes them.
+    ShellExpansion,
+    /// The line of a marker that a merge has left.
+    Conflict,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -88,6 +93,11 @@ impl Kind {
             Kind::CloseBrace | Kind::CloseBracket | Kind::CloseParen | Kind::CloseSequence => -1,
             _ => 0,
         }
+    }
+
+    /// Whether an operand can end with this token.
+    pub fn ends_operand(self) -> bool {
+        matches!(self, Kind::Ident | Kind::Number) || (self.closes() && self != Kind::CloseSequence)
     }
 
     pub fn closes(self) -> bool {

@@ -1,12 +1,14 @@
 //! Why a value does not fit, before it is given a place in a file.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::Value;
 use super::print::brief;
 use super::scrub::scrub;
 use crate::base::limits::Limits;
 use crate::base::path::{Segment, spell};
+use crate::base::source::{Source, Span};
 use crate::diagnostic::{Code, Problem};
 
 /// Why a [`Value`] does not fit a type: the error of `FromValue`.
@@ -34,6 +36,8 @@ pub(crate) struct Fault {
     pub path: Vec<Segment>,
     /// The argument at fault, when a function fails.
     pub argument: Option<usize>,
+    /// Its place, if that lies in a template file and not in the expression that is evaluated.
+    pub place: Option<(Arc<Source>, Span)>,
 }
 
 /// What a caller may need to know of an error beyond its code, so that it never has to read the message.
@@ -65,7 +69,22 @@ impl ValueError {
             notes: Vec::new(),
             path: Vec::new(),
             argument: None,
+            place: None,
         }))
+    }
+
+    /// The error for a problem in a template file, which quotes no value.
+    pub(crate) fn of_problem(Problem(problem): Problem) -> Self {
+        let mut error = ValueError::coded(problem.code(), problem.message());
+        error.0.notes = problem.notes().to_vec();
+        error.0.place = problem.labels().first().map(|label| (label.source.clone(), label.span));
+        error
+    }
+
+    /// Places it in a template file, unless it lies in one that this one includes.
+    pub(crate) fn in_file(mut self, source: &Arc<Source>, span: Span) -> Self {
+        self.0.place.get_or_insert_with(|| (source.clone(), span));
+        self
     }
 
     pub(crate) fn invalid(safe_message: impl Into<String>) -> Self {
@@ -176,7 +195,10 @@ impl ValueError {
 
     pub(crate) fn into_problem(self) -> Problem {
         let problem = Problem::new(self.0.code, self.message()).suggest(self.0.suggestion.as_deref());
-        let problem = if self.0.is_warning { problem.warning() } else { problem };
+        let mut problem = if self.0.is_warning { problem.warning() } else { problem };
+        if let Some((source, span)) = &self.0.place {
+            problem = problem.at(source, *span);
+        }
         self.0.notes.into_iter().fold(problem, Problem::note)
     }
 }

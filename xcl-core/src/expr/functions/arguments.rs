@@ -113,7 +113,7 @@ pub(super) fn host<'a>(arguments: &Arguments<'a>) -> Result<&'a Host, ValueError
 }
 
 /// The text of the file that the first argument names. One evaluation reads a file once, and pays for it once.
-pub(super) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, ValueError> {
+pub(in crate::expr) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, ValueError> {
     let written = arguments.text(0)?;
     let path = path(arguments)?;
     if let Some(text) = arguments.budget.cache.files.get(&path) {
@@ -128,7 +128,7 @@ pub(super) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, ValueError
 }
 
 /// The path that the first argument names, which starts at the directory of the file that holds the call.
-pub(super) fn path(arguments: &mut Arguments<'_>) -> Result<PathBuf, ValueError> {
+pub(in crate::expr) fn path(arguments: &mut Arguments<'_>) -> Result<PathBuf, ValueError> {
     let written = arguments.text(0)?;
     arguments.budget.spend(written.len() as u64)?;
     Ok(arguments.source.directory.join(written.as_str()))

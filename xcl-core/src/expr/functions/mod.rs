@@ -42,6 +42,7 @@ use crate::diagnostic::Code;
 use crate::value::Value;
 use crate::value::error::ValueError;
 pub(crate) use arguments::Arguments;
+pub(super) use arguments::{path as file_path, read_file};
 #[cfg(feature = "functions")]
 pub(crate) use {patterns::Patterns, templates::Templates};
 
@@ -60,6 +61,8 @@ pub(crate) enum Implementation {
     Selective(Run),
     /// Like `Selective`, and it reads files or the environment.
     Outside(Run),
+    /// It evaluates the expressions of a file.
+    TemplateFile,
     Try,
     Can,
     /// It sets or clears the sensitive mark.

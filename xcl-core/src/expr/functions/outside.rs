@@ -43,6 +43,12 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "A Handlebars template rendered with the values, with nothing escaped for HTML.",
         optional!(Outside, super::templates::render),
     ),
+    function(
+        "templatefile",
+        &["path: string", "values: object"],
+        "A file rendered as a heredoc would be, with `${…}` and directives that read the keys of the values.",
+        Implementation::TemplateFile,
+    ),
 ];
 
 /// Text from outside as a value, paid for.

@@ -7,7 +7,6 @@ use crate::base::source::Span;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
-use crate::expr::directive_error;
 use crate::program::bindings::{Referent, Target};
 use crate::program::field_path::Renamed;
 use crate::program::module::{Edge, Pick};
@@ -52,14 +51,26 @@ impl Checker<'_> {
     /// Resolves the references in an expression. In a `secret` one, what starts with no type's name is taken for
     /// the secret without its quotes.
     pub fn expression(&mut self, expr: &Expr, secret: bool) {
-        if let Some(directive) = expr.directive() {
-            return self.report(directive, directive_error().into_problem());
+        if expr.is_broken() {
+            self.current.broken = true;
+            return self.resolve_quietly(expr);
         }
-        self.current.broken |= expr.is_broken();
         expr.children(&mut |child| self.expression(child, secret));
         if let ExprKind::Reference(reference) = &expr.kind {
             self.reference(reference, expr.span, secret);
         }
+    }
+
+    /// Resolves what it can of a value with a syntax error, for an editor. That makes no edge and no further report.
+    fn resolve_quietly(&mut self, broken: &Expr) {
+        let Some(resolver) = self.resolver else { return };
+        broken.walk(&mut |expr| {
+            if let ExprKind::Reference(reference) = &expr.kind
+                && let Ok((target, _)) = resolver.reference(reference, self.source, expr.span)
+            {
+                self.bindings.resolve(reference, Referent::Declared(target));
+            }
+        });
     }
 
     fn reference(&mut self, reference: &Reference, span: Span, secret: bool) {

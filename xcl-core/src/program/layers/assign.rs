@@ -97,7 +97,9 @@ impl Assignment<'_> {
     }
 
     fn given(&self) -> Expr {
-        self.value.map_or(Expr { span: self.span, kind: ExprKind::Broken }, |value| expression(value, self.span))
+        self.value.map_or(Expr { span: self.span, kind: ExprKind::Broken(Box::new([])) }, |value| {
+            expression(value, self.span)
+        })
     }
 
     fn field_in(&self, ty: Option<&Type>, name: &str) -> Option<&Field> {

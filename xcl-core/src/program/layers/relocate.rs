@@ -1,7 +1,10 @@
 //! Moves an item into another file's text.
 
 use crate::base::source::Span;
-use crate::syntax::ast::{Attribute, Block, Body, Content, Expr, ExprKind, IdCounts, Item, Part, Step};
+use crate::syntax::ast::{
+    Attribute, Block, Body, Content, Expr, ExprKind, For, ForDirective, IdCounts, IfDirective, Item, LoopVariables,
+    Part, Section, Step, StepKind,
+};
 
 struct Mover<'a> {
     /// What is added to each offset. It wraps around for a move backwards.
@@ -39,37 +42,79 @@ impl Mover<'_> {
     fn expression(&mut self, expr: &mut Expr) {
         self.span(&mut expr.span);
         match &mut expr.kind {
-            ExprKind::Template(parts) => parts.iter_mut().for_each(|part| self.part(part)),
+            ExprKind::Literal(_) | ExprKind::Local(_) => {}
+            ExprKind::Template(parts) => self.parts(parts),
             ExprKind::Reference(reference) => {
                 self.span(&mut reference.root);
                 reference.id = self.ids.next_reference();
                 self.steps(&mut reference.steps);
             }
-            ExprKind::Traverse(traversal) => self.steps(&mut traversal.1),
-            ExprKind::Call(call) => self.span(&mut call.name_span),
-            ExprKind::Literal(_)
-            | ExprKind::List(_)
-            | ExprKind::Object(_)
-            | ExprKind::Local(_)
-            | ExprKind::Negate(_)
-            | ExprKind::Not(_)
-            | ExprKind::Binary(..)
-            | ExprKind::Conditional(_)
-            | ExprKind::For(_)
-            | ExprKind::Broken => {}
-        }
-        expr.children_mut(&mut |child| self.expression(child));
-    }
-
-    fn part(&self, part: &mut Part) {
-        match part {
-            Part::Text(_) => {}
-            Part::Interpolation(span, _) | Part::Directive(span, _) => self.span(span),
+            ExprKind::Traverse(traversal) => {
+                self.expression(&mut traversal.0);
+                self.steps(&mut traversal.1);
+            }
+            ExprKind::Call(call) => {
+                self.span(&mut call.name_span);
+                self.expressions(&mut call.arguments);
+            }
+            ExprKind::List(items) | ExprKind::Broken(items) => self.expressions(items),
+            ExprKind::Object(entries) => self.expressions(entries.as_flattened_mut()),
+            ExprKind::Negate(inner) | ExprKind::Not(inner) => self.expression(inner),
+            ExprKind::Binary(_, operands) => self.expressions(&mut **operands),
+            ExprKind::Conditional(parts) => self.expressions(&mut **parts),
+            ExprKind::For(each) => {
+                let For { variables, collection, key, value, filter, grouped: _ } = &mut **each;
+                self.variables(variables);
+                [collection].into_iter().chain(key).chain([value]).chain(filter).for_each(|part| self.expression(part));
+            }
         }
     }
 
-    fn steps(&self, steps: &mut [Step]) {
-        steps.iter_mut().for_each(|step| self.span(&mut step.span));
+    fn expressions(&mut self, expressions: &mut [Expr]) {
+        expressions.iter_mut().for_each(|expr| self.expression(expr));
+    }
+
+    fn variables(&self, LoopVariables { key, value }: &mut LoopVariables) {
+        key.iter_mut().chain([value]).for_each(|span| self.span(span));
+    }
+
+    fn parts(&mut self, parts: &mut [Part]) {
+        for part in parts {
+            match part {
+                Part::Text(_) => {}
+                Part::Interpolation(span, inner) => {
+                    self.span(span);
+                    self.expression(inner);
+                }
+                Part::If(directive) => {
+                    let IfDirective { condition, then, otherwise, end } = &mut **directive;
+                    self.expression(condition);
+                    [then].into_iter().chain(otherwise).for_each(|section| self.section(section));
+                    self.span(end);
+                }
+                Part::For(directive) => {
+                    let ForDirective { variables, collection, body, end } = &mut **directive;
+                    self.variables(variables);
+                    self.expression(collection);
+                    self.section(body);
+                    self.span(end);
+                }
+            }
+        }
+    }
+
+    fn section(&mut self, Section { tag, parts }: &mut Section) {
+        self.span(tag);
+        self.parts(parts);
+    }
+
+    fn steps(&mut self, steps: &mut [Step]) {
+        for step in steps {
+            self.span(&mut step.span);
+            if let StepKind::Index(index) = &mut step.kind {
+                self.expression(index);
+            }
+        }
     }
 }
 
