@@ -13,11 +13,33 @@ const LONGEST: usize = 80;
 /// How many names a message lists.
 const LISTED: usize = 24;
 
+/// A name that is not known, and what it was probably meant to be.
+#[derive(Debug, Clone)]
+pub(crate) struct Correction {
+    pub written: Str,
+    pub meant: Str,
+    /// Nothing else is as likely, so a fix may write it.
+    pub is_certain: bool,
+}
+
+impl Correction {
+    /// Makes it uncertain if what was meant is among these sorted keys already, and so would be written twice.
+    pub fn unless_in(mut self, keys: &[Str]) -> Correction {
+        self.is_certain &= keys.binary_search(&self.meant).is_err();
+        self
+    }
+}
+
 /// The candidate that differs only in case, or else the one within a third of the length in edits.
 /// Of equally near names the longest is taken, since a letter is more often dropped than added, and then the first.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    close_names(name, candidates).first().map(|(_, candidate)| *candidate)
+}
+
+/// The candidates that are near a name, each with its distance. The likeliest is the first.
+fn close_names<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<(usize, &'a str)> {
     if name.len() > LONGEST {
-        return None;
+        return Vec::new();
     }
     let (lower, length) = (name.to_lowercase(), name.chars().count());
     let near = |candidate: &'a str| {
@@ -27,9 +49,30 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
             return None;
         }
         let distance = strsim::osa_distance(&lower, &candidate.to_lowercase());
-        (distance <= allowed && distance < length.max(other)).then_some((distance, Reverse(other), candidate))
+        (distance <= allowed && distance < length.max(other)).then_some((distance, candidate))
     };
-    candidates.into_iter().filter_map(near).min().map(|(.., candidate)| candidate)
+    let mut close: Vec<_> = candidates.into_iter().filter_map(near).collect();
+    close.sort_by_key(|&(distance, candidate)| (distance, Reverse(candidate.chars().count()), candidate));
+    close.dedup();
+    close
+}
+
+/// The [`nearest`] name, as a correction.
+pub(crate) fn correction<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Correction> {
+    let close = close_names(name, candidates);
+    let (distance, meant) = *close.first()?;
+    // `web2` is more likely another thing than a slip for `web1`.
+    let differs_in_digits = name.trim_end_matches(char::is_numeric) == meant.trim_end_matches(char::is_numeric);
+    let is_certain = close.get(1).is_none_or(|(next, _)| *next > distance) && !differs_in_digits;
+    Some(Correction { written: name.into(), meant: meant.into(), is_certain })
+}
+
+/// `n - 1` for the name `n-1`, if `n` is known.
+pub(crate) fn subtraction(name: &str, is_known: impl Fn(&str) -> bool) -> Option<Correction> {
+    let (left, right) = name.rsplit_once('-')?;
+    let is_operand = right.parse::<u64>().is_ok() || matches!(right, "variable" | "local" | "each") || is_known(right);
+    let meant = format!("{left} - {right}").into();
+    (is_operand && is_known(left)).then(|| Correction { written: name.into(), meant, is_certain: true })
 }
 
 /// The part of `sorted` worth comparing, given where the name would stand in it.
@@ -44,6 +87,11 @@ fn around<T>(sorted: &[T], is_before: impl FnMut(&T) -> bool) -> &[T] {
 /// [`nearest`] among sorted names, in logarithmic time.
 pub(crate) fn nearest_sorted<'a>(name: &str, sorted: &'a [Str]) -> Option<&'a str> {
     nearest(name, around(sorted, |other| other.as_str() < name).iter().map(Str::as_str))
+}
+
+/// [`correction`] among sorted names, in logarithmic time.
+pub(crate) fn correction_sorted(name: &str, sorted: &[Str]) -> Option<Correction> {
+    correction(name, around(sorted, |other| other.as_str() < name).iter().map(Str::as_str))
 }
 
 /// Names prepared for many searches. One slip leaves a long start or a long end intact, so they are kept sorted
@@ -61,10 +109,18 @@ impl Names {
         Names { forward, backward }
     }
 
-    pub fn nearest(&self, name: &str) -> Option<&str> {
+    fn candidates(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
         let by_start = around(&self.forward, |other| other.as_str() < name);
         let by_end = around(&self.backward, |other| other.bytes().rev().lt(name.bytes().rev()));
-        nearest(name, by_start.iter().chain(by_end).map(Str::as_str))
+        by_start.iter().chain(by_end).map(Str::as_str)
+    }
+
+    pub fn nearest(&self, name: &str) -> Option<&str> {
+        nearest(name, self.candidates(name))
+    }
+
+    pub fn correction(&self, name: &str) -> Option<Correction> {
+        correction(name, self.candidates(name))
     }
 
     /// The names for a message, or `None` if there are none.

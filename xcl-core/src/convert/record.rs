@@ -296,6 +296,6 @@ pub(crate) fn choose<'a>(value: &Value, names: impl Iterator<Item = &'a str> + C
     names.clone().position(|name| Some(name) == text.as_deref()).ok_or_else(|| {
         let quoted: Vec<String> = names.clone().map(quote).collect();
         let error = value.unfit(format_args!("one of {}", suggest::listing(quoted.iter().map(String::as_str))));
-        error.suggest(text.and_then(|text| suggest::nearest(&text, names)))
+        error.correct(text.and_then(|text| suggest::correction(&text, names)))
     })
 }

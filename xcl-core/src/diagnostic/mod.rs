@@ -4,6 +4,7 @@ mod code;
 mod error;
 mod excerpt;
 mod fix;
+mod offer;
 mod problem;
 mod report;
 
@@ -17,7 +18,7 @@ use serde::{Serialize, Serializer};
 use crate::base::source::{Source, Span};
 pub use code::Code;
 pub use error::{Error, conclude, failure};
-pub use fix::{Edit, Fix};
+pub use fix::{Edit, Fix, FixedFile, apply_fixes};
 pub use problem::Problem;
 pub use report::{printable, render, render_error};
 
@@ -86,6 +87,8 @@ pub struct Diagnostic {
     field: Option<String>,
     notes: Vec<String>,
     fixes: Vec<Fix>,
+    /// It becomes a fix when the problem gets its place.
+    misspelling: Option<offer::Misspelling>,
     /// It is about a limit that no program can raise.
     pub(crate) is_fixed_limit: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Code, Diagnostic, Edit, Error, Fix, Label, Severity};
+use super::{Code, Diagnostic, Error, Label, Severity};
 use crate::base::path::{Segment, spell};
 use crate::base::source::{Giver, Source, Span};
 use crate::base::text::clip;
@@ -35,6 +35,7 @@ impl Problem {
             field: None,
             notes: Vec::new(),
             fixes: Vec::new(),
+            misspelling: None,
             is_fixed_limit: false,
         }))
     }
@@ -103,35 +104,10 @@ impl Problem {
         }
     }
 
-    /// Offers a repair: each edit is a span and its new text. No part of it may be copied from a value.
-    pub(crate) fn fix<T: Into<String>>(
-        mut self,
-        source: &Arc<Source>,
-        message: impl Into<String>,
-        edits: impl IntoIterator<Item = (Span, T)>,
-    ) -> Problem {
-        let edit = |(span, text): (Span, T)| {
-            let (source, span) = source.written(span);
-            Edit { source: source.clone(), span, text: text.into() }
-        };
-        let mut edits: Vec<Edit> = edits.into_iter().map(edit).collect();
-        if edits.iter().any(|edit| edit.source.giver.is_some()) {
-            return self;
-        }
-        edits.sort_by_key(|edit| edit.span);
-        self.0.fixes.push(Fix { message: message.into(), edits });
+    /// Drops the advice so far, for a better one.
+    pub(crate) fn without_notes(mut self) -> Problem {
+        self.0.notes.clear();
         self
-    }
-
-    /// Offers to write `text` in place of a span.
-    pub(crate) fn fix_by_writing(self, source: &Arc<Source>, span: Span, text: &str) -> Problem {
-        self.fix(source, format!("write `{}`", clip(text)), [(span, text)])
-    }
-
-    /// Offers to put double quotes around each span.
-    pub(crate) fn fix_by_quoting(self, source: &Arc<Source>, spans: &[Span]) -> Problem {
-        let edges = spans.iter().flat_map(|span| [span.before(), span.after()]);
-        self.fix(source, "put the text in quotes", edges.map(|edge| (edge, "\"")))
     }
 
     pub(crate) fn in_file(mut self, source: &Arc<Source>) -> Problem {
@@ -145,6 +121,7 @@ impl Problem {
 
     /// Adds a place; the first one added is the problem's own. A value that no file holds is named in a note.
     pub(crate) fn labelled(mut self, source: &Arc<Source>, span: Span, message: impl Into<String>) -> Problem {
+        self = self.fix_misspelling(source, span);
         let (source, span) = source.written(span);
         match &source.giver {
             Some(Giver::Environment(name)) => {

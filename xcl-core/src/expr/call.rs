@@ -125,11 +125,9 @@ impl Evaluator<'_> {
                 let known = functions::all()
                     .map(|function| function.name)
                     .chain(schema.functions.keys().map(|name| name.as_str()));
-                let mut error = failed(format!("unknown function `{}`", clip(&call.name)));
-                if let Some(near) = suggest::nearest(&call.name, known) {
-                    error = error.note(format!("did you mean `{near}`?"));
-                }
-                self.fail(call.name_span, error, false);
+                // A function's name is no secret, whatever its result is for.
+                let error = failed(format!("unknown function `{}`", clip(&call.name)));
+                self.errors.push((call.name_span, error.correct(suggest::correction(&call.name, known))));
                 self.arguments(call);
                 Value::UNKNOWN
             }

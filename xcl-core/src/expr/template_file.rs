@@ -73,8 +73,8 @@ fn not_given(name: &str, values: &Object) -> ValueError {
     let error = ValueError::coded(Code::Reference, "the template reads a name that it is not given")
         .detailed(format!("the template reads `{}`, which it is not given", clip(name)));
     let names = || values.keys.iter().map(Str::as_str);
-    match suggest::nearest_sorted(name, &values.keys) {
-        Some(near) => error.suggest(Some(near)),
+    match suggest::correction_sorted(name, &values.keys) {
+        Some(near) => error.correct(Some(near)),
         None if values.keys.is_empty() => error.note("a template sees only the keys of the second argument"),
         None => error
             .because(format!("it has {}", suggest::listing(names())))

@@ -14,12 +14,13 @@ use crate::value::{Repr, Value};
 
 fn member<'v>(object: &'v Object, key: &str) -> Result<&'v Value, ValueError> {
     object.get(key).ok_or_else(|| {
-        let near = suggest::nearest_sorted(key, &object.keys);
+        let near = suggest::subtraction(key, |left| object.get(left).is_some())
+            .or_else(|| suggest::correction_sorted(key, &object.keys));
         let mut message = format!("there is no `{}` here", clip(key));
         if near.is_none() && !object.keys.is_empty() {
             message += &format!(", only {}", suggest::listing(object.keys.iter().map(|key| key.as_str())));
         }
-        let error = ValueError::invalid("there is no such key here").detailed(message).suggest(near);
+        let error = ValueError::invalid("there is no such key here").detailed(message).correct(near);
         if object.role == Role::Instances {
             return error.note("the block has `for_each`, so the key of an enabled instance comes first: [\"key\"]");
         }

@@ -2,6 +2,8 @@
 
 use foldhash::HashMap;
 
+use crate::base::source::Span;
+use crate::base::text::Str;
 use crate::syntax::ast::{Body, IdCounts, Item, Reference, Step};
 
 /// What an item means in its block. A field is given by its index in the block's struct.
@@ -52,6 +54,8 @@ pub(crate) struct Bindings {
     references: Vec<Referent>,
     /// For a reference that reads a field by an alias, its steps with the field's own name.
     renamed: HashMap<u32, Box<[Step]>>,
+    /// For each name that is written at the wrong level, the top-level blocks in which it is, in written order.
+    misplaced: HashMap<Str, Vec<Span>>,
 }
 
 impl Bindings {
@@ -60,6 +64,7 @@ impl Bindings {
             items: vec![Binding::None; ids.items as usize],
             references: vec![Referent::None; ids.references as usize],
             renamed: HashMap::default(),
+            misplaced: HashMap::default(),
         }
     }
 
@@ -83,6 +88,18 @@ impl Bindings {
     /// The steps of a reference as they are evaluated.
     pub fn steps<'a>(&'a self, reference: &'a Reference) -> &'a [Step] {
         self.renamed.get(&reference.id).unwrap_or(&reference.steps)
+    }
+
+    /// Whether a field is reported as written at the wrong level, in the top-level block that holds `place`.
+    pub fn is_misplaced(&self, name: &str, place: Span) -> bool {
+        let blocks = self.misplaced.get(name).map_or(&[][..], Vec::as_slice);
+        blocks
+            .get(blocks.partition_point(|block| block.end < place.end))
+            .is_some_and(|block| block.start <= place.start)
+    }
+
+    pub(super) fn add_misplaced(&mut self, name: Str, block: Span) {
+        self.misplaced.entry(name).or_default().push(block);
     }
 
     pub(super) fn bind(&mut self, item: &Item, binding: Binding) {

@@ -3,22 +3,13 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use super::header::{Header, fix_prefix, has_prefix, header, near_keyword};
 use super::module::{CheckedFile, Declaration, Module, Position};
-use crate::base::address::{Name, name_fault};
-use crate::base::suggest;
-use crate::base::text::{Str, clip, quote};
+use crate::base::address::Name;
+use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
-use crate::schema::{Role, SETTINGS, Schema, Sort};
-use crate::syntax::ast::{Block, File, Item, Label};
-
-/// What a block's header says.
-struct Header {
-    /// `None` if the type is not known.
-    sort: Option<Sort>,
-    /// `None` if the labels do not fit the type.
-    name: Option<Str>,
-    problem: Option<Problem>,
-}
+use crate::schema::{Role, Schema, Sort};
+use crate::syntax::ast::{Block, File, Item};
 
 struct Declarer<'a> {
     schema: &'a Schema,
@@ -91,7 +82,9 @@ impl Declarer<'_> {
             self.reject(item, block, sort);
         }
         let faulty = problem.is_some() || block.body.damaged;
-        self.problems.extend(problem.map(|problem| problem.at(&file.source, item.head)));
+        if let Some(problem) = problem {
+            self.problems.push(fix_prefix(self.schema, item, &file.source, problem).at(&file.source, item.head));
+        }
         let Some(sort) = sort else { return };
         if sort == Sort::Local {
             return self.locals(file, block, position);
@@ -171,8 +164,13 @@ impl Declarer<'_> {
             labels = vec![Str::default()];
         }
         let meant = if sort.is_none() { near_keyword(self.schema, &item.name) } else { None };
-        for keyword in [item.name.as_str()].into_iter().chain(meant) {
-            let word = if keyword == "locals" { "local" } else { keyword };
+        let after_prefix = block.label(0).filter(|_| has_prefix(self.schema, item)).map(Str::as_str);
+        for keyword in [item.name.as_str()].into_iter().chain(meant).chain(after_prefix) {
+            let word = match keyword {
+                "locals" => "local",
+                "var" => "variable",
+                other => other,
+            };
             self.module.scope.rejected.extend(labels.iter().map(|label| (word.into(), label.clone())));
         }
     }
@@ -193,87 +191,4 @@ fn stray_attribute(schema: &Schema, item: &Item) -> Problem {
     };
     Problem::new(Code::UnknownAttribute, format!("the attribute `{}` stands outside any block", clip(&item.name)))
         .note(advice)
-}
-
-pub(super) fn keywords(schema: &Schema) -> Vec<&str> {
-    let mut keywords: Vec<&str> = schema.sorts().map(|(_, kind)| kind.name.as_str()).collect();
-    keywords.sort_unstable();
-    keywords.dedup();
-    keywords
-}
-
-pub(super) fn near_keyword<'a>(schema: &'a Schema, word: &str) -> Option<&'a str> {
-    suggest::nearest(word, keywords(schema).into_iter().chain(schema.unlabelled_sorts().map(|(keyword, _)| keyword)))
-}
-
-fn unknown_type(schema: &Schema, item: &Item) -> Problem {
-    let problem = Problem::new(Code::UnknownType, format!("unknown block type `{}`", clip(&item.name)));
-    let Some(settings) = schema.settings_body() else {
-        let listing = || Some(format!("the types are: {}", suggest::listing(keywords(schema))));
-        return problem.suggest_or(near_keyword(schema, &item.name), listing);
-    };
-    if item.name == SETTINGS {
-        return problem.note("settings stand at the top level of a file, with no block around them");
-    }
-    if settings.field(&item.name).is_some() {
-        return problem.note("it is a setting, and a module has none");
-    }
-    let blocks = settings.settable().filter(|field| field.role == Role::Block).map(|field| field.name.as_str());
-    let listing = || Some(format!("expected one of: {}", suggest::listing(keywords(schema).into_iter().chain(blocks))));
-    problem.suggest_or(near_keyword(schema, &item.name), listing)
-}
-
-fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
-    if let Some((keyword, sort)) = schema.unlabelled_sorts().find(|(keyword, _)| item.name == *keyword) {
-        let refuse = || {
-            Problem::new(Code::Label, format!("`{keyword}` blocks take no label")).note(format!("write: {keyword} {{"))
-        };
-        return Header {
-            sort: Some(sort),
-            name: Some(Str::default()),
-            problem: (!block.labels.is_empty()).then(refuse),
-        };
-    }
-    let kinds = || schema.sorts().filter(|(_, kind)| kind.name == item.name);
-    let unknown = |problem| Header { sort: None, name: None, problem: Some(problem) };
-    let Some((_, any)) = kinds().next() else {
-        return unknown(unknown_type(schema, item));
-    };
-    let subtypes = || kinds().map(|(_, kind)| kind.subtype.as_str());
-    let (subtype, names) = match &block.labels[..] {
-        [first, rest @ ..] if !any.subtype.is_empty() => (first.text.as_str(), rest),
-        all => ("", all),
-    };
-    let Some((sort, kind)) = kinds().find(|(_, kind)| kind.has_subtype(subtype)) else {
-        let problem = match names {
-            [] => Problem::new(Code::Label, format!("`{}` blocks take two labels, a subtype and a name", item.name))
-                .note(format!("write: {} {{", any.header("name"))),
-            _ => {
-                Problem::new(Code::UnknownType, format!("unknown subtype {} of `{}`", quote(&clip(subtype)), item.name))
-            }
-        };
-        return unknown(problem.suggest_or(suggest::nearest(subtype, subtypes()), || {
-            Some(format!("the subtypes are: {}", suggest::listing(subtypes())))
-        }));
-    };
-    // Where the struct is not known, neither is whether it is a singleton.
-    let is_open = schema.body(sort).open;
-    let (name, problem) = match names {
-        [] if kind.singleton || (is_open && kind.subtype.is_empty()) => (Some(Str::default()), None),
-        [Label { text: name, .. }] if !kind.singleton => {
-            let invalid =
-                |why| Problem::new(Code::Label, format!("{} is not a valid name", quote(&clip(name)))).note(why);
-            (Some(name.clone()), name_fault(name).map(invalid))
-        }
-        _ => {
-            let wanted = match (kind.singleton, kind.subtype.is_empty()) {
-                (true, _) => "no label",
-                (false, true) => "one label, a name",
-                (false, false) => "two labels, a subtype and a name",
-            };
-            let problem = Problem::new(Code::Label, format!("`{}` blocks take {wanted}", item.name));
-            (None, Some(problem.note(format!("write: {} {{", kind.header("name")))))
-        }
-    };
-    Header { sort: Some(sort), name, problem }
 }

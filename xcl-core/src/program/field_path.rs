@@ -15,8 +15,11 @@ pub(super) type Renamed = (usize, Str);
 
 fn unknown(owner: &str, name: &str, known: &[Str]) -> Problem {
     let known = || known.iter().map(Str::as_str);
+    let meant = suggest::subtraction(name, |left| known().any(|key| key == left));
     Problem::new(Code::Reference, format!("`{owner}` has no attribute `{}`", clip(name)))
-        .suggest_or(suggest::nearest(name, known()), || Some(format!("it has: {}", suggest::listing(known()))))
+        .correct_or(meant.or_else(|| suggest::correction(name, known())), || {
+            format!("it has: {}", suggest::listing(known()))
+        })
 }
 
 /// Checks the steps into a struct, which messages call `owner`, and gives those that are aliases.

@@ -1,8 +1,8 @@
 //! Finds what a reference or a `depends_on` entry names.
 
 use super::bindings::Target;
-use super::declare::keywords;
 use super::field_path::{self, Renamed};
+use super::header::keywords;
 use super::module::{Module, Pick, Scope};
 use crate::base::selector::Selector;
 use crate::base::source::{Source, Span};
@@ -13,7 +13,7 @@ use crate::schema::{SETTINGS, Schema, Sort};
 use crate::syntax::ast::{Reference, Step, StepKind};
 
 /// How many words of a reference are looked at, and named in its error.
-const WORDS: usize = 12;
+pub(super) const WORDS: usize = 12;
 
 /// `None` when the mistake lies in what is referred to, and is reported there.
 pub(crate) type Unresolved = Option<Problem>;
@@ -135,7 +135,7 @@ impl Resolver<'_> {
     }
 
     /// `written` is the place of a reference; an entry of `depends_on` has none, and may name a whole module.
-    fn address(&self, words: &[&str], written: Option<(&Source, Span)>) -> Result<Target, Unresolved> {
+    pub(super) fn address(&self, words: &[&str], written: Option<(&Source, Span)>) -> Result<Target, Unresolved> {
         let keyword = words[0];
         if keyword == SETTINGS && self.schema.settings.is_some() && !self.schema.has_type(SETTINGS) {
             return self.setting(words);

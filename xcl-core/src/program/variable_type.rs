@@ -38,12 +38,8 @@ fn refuse(span: Span, message: &str) -> (Span, Problem) {
 fn unknown(span: Span, word: &str) -> (Span, Problem) {
     let names = || SIMPLE.into_iter().chain(COMPOUND);
     let problem = Problem::new(Code::Variable, format!("unknown type `{}`", clip(word)));
-    (
-        span,
-        problem.suggest_or(suggest::nearest(word, names()), || {
-            Some(format!("the types are: {}", suggest::listing(names())))
-        }),
-    )
+    let listing = || format!("the types are: {}", suggest::listing(names()));
+    (span, problem.correct_or(suggest::correction(word, names()), listing))
 }
 
 impl<'a> VariableType<'a> {

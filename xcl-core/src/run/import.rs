@@ -115,7 +115,7 @@ fn computed_field(fitter: &mut Fitter<'_>, resource: &Struct, key: &Str, value: 
                 format!("`{}` is not a computed field of the resource", clip(key)),
             );
             let advice = "`values` sets computed fields; the others come from the resource's block";
-            fitter.errors.push(error.suggest(suggest::nearest(key, computed())).note(advice));
+            fitter.errors.push(error.correct(suggest::correction(key, computed())).note(advice));
             Value::UNKNOWN
         }
     };

@@ -51,7 +51,7 @@ pub(super) fn undeclared(scope: &Scope, name: &str) -> Undeclared {
         .detailed(format!("a value is given for `{}`, but no such variable is declared", clip(name)));
     let error = match (near, names.and_then(|names| names.listing())) {
         (None, Some(listing)) => error.note(format!("the variables are: {listing}")),
-        _ => error.suggest(near),
+        _ => error.correct(names.and_then(|names| names.correction(name))),
     };
     Undeclared { error, meant: near.and_then(|near| scope.find(Sort::Variable, near)) }
 }

@@ -3,6 +3,7 @@
 //! What a node comes to is held in *slots*: one in each instance of the module that holds it, and with `for_each` one
 //! more for each key. A node that lies in no repeated module has the slot of its own number.
 
+mod advice;
 mod block_values;
 mod blocks;
 pub(crate) mod body;

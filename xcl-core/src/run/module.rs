@@ -33,8 +33,9 @@ impl Work<'_> {
             let Some(scope) = scope else { return inputs.clone() };
             let is_stray = |key: &&Str| scope.find(Sort::Variable, key).is_none() && !scope.excuses("variable", &[key]);
             for key in object.keys.iter().filter(is_stray).take(if inputs.is_marked() { 1 } else { MOST_STRAYS }) {
-                let error =
-                    undeclared(scope, key).error.inside(Segment::Field(key.clone())).redacted_if(inputs.is_marked());
+                let mut error = undeclared(scope, key).error;
+                error.0.suggestion = error.0.suggestion.take().map(|correction| correction.unless_in(&object.keys));
+                let error = error.inside(Segment::Field(key.clone())).redacted_if(inputs.is_marked());
                 decoder.report(locate(&written.expr, &error.0.path, true).0.span, error);
             }
             inputs.clone()

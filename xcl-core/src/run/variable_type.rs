@@ -126,7 +126,7 @@ impl Converter {
             let near = suggest::nearest(key, names());
             let mut error = ValueError::coded(Code::UnknownAttribute, "unknown key")
                 .detailed(format!("unknown key `{}`", clip(key)))
-                .suggest(near);
+                .correct(suggest::correction(key, names()).map(|correction| correction.unless_in(&given.keys)));
             if near.is_none() {
                 error = error.note(format!("the keys are: {}", suggest::listing(names())));
             }

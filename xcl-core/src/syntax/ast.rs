@@ -91,6 +91,11 @@ impl Item {
         }
     }
 
+    /// Where its name is written, unless that is in quotes.
+    pub fn name_span(&self) -> Span {
+        Span { end: self.head.end.min(self.head.start + self.name.len() as u32), ..self.head }
+    }
+
     pub fn attribute(&self) -> Option<&Attribute> {
         if let Content::Attribute(attribute) = &self.content { Some(attribute) } else { None }
     }
@@ -180,6 +185,12 @@ pub(crate) struct ForDirective {
 pub(crate) struct LoopVariables {
     pub key: Option<Span>,
     pub value: Span,
+}
+
+impl LoopVariables {
+    pub fn spans(self) -> impl Iterator<Item = Span> {
+        self.key.into_iter().chain([self.value])
+    }
 }
 
 impl Part {

@@ -112,7 +112,7 @@ impl de::Error for ValueError {
 
 fn unknown_name(code: Code, what: &str, name: &str, known: &[&str]) -> ValueError {
     ValueError::coded(code, format!("unknown {what}"))
-        .suggest(suggest::nearest(name, known.iter().copied()))
+        .correct(suggest::correction(name, known.iter().copied()))
         .note(format!("expected one of: {}", suggest::listing(known.iter().copied())))
 }
 

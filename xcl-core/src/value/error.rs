@@ -9,6 +9,7 @@ use super::scrub::scrub;
 use crate::base::limits::Limits;
 use crate::base::path::{Segment, spell};
 use crate::base::source::{Source, Span};
+use crate::base::suggest::Correction;
 use crate::diagnostic::{Code, Problem};
 
 /// Why a [`Value`] does not fit a type: the error of `FromValue`.
@@ -29,7 +30,7 @@ pub(crate) struct Fault {
     /// The message for when no secret is involved.
     pub detailed_message: Option<String>,
     /// What to write instead. It may derive from a value.
-    pub suggestion: Option<String>,
+    pub suggestion: Option<Correction>,
     /// Advice that holds no part of a value.
     pub notes: Vec<String>,
     /// The part of the value that is at fault, outermost first.
@@ -49,6 +50,8 @@ pub(crate) enum FaultKind {
     UnlikeObjects,
     /// The key at the end of its path is at fault, not the value under it.
     Key,
+    /// One value stands where a list of such is needed.
+    NotAList,
     Other,
 }
 
@@ -143,8 +146,9 @@ impl ValueError {
         self.detailed(message)
     }
 
-    pub(crate) fn suggest(mut self, near: Option<&str>) -> Self {
-        self.0.suggestion = near.map(str::to_owned);
+    /// Names what was probably meant, if anything is.
+    pub(crate) fn correct(mut self, correction: Option<Correction>) -> Self {
+        self.0.suggestion = correction;
         self
     }
 
@@ -194,7 +198,7 @@ impl ValueError {
     }
 
     pub(crate) fn into_problem(self) -> Problem {
-        let problem = Problem::new(self.0.code, self.message()).suggest(self.0.suggestion.as_deref());
+        let problem = Problem::new(self.0.code, self.message()).correct(self.0.suggestion.clone());
         let mut problem = if self.0.is_warning { problem.warning() } else { problem };
         if let Some((source, span)) = &self.0.place {
             problem = problem.at(source, *span);

@@ -7,14 +7,20 @@ use super::entity::is_disabled_target;
 use crate::base::path::Segment;
 use crate::base::text::clip;
 use crate::schema::Type;
-use crate::value::error::ValueError;
+use crate::value::error::{FaultKind, ValueError};
 use crate::value::unify::as_set;
 use crate::value::{Value, collection};
 
 impl Fitter<'_> {
     /// The elements of a list, without the disabled entities among references.
     pub(super) fn elements(&mut self, ty: &Type, value: &Value) -> Result<Vec<Value>, ValueError> {
-        let items = value.to_list()?;
+        let items = value.to_list().map_err(|mut error| {
+            let takes_objects = matches!(ty.bare(), Type::Struct(_) | Type::Ref(_) | Type::Map(_));
+            if !value.is_null() && (value.as_object().is_none() || takes_objects) {
+                error.0.kind = FaultKind::NotAList;
+            }
+            error
+        })?;
         let mut fitted = Vec::with_capacity(items.len());
         for (index, item) in items.iter().enumerate() {
             if !is_disabled_target(ty, item) {

@@ -36,7 +36,8 @@ impl Fitter<'_> {
         if tag.is_null() {
             let near = suggest::nearest_sorted(&body.tag, &object.keys);
             let error = match near.filter(|key| self.schema.bodies(body).all(|other| other.field(key).is_none())) {
-                Some(key) => unknown_key(Mistake::Unknown(Written::Key), key).suggest(Some(&body.tag)),
+                Some(key) => unknown_key(Mistake::Unknown(Written::Key), key)
+                    .correct(suggest::correction(key, [body.tag.as_str()])),
                 None => Mistake::NoTag.error(&body.tag),
             };
             return Err(error.note(body.variants_note()));
@@ -58,7 +59,7 @@ impl Fitter<'_> {
         let name = name.to_text().map_err(|error| error.note(body.variants_note()))?;
         self.schema.variant(body, &name).ok_or_else(|| {
             let error = Mistake::UnknownVariant(Written::Key).error_quoting(&clip(&name));
-            error.suggest(suggest::nearest(&name, body.variant_names())).note(body.variants_note())
+            error.correct(suggest::correction(&name, body.variant_names())).note(body.variants_note())
         })
     }
 
@@ -72,7 +73,7 @@ impl Fitter<'_> {
         }
         let errors = self.errors.len();
         let strays = stray_keys(body, given);
-        let misspelt = if body.rest.is_some() { Vec::new() } else { self.unknown_keys(body, &strays) };
+        let misspelt = if body.rest.is_some() { Vec::new() } else { self.unknown_keys(body, &strays, &given.keys) };
         let mut values: Vec<Value> = body.keys.iter().map(|key| given.get(key).cloned().unwrap_or_default()).collect();
         for field in &body.fields {
             if let Some(slot) = field.slot {
@@ -127,17 +128,18 @@ impl Fitter<'_> {
     }
 
     /// Reports the keys that are no fields, and gives the names that they were probably meant to be.
-    fn unknown_keys<'s>(&mut self, body: &'s Struct, keys: &[&Str]) -> Vec<&'s str> {
+    fn unknown_keys<'s>(&mut self, body: &'s Struct, keys: &[&Str], given: &[Str]) -> Vec<&'s str> {
         let names = || body.settable().map(|field| field.name.as_str());
         let mut meant = Vec::new();
         for key in keys.iter().take(MOST_ERRORS) {
             let near = suggest::nearest(key, names());
+            let correction = suggest::correction(key, names()).map(|correction| correction.unless_in(given));
             let mut error = match self.schema.variant_with(body, key) {
                 Some(variant) => unknown_key(Mistake::OfOtherVariant(Written::Key, variant), key),
                 None => unknown_key(Mistake::Unknown(Written::Key), key),
             };
             error = match near {
-                Some(_) => error.suggest(near),
+                Some(_) => error.correct(correction),
                 None if names().next().is_none() => error.note("this takes no other key"),
                 None => error.note(format!("the keys are: {}", suggest::listing(names()))),
             };

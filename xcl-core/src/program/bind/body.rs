@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Checker;
+use super::bare_words::Wanted;
 use crate::base::path::Segment;
 use crate::base::source::{Source, Span};
 use crate::base::suggest;
@@ -13,7 +14,7 @@ use crate::convert::fit;
 use crate::diagnostic::Problem;
 use crate::program::bindings::Binding;
 use crate::schema::body_rules::{Count, Header, Mistake, Written, check_form, check_labels, if_repeated};
-use crate::schema::{Field, Reading, Role, Sort, Struct};
+use crate::schema::{Field, Reading, Role, Scalar, Struct, Type};
 use crate::syntax::ast::{Attribute, Block, Body, Content, Item};
 
 /// The blocks and attributes met so far in one body.
@@ -43,7 +44,7 @@ impl Checker<'_> {
                     Some(binding) => binding,
                     None if schema.open => self.open_item(item),
                     None if is_rest(schema, body, item) => self.rest(schema, item),
-                    None => self.unknown(schema, item, depth),
+                    None => self.unknown(schema, body, item, depth),
                 },
             };
             self.bindings.bind(item, binding);
@@ -73,41 +74,17 @@ impl Checker<'_> {
         Binding::Rest
     }
 
-    fn unknown(&mut self, schema: &Struct, item: &Item, depth: usize) -> Binding {
-        let fields = || schema.settable().filter(|field| field.deprecated.is_none()).map(|field| field.name.as_str());
-        let listed = || fields().chain(["depends_on", "disabled"].into_iter().filter(|_| schema.entity));
-        let near = suggest::nearest(&item.name, listed().chain(self.words(schema, depth)));
-        let mistake = match self.schema.variant_with(schema, &item.name) {
-            Some(variant) => Mistake::OfOtherVariant(written(item), variant),
-            None if item.name == schema.tag => Mistake::FromLabel,
-            None => Mistake::Unknown(written(item)),
-        };
-        let listing = || {
-            Some(if self.current.sort == Some(Sort::Output) && item.name == "sensitive" {
-                "an output is sensitive when its value is; to make it so, write: value = sensitive(…)".to_owned()
-            } else if listed().next().is_some() {
-                format!("expected one of: {}", suggest::listing(listed()))
-            } else {
-                "this block takes nothing".to_owned()
-            })
-        };
-        if !self.current.damaged {
-            self.report(item.head, mistake.problem(&clip(&item.name)).suggest_or(near, listing));
-        }
-        match (near.and_then(|near| schema.field(near)), near) {
-            (Some((index, _)), _) => Binding::Mistaken(index as u16),
-            (None, Some("disabled" | "for_each")) => Binding::Unsure,
-            _ => Binding::None,
-        }
-    }
-
     fn field<'b>(&mut self, item: &'b Item, index: usize, field: &Field, seen: &mut Seen<'b>, depth: usize) -> Binding {
         let secret = field.secret || (self.current.may_be_secret && field.reading != Reading::Typed);
         if let Some(attribute) = item.attribute().filter(|_| !secret) {
             self.expose(attribute);
         }
         if let Some(mistake) = check_form(field.role, written(item), depth) {
-            self.report(item.head, mistake.problem(&item.name));
+            let mut problem = mistake.problem(&item.name);
+            if matches!(mistake, Mistake::NotABlock) && takes_object(field) {
+                problem = self.fix_as_object(item, problem);
+            }
+            self.report(item.head, problem);
             return Binding::Mistaken(index as u16);
         }
         if let Some(advice) = &field.deprecated {
@@ -126,13 +103,24 @@ impl Checker<'_> {
         Binding::Field(index as u16)
     }
 
+    /// Offers the `=` that makes a block an object, and each block in it too.
+    fn fix_as_object(&self, item: &Item, problem: Problem) -> Problem {
+        let mut names = Vec::new();
+        match collect_block_names(item, &mut names) {
+            Some(()) => problem.fix(self.source, "add `=`", names.into_iter().map(|name| (name.after(), " ="))),
+            None => problem,
+        }
+    }
+
     fn field_value(&mut self, attribute: &Attribute, field: &Field, secret: bool) {
+        self.wanted = Wanted::of(self.schema, &field.ty);
         match field.reading {
             Reading::Syntax => self.current.broken |= attribute.expr.is_broken(),
             // Most inputs are no secrets, so a word that names nothing is reported as anywhere else.
             Reading::ModuleInputs => self.expression(&attribute.expr, false),
             _ => self.expression(&attribute.expr, secret),
         }
+        self.wanted = Wanted::default();
     }
 
     /// Checks a block's labels, and that what may be written once is. It adds the block's place to the path.
@@ -181,13 +169,28 @@ impl Checker<'_> {
             return self.report(item.head, problem.note(advice).note(body.variants_note()));
         };
         let problem = Mistake::UnknownVariant(Written::Block).problem(&clip(&label.text));
-        let near = suggest::nearest(&label.text, body.variant_names());
-        self.report(label.span, problem.suggest(near).note(body.variants_note()));
+        let near = suggest::correction(&label.text, body.variant_names());
+        self.report(label.span, problem.correct(near).note(body.variants_note()));
     }
 }
 
-fn written(item: &Item) -> Written {
+pub(super) fn written(item: &Item) -> Written {
     if item.block().is_some() { Written::Block } else { Written::Attribute }
+}
+
+fn takes_object(field: &Field) -> bool {
+    matches!(field.ty.bare(), Type::Map(_) | Type::Struct(_) | Type::Scalar(Scalar::Any) | Type::Foreign { .. })
+}
+
+/// Adds the names of a block and of those in it. `None` if one has a label or is repeated, as no object's key can be.
+fn collect_block_names(item: &Item, names: &mut Vec<Span>) -> Option<()> {
+    let Some(block) = item.block() else { return Some(()) };
+    let keys: HashSet<&Str> = block.body.items.iter().map(|inner| &inner.name).collect();
+    if !block.labels.is_empty() || keys.len() < block.body.items.len() {
+        return None;
+    }
+    names.push(item.head);
+    block.body.items.iter().try_for_each(|inner| collect_block_names(inner, names))
 }
 
 /// Whether the `rest` map takes an item that is no field. It takes no misspelling of a required field that `body` lacks.

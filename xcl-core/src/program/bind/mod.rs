@@ -1,11 +1,13 @@
 //! Checks what can be checked without evaluating: that each attribute and block belongs where it stands, and that
 //! each reference leads somewhere. It fills in a file's [`Bindings`], and collects the edges of the graph.
 
+mod bare_words;
 pub(crate) mod body;
 mod exposure;
 mod module;
 mod references;
 mod settings;
+mod unknown;
 mod words;
 
 use std::sync::Arc;
@@ -18,8 +20,9 @@ use crate::base::path::Segment;
 use crate::base::source::{Source, Span};
 use crate::diagnostic::Problem;
 use crate::schema::{Schema, Sort, Struct};
-use crate::syntax::ast::{Attribute, File, IdCounts};
+use crate::syntax::ast::{Attribute, Body, File, IdCounts};
 use crate::value::Value;
+use bare_words::Wanted;
 pub(super) use module::{check_module, check_variable_file};
 use words::Each;
 
@@ -36,6 +39,14 @@ pub(crate) struct Checker<'a> {
     path: Vec<Segment>,
     edges: Vec<Edge>,
     current: Current,
+    /// The declaration that is being checked, unless it is a whole file.
+    site: Option<Site<'a>>,
+    /// The body of that declaration or file, and its struct.
+    outermost_body: Option<&'a Body>,
+    outermost_struct: Option<&'a Struct>,
+    wanted: Wanted,
+    /// The names of the `for` variables of the expression that is being checked.
+    loop_variables: Vec<Span>,
 }
 
 /// What is known of the declaration that is being checked.
@@ -73,6 +84,11 @@ impl<'a> Checker<'a> {
             path: Vec::new(),
             edges: Vec::new(),
             current: Current::default(),
+            site: None,
+            outermost_body: None,
+            outermost_struct: None,
+            wanted: Wanted::default(),
+            loop_variables: Vec::new(),
         }
     }
 
@@ -82,7 +98,9 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a whole file as the body of one struct.
-    pub fn file(&mut self, schema: &Struct, file: &File) {
+    pub fn file(&mut self, schema: &Struct, file: &'a File) {
+        self.outermost_body = Some(&file.body);
+        self.outermost_struct = self.schema.structs.iter().find(|known| std::ptr::eq(*known, schema));
         self.current.damaged = file.body.damaged;
         self.body(schema, &file.body, 0);
     }
@@ -93,6 +111,9 @@ impl<'a> Checker<'a> {
 
     fn declaration(&mut self, site: Site<'a>) -> Findings {
         let sort = site.declaration.sort;
+        self.site = Some(site);
+        self.outermost_body = Some(site.body);
+        self.outermost_struct = Some(self.schema.body(sort));
         self.current = Current {
             sort: Some(sort),
             damaged: site.body.damaged || (sort == Sort::Local && site.declaration.skipped),

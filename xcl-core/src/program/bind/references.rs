@@ -1,6 +1,7 @@
 //! The references and `depends_on` entries of a body, which become the edges of the graph.
 
 use super::Checker;
+use super::bare_words::{Wanted, borrowed_reference};
 use super::words::Each;
 use crate::base::path::{Segment, spell};
 use crate::base::source::Span;
@@ -9,10 +10,12 @@ use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
 use crate::program::bindings::{Referent, Target};
 use crate::program::field_path::Renamed;
+use crate::program::mend::Spelt;
 use crate::program::module::{Edge, Pick};
 use crate::program::resolve::{as_text, stray};
 use crate::program::statements::spelt_address;
-use crate::syntax::ast::{Expr, ExprKind, Reference, StepKind};
+use crate::schema::SETTINGS;
+use crate::syntax::ast::{Expr, ExprKind, Part, Reference, StepKind};
 use crate::value::Value;
 
 impl Checker<'_> {
@@ -28,6 +31,9 @@ impl Checker<'_> {
             ExprKind::List(entries) => entries,
             ExprKind::Literal(null) if null.is_null() => return,
             _ if list.is_broken() => return self.current.broken = true,
+            _ if spelt_address(list, &self.source.text).is_some() => {
+                return self.report(list.span, not_literal().fix_by_bracketing(self.source, list.span));
+            }
             _ => return self.report(list.span, not_literal()),
         };
         let mut written = Vec::new();
@@ -40,7 +46,9 @@ impl Checker<'_> {
                 Ok((target, pick)) => {
                     self.edges.push(Edge { target, pick, span: entry.span, field: Str::new_static("depends_on") })
                 }
-                Err(Some(problem)) => self.report(entry.span, problem),
+                Err(Some(problem)) => {
+                    self.report(entry.span, resolver.mend(&Spelt::of_entry(entry, self.source), self.source, problem))
+                }
                 Err(None) => {}
             }
             written.push(entry.literal().cloned().unwrap_or_else(|| address.to_string().into()));
@@ -55,7 +63,22 @@ impl Checker<'_> {
             self.current.broken = true;
             return self.resolve_quietly(expr);
         }
+        if let Some(problem) = self.unquoted_path(expr) {
+            self.source.garble(expr.span);
+            return self.report(expr.span, problem);
+        }
+        let (wanted, outer_variables) = (self.wanted, self.loop_variables.len());
+        match &expr.kind {
+            ExprKind::For(each) => self.loop_variables.extend(each.variables.spans()),
+            ExprKind::Template(parts) => add_loop_variables(parts, &mut self.loop_variables),
+            _ => {}
+        }
+        if !matches!(expr.kind, ExprKind::List(_) | ExprKind::Object(_)) {
+            self.wanted = Wanted::Other;
+        }
         expr.children(&mut |child| self.expression(child, secret));
+        self.wanted = wanted;
+        self.loop_variables.truncate(outer_variables);
         if let ExprKind::Reference(reference) = &expr.kind {
             self.reference(reference, expr.span, secret);
         }
@@ -110,10 +133,11 @@ impl Checker<'_> {
             None | Some((_, "key" | "value")) => self.bindings.resolve(reference, Referent::Each),
             Some((span, name)) => {
                 let problem = Problem::new(Code::Reference, format!("`each` has no attribute `{}`", clip(name)));
-                let advice = || {
-                    Some(format!("it has `key` and `value`; for a part of the value, write each.value.{}", clip(name)))
-                };
-                self.report(span, problem.suggest_or(suggest::nearest(name, ["key", "value"]), advice));
+                let advice =
+                    || format!("it has `key` and `value`; for a part of the value, write each.value.{}", clip(name));
+                let meant = suggest::subtraction(name, |left| matches!(left, "key" | "value"));
+                let meant = meant.or_else(|| suggest::correction(name, ["key", "value"]));
+                self.report(span, problem.correct_or(meant, advice));
             }
         }
     }
@@ -137,19 +161,51 @@ impl Checker<'_> {
         }
     }
 
-    fn unresolved(&mut self, reference: &Reference, span: Span, problem: Problem, secret: bool) {
+    /// Whether an address can start with this word.
+    pub(super) fn is_keyword(&self, word: &str) -> bool {
+        let is_settings = word == SETTINGS && self.schema.settings.is_some();
+        is_settings || word == "local" || self.schema.sorts().any(|(_, kind)| kind.name == word)
+    }
+
+    fn unresolved(&mut self, reference: &Reference, span: Span, mut problem: Problem, secret: bool) {
         let root = self.source.slice(reference.root);
-        let is_keyword =
-            self.schema.sorts().any(|(_, kind)| kind.name == root) || (root == "local" && !reference.steps.is_empty());
-        if !secret || is_keyword {
-            return self.report(span, problem);
-        }
-        self.source.exposure().garbled.push(span);
+        let is_word = reference.steps.is_empty();
+        let is_address = self.is_keyword(root) && !(is_word && root == "local");
+        let secret = secret && !is_address;
         let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(root));
-        let advice = match near.filter(|_| !reference.steps.is_empty()) {
-            Some(near) => format!("did you mean to start it with `{near}`?"),
-            None => as_text(self.source, span, "…"),
-        };
-        self.report(span, Problem::new(Code::Reference, "this word names nothing").note(advice));
+        if secret {
+            self.source.garble(span);
+            let advice = near.map(|near| format!("did you mean to start it with `{near}`?"));
+            problem = Problem::new(Code::Reference, "this word names nothing");
+            problem = problem.note(advice.unwrap_or_else(|| as_text(self.source, span, "…")));
+        }
+        if is_word && !is_address {
+            problem = self.advise_on_word(span, problem, secret);
+        } else if let Some(advice) = borrowed_reference(root).filter(|_| !is_address) {
+            problem = problem.without_notes().note(advice);
+        } else if self.wanted == Wanted::Text && !secret && (is_word || (!is_address && near.is_none())) {
+            problem = problem.note("if it is text, it needs quotes: \"…\"");
+        }
+        if let Some(resolver) = self.resolver {
+            problem = resolver.mend(&Spelt::of_reference(reference, self.source), self.source, problem);
+        }
+        self.report(span, problem);
+    }
+}
+
+/// Adds the variables of each `%{ for }` in a string.
+fn add_loop_variables(parts: &[Part], variables: &mut Vec<Span>) {
+    for part in parts {
+        match part {
+            Part::For(directive) => {
+                variables.extend(directive.variables.spans());
+                add_loop_variables(&directive.body.parts, variables);
+            }
+            Part::If(directive) => {
+                let sections = [&directive.then].into_iter().chain(&directive.otherwise);
+                sections.for_each(|section| add_loop_variables(&section.parts, variables));
+            }
+            Part::Text(_) | Part::Interpolation(..) => {}
+        }
     }
 }

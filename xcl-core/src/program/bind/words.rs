@@ -2,6 +2,7 @@
 //! `validation`. A field of the same name comes first.
 
 use super::Checker;
+use super::bare_words::Wanted;
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
@@ -93,7 +94,9 @@ impl Checker<'_> {
     fn word_attribute(&mut self, name: &str, attribute: &Attribute) -> Binding {
         match name {
             "disabled" => {
+                self.wanted = Wanted::Bool;
                 self.attribute(attribute, false);
+                self.wanted = Wanted::default();
                 Binding::Disabled
             }
             "for_each" => {
@@ -115,7 +118,10 @@ impl Checker<'_> {
             self.expose(attribute);
         }
         let inside = std::mem::replace(&mut self.current.each, Each::Absent);
+        let is_written_out = matches!(attribute.expr.kind, ExprKind::List(_) | ExprKind::Object(_));
+        self.wanted = if is_written_out { Wanted::Text } else { Wanted::Other };
         self.expression(&attribute.expr, false);
+        self.wanted = Wanted::default();
         self.current.each = inside;
         // With `for_each = app.web`, each instance reads the one with its own key.
         if let ExprKind::Reference(reference) = &attribute.expr.kind

@@ -10,7 +10,7 @@ use crate::base::source::{Source, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
-use crate::program::declare::near_keyword;
+use crate::program::header::near_keyword;
 use crate::program::parts::SETTINGS_BLOCK;
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Block, Body, Content, File, Item};

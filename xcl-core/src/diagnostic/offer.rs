@@ -1,0 +1,109 @@
+//! Adds fixes to a problem.
+
+use std::sync::Arc;
+
+use super::{Edit, Fix, Problem};
+use crate::base::identifier::is_identifier;
+use crate::base::source::{Source, Span};
+use crate::base::suggest::Correction;
+use crate::base::text::{clip, quote};
+
+/// A correction for a problem that has no place yet.
+#[derive(Debug, Clone)]
+pub(super) struct Misspelling {
+    correction: Correction,
+    /// Where the name is written, if that is not the problem's own place.
+    span: Option<Span>,
+}
+
+impl Problem {
+    /// Offers a repair: each edit is a span and its new text. No part of it may be copied from a value.
+    pub(crate) fn fix<T: Into<String>>(
+        mut self,
+        source: &Arc<Source>,
+        message: impl Into<String>,
+        edits: impl IntoIterator<Item = (Span, T)>,
+    ) -> Problem {
+        let edit = |(span, text): (Span, T)| {
+            let (source, span) = source.written(span);
+            Edit { source: source.clone(), span, text: text.into() }
+        };
+        let mut edits: Vec<Edit> = edits.into_iter().map(edit).collect();
+        if edits.iter().any(|edit| edit.source.giver.is_some()) {
+            return self;
+        }
+        edits.sort_by_key(|edit| edit.span);
+        self.0.fixes.push(Fix { message: message.into(), edits });
+        self
+    }
+
+    /// Offers to write `text` in place of a span.
+    pub(crate) fn fix_by_writing(self, source: &Arc<Source>, span: Span, text: &str) -> Problem {
+        self.fix(source, format!("write `{}`", clip(text)), [(span, text)])
+    }
+
+    /// Offers to put double quotes around each span.
+    pub(crate) fn fix_by_quoting(self, source: &Arc<Source>, spans: &[Span]) -> Problem {
+        let edges = spans.iter().flat_map(|span| [span.before(), span.after()]);
+        self.fix(source, "put the text in quotes", edges.map(|edge| (edge, "\"")))
+    }
+
+    /// Offers to remove the quotes that a span starts and ends with.
+    pub(crate) fn fix_by_unquoting(self, source: &Arc<Source>, span: Span) -> Problem {
+        let quotes = [Span { end: span.start + 1, ..span }, Span { start: span.end - 1, ..span }];
+        self.fix(source, "remove the quotes", quotes.map(|quote| (quote, "")))
+    }
+
+    /// Offers to put square brackets around a span.
+    pub(crate) fn fix_by_bracketing(self, source: &Arc<Source>, span: Span) -> Problem {
+        self.fix(source, "make it a list", [(span.before(), "["), (span.after(), "]")])
+    }
+
+    /// Names the likely name, if there is one. It is offered as a fix if the problem's place turns out to be the
+    /// misspelt name itself, and not something that computes it.
+    pub(crate) fn correct(self, correction: Option<Correction>) -> Problem {
+        self.correct_at(None, correction)
+    }
+
+    /// Like `correct`, or failing that adds the note that `otherwise` makes.
+    pub(crate) fn correct_or(self, correction: Option<Correction>, otherwise: impl FnOnce() -> String) -> Problem {
+        if correction.is_some() { self.correct(correction) } else { self.note(otherwise()) }
+    }
+
+    /// Like `correct`, for a name that may have a `span` of its own.
+    pub(crate) fn correct_at(mut self, span: Option<Span>, correction: Option<Correction>) -> Problem {
+        let Some(correction) = correction else { return self };
+        self = self.suggest(Some(&correction.meant));
+        self.0.misspelling = Some(Misspelling { correction, span });
+        self
+    }
+
+    pub(super) fn fix_misspelling(mut self, source: &Arc<Source>, place: Span) -> Problem {
+        match self.0.misspelling.take() {
+            Some(Misspelling { correction, span }) => {
+                self.fix_by_correcting(source, span.unwrap_or(place), &correction)
+            }
+            None => self,
+        }
+    }
+
+    /// Offers a certain correction, if the span holds the name alone: as `name`, `.name`, `"name"` or `["name"]`.
+    pub(crate) fn fix_by_correcting(self, source: &Arc<Source>, span: Span, correction: &Correction) -> Problem {
+        let Correction { written, meant, is_certain } = correction;
+        let Some((before, after)) = source.text.get(span.range()).and_then(|text| text.split_once(written.as_str()))
+        else {
+            return self;
+        };
+        let is_subtraction = meant.replace(" - ", "-") == *written;
+        let fits = match (before, after) {
+            ("" | ".", "") => is_identifier(meant) || is_subtraction,
+            ("\"", "\"") | ("[\"", "\"]") => quote(meant) == format!("\"{meant}\"") && !is_subtraction,
+            _ => false,
+        };
+        if !fits || !is_certain {
+            return self;
+        }
+        let start = span.start as usize + before.len();
+        self.fix_by_writing(source, Span::new(start, start + written.len()), meant)
+    }
+}

@@ -1,0 +1,117 @@
+//! An attribute or a block that is no field of its body: misspelt, or written one level too high or too low.
+
+use super::Checker;
+use super::body::written;
+use crate::base::path::Segment;
+use crate::base::source::Span;
+use crate::base::suggest::{self, Correction};
+use crate::base::text::clip;
+use crate::diagnostic::Problem;
+use crate::program::bindings::Binding;
+use crate::schema::body_rules::Mistake;
+use crate::schema::{Role, Sort, Struct};
+use crate::syntax::ast::{Body, Item};
+
+/// How many items of a body are looked at, to see whether it has the name that a misspelling is near to.
+const MOST_COMPARED: usize = 1000;
+
+impl Checker<'_> {
+    pub(super) fn unknown(&mut self, schema: &Struct, body: &Body, item: &Item, depth: usize) -> Binding {
+        let mistake = match self.schema.variant_with(schema, &item.name) {
+            Some(variant) => Mistake::OfOtherVariant(written(item), variant),
+            None if item.name == schema.tag => Mistake::FromLabel,
+            None => Mistake::Unknown(written(item)),
+        };
+        let fields = || schema.settable().filter(|field| field.deprecated.is_none()).map(|field| field.name.as_str());
+        let listed = || fields().chain(["depends_on", "disabled"].into_iter().filter(|_| schema.entity));
+        let mut near = suggest::correction(&item.name, listed().chain(self.words(schema, depth)));
+        let binding = binding_for(schema, near.as_ref());
+        if self.current.damaged {
+            return binding;
+        }
+        let elsewhere = self.belongs_elsewhere(schema, item);
+        if let Some(near) = &mut near {
+            let is_set =
+                item.block().is_none() && body.items.iter().take(MOST_COMPARED).any(|other| other.name == near.meant);
+            near.is_certain &= !is_set && elsewhere.is_none() && matches!(mistake, Mistake::Unknown(_));
+        }
+        let advice = match elsewhere {
+            Some(advice) => {
+                let block = self.site.and_then(|site| Some(site.item.head.to(site.item.block()?.braces)));
+                let is_entity = matches!(self.current.sort, Some(Sort::Entity(_)));
+                let around = block.filter(|_| is_entity).unwrap_or(Span { start: 0, end: u32::MAX });
+                self.bindings.add_misplaced(item.name.clone(), around);
+                Some(advice)
+            }
+            None if near.is_some() => None,
+            None if listed().next().is_none() => Some("this block takes nothing".to_owned()),
+            None => self.habit(item).or_else(|| Some(format!("expected one of: {}", suggest::listing(listed())))),
+        };
+        let problem = advice.into_iter().fold(mistake.problem(&clip(&item.name)), Problem::note);
+        self.report(item.head, problem.correct_at(Some(item.name_span()), near));
+        binding
+    }
+
+    /// What to write for an attribute that a built-in block lacks.
+    fn habit(&self, item: &Item) -> Option<String> {
+        let name = clip(&item.name);
+        Some(match (self.current.sort?, name.as_str()) {
+            (Sort::Output, "sensitive") => {
+                "an output is sensitive when its value is; to make it so, write: value = sensitive(…)".to_owned()
+            }
+            (Sort::Variable, "value") => "a variable's own value is its default; write: default = …".to_owned(),
+            (Sort::Module, _) if item.block().is_none() => module_input(&name),
+            _ => return None,
+        })
+    }
+
+    /// Where an item should be, if a block inside its body or around it has such a field.
+    fn belongs_elsewhere(&self, schema: &Struct, item: &Item) -> Option<String> {
+        let name = clip(&item.name);
+        let module = self.site.and_then(|site| site.declaration.module).zip(self.resolver);
+        if module.is_some_and(|(module, resolver)| resolver.modules[module].scope.find(Sort::Variable, &name).is_some())
+        {
+            return Some(module_input(&name));
+        }
+        let takes =
+            |body: &Struct| self.schema.bodies(body).flat_map(Struct::settable).any(|field| field.has_name(&name));
+        let holders: Vec<String> = (schema.settable().filter(|field| field.role == Role::Block))
+            .filter(|field| field.ty.body().is_some_and(|body| takes(&self.schema.structs[body])))
+            .map(|field| format!("`{}`", field.name))
+            .collect();
+        if !holders.is_empty() {
+            return Some(format!("`{name}` belongs one level down: move it into a {} block", holders.join(" or ")));
+        }
+        let (outer, block) = self.enclosing()?;
+        takes(outer).then(|| format!("`{name}` belongs one level up: move it out of the `{block}` block"))
+    }
+
+    /// For an item of a nested block, the struct around that block, and the block's name.
+    fn enclosing(&self) -> Option<(&Struct, &str)> {
+        let mut names = self.path.iter().filter_map(|segment| match segment {
+            Segment::Field(name) => Some(name.as_str()),
+            _ => None,
+        });
+        names.next_back();
+        let block = names.next_back()?;
+        let mut outer = self.outermost_struct?;
+        for name in names {
+            outer = &self.schema.structs[self.schema.fields_named(outer, name).next()?.ty.body()?];
+        }
+        Some((outer, block))
+    }
+}
+
+fn module_input(name: &str) -> String {
+    format!("a module's inputs go in `variables`; write: variables = {{ {name} = … }}")
+}
+
+/// What an unknown item stands for.
+fn binding_for(schema: &Struct, near: Option<&Correction>) -> Binding {
+    let meant = near.map_or("", |near| &near.meant);
+    match schema.field(meant) {
+        Some((index, _)) => Binding::Mistaken(index as u16),
+        None if matches!(meant, "disabled" | "for_each") => Binding::Unsure,
+        None => Binding::None,
+    }
+}
