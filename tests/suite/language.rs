@@ -72,7 +72,7 @@ pub fn run_with(cases: Vec<Case>, count: usize, load: impl Fn(&Case) -> Result<J
 
 #[test]
 fn whole_configurations() {
-    run(language(), 299);
+    run(language(), 310);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn enums_references_and_rules() {
 
 #[test]
 fn single_expressions() {
-    run(expressions(), 873);
+    run(expressions(), 920);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Evaluates the body of a block into an object of its struct.
 
-use super::block_values;
+use super::{advice, block_values};
 use crate::base::path::{Segment, spell};
 use crate::base::source::Span;
 use crate::base::text::clip;
@@ -94,7 +94,15 @@ impl<'a> Decoder<'a> {
 
     /// Reports that the value of an expression is refused, and says where that value came from.
     pub fn report_about(&mut self, expr: &Expr, span: Span, error: ValueError) {
-        let problem = self.problem(span, self.with_cause(error, expr));
+        let (source, schema) = (self.evaluator.source, self.evaluator.schema);
+        let (code, kind, may_be_shown) = (error.0.code, error.0.kind, error.0.detailed_message.is_some());
+        let is_misspelt = error.0.suggestion.is_some();
+        let mut problem = self.problem(span, self.with_cause(error, expr));
+        if code == Code::InvalidValue && !is_misspelt && advice::is_quoted_reference(expr, source, schema) {
+            problem = advice::unquote(problem, expr, source);
+        } else if kind == FaultKind::NotAList {
+            problem = advice::make_list(problem, expr, source, may_be_shown);
+        }
         self.problems.push(self.explain.add_origins(expr, problem));
     }
 
@@ -184,7 +192,7 @@ impl<'a> Decoder<'a> {
         match items.peek().map(|item| &item.content) {
             Some(Content::Attribute(attribute)) => self.attribute(field, attribute),
             Some(Content::Block(_)) => self.blocks(field, items, head),
-            None if self.is_mistaken(index, body) => Value::UNKNOWN,
+            None if self.is_mistaken(index, body) || self.bindings.is_misplaced(&field.name, head) => Value::UNKNOWN,
             None => self.omitted(field, head),
         }
     }

@@ -97,6 +97,9 @@ pub(super) enum Tool {
     Validate {
         /// A directory of .xcl files, or one file
         path: PathBuf,
+        /// First repair, in the files, the mistakes that have one plain fix
+        #[arg(long)]
+        fix: bool,
     },
     /// Print the evaluated configuration, with secrets hidden
     Show {

@@ -15,6 +15,7 @@ mod account;
 mod arguments;
 mod change;
 mod files;
+mod fix;
 mod heartbeat;
 mod lifecycle;
 mod operations;

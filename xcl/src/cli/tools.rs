@@ -1,10 +1,13 @@
 //! The commands that work from the schema alone.
 
+use std::path::Path;
+
 use serde_json::json;
 use xcl_core::render::reference;
 use xcl_core::run::Traced;
 
 use super::arguments::{GraphFormat, Tool};
+use super::fix::{self, Applied};
 use super::terminal::{Outcome, Stop, print, print_json, print_line, print_text, warn};
 use crate::{Address, Loader, TextOptions, Value};
 
@@ -21,20 +24,27 @@ impl serde::Serialize for ByAddress<'_> {
     }
 }
 
+/// `fixed` is what `--fix` has just repaired.
+fn validate(loader: &Loader, path: &Path, fixed: Option<Vec<Applied>>, json: bool) -> Outcome {
+    let result = loader.validate(path);
+    if json {
+        let diagnostics = result.as_ref().map_or_else(|error| error.diagnostics(), |preview| preview.warnings());
+        print_json(&match fixed {
+            Some(fixed) => json!({ "diagnostics": diagnostics, "fixed": fixed }),
+            None => json!({ "diagnostics": diagnostics }),
+        })?;
+        return result.map(drop).map_err(|_| Stop::Failed);
+    }
+    fixed.iter().flatten().try_for_each(|applied| print_line(applied.describe()))?;
+    warn(result?.warnings());
+    print_line("The configuration is valid.")
+}
+
 pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
     let preview = |path| loader.validate(path).inspect(|preview| warn(preview.warnings()));
     let shown = TextOptions::new().computed(true);
     match tool {
-        Tool::Validate { path } if json => {
-            let result = loader.validate(path);
-            print_json(
-                &json!({ "diagnostics": result.as_ref().map_or_else(|error| error.diagnostics(), |preview| preview.warnings()) }),
-            )?;
-            result.map(drop).map_err(|_| Stop::Failed)
-        }
-        Tool::Validate { path } => {
-            preview(path).map_err(Stop::from).and_then(|_| print_line("The configuration is valid."))
-        }
+        Tool::Validate { path, fix } => validate(loader, &path, if fix { Some(fix::run(loader, &path)?) } else { None }, json),
         Tool::Show { path, address, origins: true } => origins(&preview(path)?.trace(address.as_deref())?, json),
         Tool::Show { path, address: Some(address), .. } if json => print_json(preview(path)?.value(&address)?),
         Tool::Show { path, address: Some(address), .. } => print_text(&preview(path)?.entity_to_text(&address, shown)?),
