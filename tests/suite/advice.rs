@@ -106,6 +106,6 @@ fn neither_advice_nor_a_fix_holds_a_secret() {
 #[test]
 fn a_plain_document_names_the_habit_of_the_shell() {
     let error = "a = \"${X:-2}\"".parse::<xcl::Document>().unwrap_err();
-    assert_has(&error, &["shell", "`$${`", "a = \"${X:"]);
+    assert_has(&error, &["shell", "`$${`", "a = \"${X:-***}\""]);
     assert_lacks(&error, &["env(", "-2"]);
 }

@@ -2,9 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use serde_json::json;
 
-use crate::support::{Sandbox, assert_has, load, loader};
+use crate::support::{Sandbox, assert_has, loader};
 
 const AROUND: &str = r#"variable "count" { default = 3 }
 locals { stage = "dev" }
@@ -127,13 +126,6 @@ fn no_fix_is_offered_where_two_repairs_could_be_meant() {
         let (error, text) = fixed(&in_app(item));
         assert_eq!(text, None, "{error}");
     }
-}
-
-#[test]
-fn a_fix_serializes_with_its_edits() {
-    let error = load("runner {\n  sever = 1\n}\n").unwrap_err();
-    let edit = json!({ "file": "main.xcl", "start": 11, "end": 16, "text": "server" });
-    assert_eq!(json!(error.diagnostics()[0].fixes()), json!([{ "message": "write `server`", "edits": [edit] }]));
 }
 
 /// A directory in which the standalone binary knows the types of the cases.

@@ -109,7 +109,8 @@ fn a_diagnostic_serializes_under_the_names_of_its_accessors() {
         "severity": "error", "code": "unknown_attribute", "message": "unknown attribute `imgae`", "file": "main.xcl", "line": 2, "column": 3,
         "end_line": 2, "end_column": 8, "entity": "app.web", "field": "imgae",
         "labels": [{ "message": "", "file": "main.xcl", "line": 2, "column": 3, "end_line": 2, "end_column": 8 }],
-        "notes": ["did you mean `image`?"], "fixes": [],
+        "notes": ["did you mean `image`?"],
+        "fixes": [{ "message": "write `image`", "edits": [{ "file": "main.xcl", "start": 14, "end": 19, "text": "image" }] }],
     }]);
     assert_eq!(json!(error.diagnostics()), expected);
     assert_eq!(format!("{error:?}"), error.to_string());

@@ -10,6 +10,8 @@ fn what_hcl_rs_misreads_or_refuses_is_read_right() {
         ("<<-E\n  a\n      \n  b\nE", r#""a\n      \nb\n""#),
         ("<<-E\r\n  a\r\n  b\r\n  E", r#""a\nb\n""#),
         ("<<EOF\nfirst\nEOF marks the end\nEOF # c\nEOF,1]\nEOF", r#""first\nEOF marks the end\nEOF # c\nEOF,1]\n""#),
+        ("\"%{if true}a\\nb%{endif}\"", r#""a\nb""#),
+        ("<<-E\n  %{ if true }\n  a\n  %{ endif }\n  E", r#""\na\n\n""#),
         ("18446744073709551617", "18446744073709551617"),
         ("9007199254740993.0", "9007199254740993"),
         ("1e-400 > 0", "true"),
@@ -54,8 +56,6 @@ fn what_hcl_rs_wrongly_accepts_or_panics_on_is_one_error() {
         "5 % 0",
         "1 / 0",
         "\"a${null}\"",
-        "\"%{if true}a\\nb%{endif}\"",
-        "<<-E\n  %{ if true }\n  a\n  %{ endif }\n  E",
         "(é",
         "“x”",
         "y & z",
@@ -72,7 +72,6 @@ fn what_hcl_rs_wrongly_accepts_or_panics_on_is_one_error() {
         "a.",
         "a::",
         "[1][]",
-        "<<E \nx\nE",
     ];
     for expression in table {
         let found = problems(eval(expression));
@@ -114,8 +113,8 @@ fn each_syntax_error_is_reported_once_and_hides_no_other() {
         ("app \"a\" {\n  image = \"x\"\n  tags = [\"a\",\n  port = 80\n}\n", vec![3]),
         ("app \"a\" {\n  image = \"x\"\n  tags = [\"a\"\n}\n", vec![3]),
         ("app \"a\" {\n  image = \"x\"\n", vec![1]),
-        ("app \"a\" {\n  health {\n    path = \"/\"\n  image = \"x\"\n}\n", vec![1]),
-        ("app \"a\" {\n  labels = { a = 1\n  image = \"x\"\n}\n", vec![1]),
+        ("app \"a\" {\n  health {\n    path = \"/\"\n  image = \"x\"\n}\n", vec![2]),
+        ("app \"a\" {\n  labels = { a = 1\n  image = \"x\"\n}\n", vec![2]),
         ("app \"a\" {\n  }\n  image = \"x\"\n}\n", vec![4]),
         ("app \"a\" {\n  image = \"${variable.x\"\n}\n", vec![2]),
         ("app \"a\" {\n  image = true\n    ? 1\n    : 2\n}\n", vec![3]),

@@ -186,11 +186,7 @@ impl Parser<'_> {
     fn broken_value(&mut self, tokens: Range<usize>, mut span: Span, problem: Problem) -> Expr {
         self.problems.push(self.explain_value(tokens.clone(), problem));
         let parts = self.readable_parts(tokens.start, tokens.end);
-        for index in tokens.clone() {
-            if self.kind(index) == Kind::Bad(Flaw::ShellExpansion) {
-                self.exposure.plain.extend(self.shell_opening(index));
-            }
-        }
+        self.show_shell_expansions(tokens.clone());
         let expr = Expr { span, kind: ExprKind::Broken(parts) };
         if tokens.len() == 1 && self.text(tokens.start) == "|" {
             self.skip_indented_lines(tokens.start);

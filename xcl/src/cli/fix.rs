@@ -1,8 +1,7 @@
 //! `validate --fix`: applies fixes in memory until none is left, and then writes each changed file once.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,7 +40,7 @@ impl Applied {
     }
 }
 
-#[derive(Clone, Hash)]
+#[derive(Clone, PartialEq)]
 struct Draft {
     original: Arc<str>,
     text: Arc<str>,
@@ -83,39 +82,42 @@ impl Drafts {
         for file in apply_fixes(diagnostics, |path| self.files.canonicalize(path).ok()) {
             applied.extend(file.fixed.iter().copied().map(Applied::of));
             let original = self.drafts.remove(&file.path).map_or_else(|| file.before.into(), |draft| draft.original);
-            self.drafts.insert(file.path, Draft { original, text: file.after.into() });
+            if *original != file.after {
+                self.drafts.insert(file.path, Draft { original, text: file.after.into() });
+            }
         }
         applied
     }
 
     /// Writes nothing if one of the files has changed since it was read.
     fn save(&self, loader: &Loader) -> Result<(), Problem> {
-        let changed = || self.drafts.iter().filter(|(_, draft)| draft.text != draft.original);
-        for (path, draft) in changed() {
+        for (path, draft) in &self.drafts {
             let refuse = |why: &str| Problem::new(Code::Io, format!("cannot fix {}: {why}", path.display()));
             let now = self.files.read(path, draft.original.len() as u64 + 1).map_err(|error| refuse(&cause(&error)))?;
             if now != draft.original.as_bytes() {
-                return Err(refuse("it has changed since it was read").note("no file was written; run the command again"));
+                return Err(
+                    refuse("it has changed since it was read").note("no file was written; run the command again")
+                );
             }
         }
-        changed().try_for_each(|(path, draft)| loader.host.write(path, &draft.text))
+        self.drafts.iter().try_for_each(|(path, draft)| loader.host.write(path, &draft.text))
     }
 }
 
 /// Repairs the configuration at a path as far as its problems have fixes.
 pub(super) fn run(loader: &Loader, path: &Path) -> Result<Vec<Applied>, Stop> {
     let mut drafts = Drafts { files: loader.host.files.clone(), drafts: BTreeMap::new() };
-    let (mut applied, mut seen, hasher) = (Vec::new(), HashSet::new(), RandomState::new());
-    for _ in 0..MOST_ROUNDS {
-        let Err(error) = loader.clone().file_system(drafts.clone()).validate(path) else { break };
-        let mut next = drafts.clone();
-        let round = next.apply(error.diagnostics());
-        // The uses of one module may each want the other's fix undone.
-        if round.is_empty() || !seen.insert(hasher.hash_one(&next.drafts)) {
+    let (mut applied, mut history) = (Vec::new(), Vec::new());
+    while history.len() < MOST_ROUNDS
+        && let Err(error) = loader.clone().file_system(drafts.clone()).validate(path)
+    {
+        history.push((drafts.drafts.clone(), applied.len()));
+        applied.extend(drafts.apply(error.diagnostics()));
+        // Either nothing had a fix, or the uses of one module each want the other's fix undone.
+        if let Some((_, count)) = history.iter().find(|(earlier, _)| *earlier == drafts.drafts) {
+            applied.truncate(*count);
             break;
         }
-        drafts = next;
-        applied.extend(round);
     }
     drafts.save(loader)?;
     applied.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));

@@ -44,7 +44,9 @@ pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
     let preview = |path| loader.validate(path).inspect(|preview| warn(preview.warnings()));
     let shown = TextOptions::new().computed(true);
     match tool {
-        Tool::Validate { path, fix } => validate(loader, &path, if fix { Some(fix::run(loader, &path)?) } else { None }, json),
+        Tool::Validate { path, fix } => {
+            validate(loader, &path, if fix { Some(fix::run(loader, &path)?) } else { None }, json)
+        }
         Tool::Show { path, address, origins: true } => origins(&preview(path)?.trace(address.as_deref())?, json),
         Tool::Show { path, address: Some(address), .. } if json => print_json(preview(path)?.value(&address)?),
         Tool::Show { path, address: Some(address), .. } => print_text(&preview(path)?.entity_to_text(&address, shown)?),

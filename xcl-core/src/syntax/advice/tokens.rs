@@ -94,10 +94,24 @@ impl Parser<'_> {
         }
     }
 
-    /// The span of `${NAME:` in the expansion at `index`, unless that could be a piece of a secret.
-    pub(in crate::syntax) fn shell_opening(&self, index: usize) -> Option<Span> {
-        let (name, start) = (self.expanded_name(index), self.span(index).start as usize);
-        is_shell_name(name).then(|| Span::new(start, start + "${:".len() + name.len()))
+    /// Lets excerpts show the name and the punctuation of each `${NAME:-default}` in a value. The default stays hidden.
+    pub(in crate::syntax) fn show_shell_expansions(&mut self, value: Range<usize>) {
+        let is_expansion = |index: usize| self.kind(index) == Kind::Bad(Flaw::ShellExpansion);
+        if !value.clone().any(is_expansion) {
+            return;
+        }
+        let mut shown = Vec::new();
+        for index in value {
+            let (written, Range { start, end }) = (self.text(index), self.span(index).range());
+            if matches!(self.kind(index), Kind::OpenQuote | Kind::CloseQuote) {
+                shown.push(self.span(index));
+            } else if is_expansion(index) && is_shell_name(self.expanded_name(index)) {
+                let opening = "${:".len() + self.expanded_name(index).len();
+                shown.push(Span::new(start, start + opening + usize::from(written[opening..].starts_with('-'))));
+                shown.push(Span::new(end - usize::from(written.ends_with('}')), end));
+            }
+        }
+        self.exposure.plain.extend(shown);
     }
 
     fn expanded_name(&self, index: usize) -> &str {
