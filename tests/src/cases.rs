@@ -86,6 +86,12 @@ pub fn expressions() -> Vec<Case> {
 }
 
 impl Case {
+    /// The case's files, under `config`.
+    pub fn file_system(&self) -> xcl::MemoryFileSystem {
+        let files = self.files.iter().map(|(name, text)| (format!("config/{name}"), text.as_str()));
+        files.fold(xcl::MemoryFileSystem::new(), |all, (name, text)| all.with_file(name, text))
+    }
+
     /// A loader that has the case's files under `config`.
     pub fn loader(&self) -> xcl::Loader {
         self.loader_for(crate::types::registry().unwrap())
@@ -93,10 +99,7 @@ impl Case {
 
     /// Like [`loader`](Self::loader), for other types.
     pub fn loader_for(&self, registry: xcl::Registry) -> xcl::Loader {
-        let files = self.files.iter().fold(xcl::MemoryFileSystem::new(), |files, (name, text)| {
-            files.with_file(format!("config/{name}"), text.as_str())
-        });
-        let loader = xcl::Loader::new(registry).file_system(files).environment(self.environment.clone());
+        let loader = xcl::Loader::new(registry).file_system(self.file_system()).environment(self.environment.clone());
         self.variables.iter().fold(loader, |loader, (name, value)| loader.variable(name, value.clone()))
     }
 }

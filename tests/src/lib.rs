@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod pipeline;
+pub mod service;
 pub mod types;
 pub mod workload;
 
@@ -18,6 +19,8 @@ mod pages {
         Readme "README.md"
         Schema "docs/schema.md"
         Loading "docs/loading.md"
+        Service "docs/service.md"
+        Layers "docs/layers.md"
         Documents "docs/documents.md"
         Providers "docs/providers.md"
         Cli "docs/cli.md"

@@ -21,10 +21,14 @@ fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 fn every_hcl_example_loads_and_is_formatted() {
     let texts: Vec<String> = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
     let examples: Vec<&str> = texts.iter().flat_map(|text| fenced(text, "hcl")).collect();
-    assert_eq!(examples.len(), 4);
+    assert!(examples.len() >= 4);
     for example in examples {
         let module = "variable \"title\" {}\noutput \"url\" { value = variable.title }";
-        loader(&[("main.xcl", example), ("modules/region/main.xcl", module)]).load(".").unwrap();
+        // One that starts with its file's name is that file, which the page's Rust loads.
+        match example.lines().next().and_then(|line| line.strip_prefix("# ")).filter(|name| name.ends_with(".xcl")) {
+            Some(name) => assert_eq!(example, read(&format!("tests/{name}"))),
+            None => _ = loader(&[("main.xcl", example), ("modules/region/main.xcl", module)]).load(".").unwrap(),
+        }
         assert_eq!(xcl::format(example).unwrap(), example);
     }
 }
@@ -33,7 +37,6 @@ fn every_hcl_example_loads_and_is_formatted() {
 fn the_readme_shows_the_real_configuration_and_report() {
     let readme = read("README.md");
     let config = fenced(&readme, "hcl")[0];
-    assert_eq!(config, read("tests/config/main.xcl"));
     let error =
         loader(&[("config/main.xcl", &config.replace("app.web.image", "app.wbe.image"))]).load("config").unwrap_err();
     assert_eq!(format!("{error}\n"), fenced(&readme, "text")[0]);

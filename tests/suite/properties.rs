@@ -119,8 +119,13 @@ const SOUP: [&str; 50] = [
 
 const DOCUMENT: &str = "\u{feff}# head\na = 1 # one\nb \"x.y\" { c = /* in */ 2 } // line\nd {\n\t# own\n\te = <<E\n# text\nE\n\tf {}\n} # end";
 
+/// The same cases in every run.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn a_secret_appears_in_no_output(expression in through(), (place, source) in select(PLANTINGS.to_vec())) {

@@ -197,3 +197,56 @@ impl Differ<'_> {
         ty.is_some_and(|ty| forces_replacement(self.schema, ty, old, new))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+
+    /// A type with a name that replaces, a map, and a list of blocks whose `zone` replaces.
+    fn schema() -> Schema {
+        let field = |name: &str, role: &str, ty: Json, replace: bool| {
+            json!({ "name": name, "aliases": [], "doc": "", "role": role, "type": ty, "optional": true,
+                    "default": null, "deprecated": null, "volatile": false, "replace": replace })
+        };
+        let own = [
+            field("name", "attribute", json!("string"), true),
+            field("labels", "attribute", json!({ "map": "string" }), false),
+            field("disk", "block", json!({ "list": { "struct": 1 } }), false),
+            field("id", "computed", json!("string"), false),
+        ];
+        let disk =
+            [field("size", "attribute", json!("string"), false), field("zone", "attribute", json!("string"), true)];
+        let structs = json!([
+            { "name": "Node", "doc": "", "entity": true, "fields": own },
+            { "name": "Disk", "doc": "", "entity": false, "fields": disk },
+        ]);
+        let types = json!([{ "name": "node", "singleton": false, "provider": true, "struct": 0 }]);
+        Schema::from_json(&json!({ "version": 1, "types": types, "structs": structs, "functions": {} }).to_string())
+            .unwrap()
+    }
+
+    /// The path of each change, with `!` after one that replaces.
+    fn paths(old: Json, new: Json) -> Vec<String> {
+        let [old, new]: [Value; 2] = [old, new].map(|side| serde_json::from_value(side).unwrap());
+        let found = changes(&schema(), Sort::Entity(0), Some(&old), Some(&new));
+        found.iter().map(|change| format!("{}{}", change.path, if change.replace { "!" } else { "" })).collect()
+    }
+
+    #[test]
+    fn a_change_is_named_by_its_deepest_path() {
+        assert_eq!(paths(json!({ "name": "a" }), json!({ "name": "a" })), [""; 0]);
+        assert_eq!(paths(json!({ "name": "a", "id": "1" }), json!({ "name": "b", "id": "2" })), ["name!", "id"]);
+        let labels = |labels: Json| json!({ "labels": labels });
+        let changed = paths(labels(json!({ "a": "1", "b": "1" })), labels(json!({ "b": "1", "c": "1" })));
+        assert_eq!(changed, ["labels[\"a\"]", "labels[\"c\"]"]);
+    }
+
+    #[test]
+    fn an_added_block_replaces_only_if_it_has_a_value_that_does() {
+        let disks = |disks: Json| json!({ "disk": disks });
+        assert_eq!(paths(disks(json!([])), disks(json!([{ "size": "1" }]))), ["disk[0].size"]);
+        assert_eq!(paths(disks(json!([])), disks(json!([{ "zone": "eu" }]))), ["disk[0].zone!"]);
+    }
+}

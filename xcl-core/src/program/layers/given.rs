@@ -118,7 +118,8 @@ fn missed(path: &str, words: &[Str], miss: Miss) -> Problem {
                 meant[index] = near.into();
                 meant.join(".")
             });
-            refuse(format!("there is no `{}`", clip(&words[..=index].join("."))))
+            let within = if index == 0 { String::new() } else { format!(" in `{}`", clip(&words[..index].join("."))) };
+            refuse(format!("there is no `{}`{within}", clip(&words[index])))
                 .suggest_or(near.as_deref(), || Some(format!("expected one of: {}", listing(&known))))
         }
         Miss::Incomplete(known) => {

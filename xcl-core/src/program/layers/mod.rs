@@ -5,12 +5,13 @@ mod assign;
 mod draft;
 mod given;
 mod merge;
+mod overlay;
 mod paths;
 mod relocate;
 mod settings;
 mod text;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::declare::address_of;
 use super::inputs::Inputs;
@@ -18,7 +19,7 @@ use crate::base::text::Str;
 use crate::diagnostic::Problem;
 use crate::host::Host;
 use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{Content, File, Item};
+use crate::syntax::ast::File;
 use draft::Draft;
 pub(crate) use text::typed_text;
 
@@ -111,52 +112,5 @@ impl Stack<'_> {
             }
         }
         self.indexed = self.files.len();
-    }
-
-    /// Moves out of an overlay's files all that an earlier layer has too. What an overlay has twice stays the second
-    /// time, and is then reported as declared twice.
-    fn merge_overlay(&mut self, files: &mut [File]) {
-        self.index();
-        let mut merged = HashSet::default();
-        for file in files {
-            // It may be an earlier layer's `sensitive` that a syntax error has swallowed.
-            file.malformed |= self.is_incomplete;
-            let items = draft::take_items(file, |_| true);
-            let left = items.into_iter().filter_map(|item| self.merge_item(file, item, &mut merged)).collect();
-            std::sync::Arc::make_mut(&mut file.body).items = left;
-        }
-    }
-
-    /// Gives back what is left of the item.
-    fn merge_item(&mut self, file: &File, mut item: Item, merged: &mut HashSet<(Sort, Str)>) -> Option<Item> {
-        let Some(address) = address_of(self.schema, &item) else { return Some(item) };
-        if address.0 == Sort::Local {
-            if let Some(body) = item.body_mut().filter(|body| !body.damaged) {
-                let locals = std::mem::take(&mut body.items).into_iter();
-                body.items = locals.filter_map(|local| self.replace_local(file, local, merged)).collect();
-            }
-            return Some(item);
-        }
-        let body = self.schema.body(address.0);
-        let Some(at) = self.blocks.get(&address).copied().filter(|_| merged.insert(address)) else { return Some(item) };
-        let draft = &mut self.files[at.file];
-        if let Content::Block(later) = draft.adopt(file, item).content {
-            merge::merge(self.schema, body, draft.body().items[at.item].body_mut()?, later.body);
-        }
-        None
-    }
-
-    fn replace_local(&mut self, file: &File, local: Item, merged: &mut HashSet<(Sort, Str)>) -> Option<Item> {
-        let address = (Sort::Local, local.name.clone());
-        let found =
-            self.blocks.get(&address).copied().filter(|_| local.attribute().is_some() && merged.insert(address));
-        let Some(at) = found else { return Some(local) };
-        let draft = &mut self.files[at.file];
-        let later = draft.adopt(file, local);
-        let mut locals = draft.body().items[at.item].body_mut()?.items.iter_mut();
-        if let Some(earlier) = locals.find(|earlier| earlier.name == later.name) {
-            *earlier = later;
-        }
-        None
     }
 }
