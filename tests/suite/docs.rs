@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::support::{assert_has, loader, root};
 
-fn read(page: &str) -> String {
+pub fn read(page: &str) -> String {
     std::fs::read_to_string(root().join(page)).unwrap()
 }
 
@@ -13,13 +13,15 @@ fn pages() -> Vec<PathBuf> {
     docs.filter(|path| path.extension().unwrap() == "md").chain([root().join("README.md")]).collect()
 }
 
-fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+pub fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
 #[test]
 fn every_hcl_example_loads_and_is_formatted() {
-    let texts: Vec<String> = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    // The recipes need providers, and are tested with them.
+    let pages = pages().into_iter().filter(|page| !page.ends_with("recipes.md"));
+    let texts: Vec<String> = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
     let examples: Vec<&str> = texts.iter().flat_map(|text| fenced(text, "hcl")).collect();
     assert!(examples.len() >= 4);
     for example in examples {
