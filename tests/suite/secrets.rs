@@ -78,11 +78,13 @@ fn tokens(text: &str) -> Vec<&str> {
     starts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
 }
 
-/// The report and the JSON of the problems, with one token of one file replaced.
+/// The report and the JSON of the problems, with one token of one file replaced. `@` stands for the token itself.
 fn reports(file: usize, token: usize, replacement: &str) -> (String, String) {
     let mut parts = tokens(FILES[file].1);
     let at = token % parts.len();
-    let replacement = replacement.replace('@', parts[at]);
+    // With its name gone, nothing says that a call's argument is a secret.
+    let is_call = parts[at] == "sensitive" && parts[at + 1] == "(" && !replacement.contains('@');
+    let replacement = if is_call { format!("{replacement}sensitive") } else { replacement.replace('@', parts[at]) };
     parts[at] = &replacement;
     let broken = parts.concat();
     let mut files = FILES;
