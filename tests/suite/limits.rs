@@ -6,7 +6,7 @@ const DEEP: usize = 200_000;
 
 /// Validates in a real process with 4 GiB of memory and 2 MiB of stack.
 #[track_caller]
-fn assert_meets(limit: &str, files: &[(&str, &str)]) {
+pub fn assert_meets(limit: &str, files: &[(&str, &str)]) {
     let script = format!("ulimit -v 4194304; ulimit -s 2048; exec '{TASKS}' validate .");
     let report = Ran::of(&mut Sandbox::new(files).command("sh", &["-c", &script])).fails(1);
     assert!(report.len() < 2000, "{} bytes: {:.2000}", report.len(), report);

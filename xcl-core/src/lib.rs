@@ -32,7 +32,7 @@ pub mod render;
 
 pub mod compile_time;
 
-pub use base::address::Address;
+pub use base::address::{Address, repeated_block};
 pub use base::limits::Limits;
 pub use base::source::Source;
 pub use base::suggest::nearest;
@@ -44,3 +44,4 @@ pub use value::error::ValueError;
 pub use value::meta::Meta;
 pub use value::scrub::scrub;
 pub use value::sensitive::Sensitive;
+pub use value::ser::with_exact_numbers;

@@ -35,33 +35,49 @@ impl Provider for Idle {
     }
 }
 
-/// The best time of `apply` on a fresh directory, on the disk that holds `target`.
-fn timed(file: &str, keyword: &str, count: usize, apply: impl Fn(&std::path::Path)) -> f64 {
+/// Resources in chains of ten.
+fn chains(keyword: &str, count: usize) -> String {
     let input =
         |i: usize| if i.is_multiple_of(10) { "\"first\"".to_owned() } else { format!("terraform_data.r{}.id", i - 1) };
-    let text: String = (0..count).map(|i| format!("{keyword} \"r{i}\" {{\n  input = {}\n}}\n", input(i))).collect();
+    (0..count).map(|i| format!("{keyword} \"r{i}\" {{\n  input = {}\n}}\n", input(i))).collect()
+}
+
+/// Two repeated blocks. Each instance of the second reads one of the first by its key.
+fn keyed(count: usize) -> String {
+    let block = |name: &str, input: &str| {
+        format!("terraform_data \"{name}\" {{\n  for_each = range({})\n  input    = {input}\n}}\n", count / 2)
+    };
+    block("first", "each.key") + &block("second", "terraform_data.first[each.key].id")
+}
+
+/// The best time of `apply` on a fresh directory, on the disk that holds `target`.
+fn timed(file: &str, text: &str, apply: impl Fn(&std::path::Path)) -> f64 {
     best(3, || {
         let directory = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        std::fs::write(directory.path().join(file), &text).unwrap();
+        std::fs::write(directory.path().join(file), text).unwrap();
         apply(directory.path());
     })
 }
 
+fn time_to_apply(text: &str, count: usize) -> f64 {
+    timed("main.xcl", text, |directory| {
+        let mut registry = Registry::new();
+        registry.provide("terraform_data", Idle).unwrap();
+        let engine = Engine::new(Loader::new(registry), SqliteStore::new(directory.join("state.db")));
+        let config = tokio::runtime::Runtime::new()
+            .unwrap()
+            .block_on(async { engine.apply(engine.plan(directory).await?).await });
+        assert_eq!(config.unwrap().all::<Nothing>().count(), count);
+    })
+}
+
 pub fn compare() {
-    let [small, large] = [1000, 10_000].map(|count| {
-        timed("main.xcl", "terraform_data", count, |directory| {
-            let mut registry = Registry::new();
-            registry.provide("terraform_data", Idle).unwrap();
-            let engine = Engine::new(Loader::new(registry), SqliteStore::new(directory.join("state.db")));
-            let config = tokio::runtime::Runtime::new()
-                .unwrap()
-                .block_on(async { engine.apply(engine.plan(directory).await?).await });
-            assert_eq!(config.unwrap().all::<Nothing>().count(), count);
-        })
-    });
+    let [small, large] = [5000, 50_000].map(|count| time_to_apply(&keyed(count), count));
+    println!("  instances read by key: 5,000 in {small:.2} s, 50,000 in {large:.2} s; {:.1} x", large / small);
+    let [small, large] = [1000, 10_000].map(|count| time_to_apply(&chains("terraform_data", count), count));
     println!("  1,000 in {small:.3} s, 10,000 in {large:.2} s; {:.1} x", large / small);
     if Command::new("tofu").arg("version").output().is_ok() {
-        let tofu = timed("main.tf", "resource \"terraform_data\"", 1000, |directory| {
+        let tofu = timed("main.tf", &chains("resource \"terraform_data\"", 1000), |directory| {
             assert!(
                 Command::new("tofu")
                     .args(["apply", "-auto-approve"])

@@ -34,6 +34,7 @@ pub const USES: &[Use] = &[
     ask("template, table", r#"template_file("table.tmpl", { m = variable.m, n = KEY })"#, r#""v7""#),
     ask("template, long", r#"split("\n", template_file("long.tmpl", { n = 1 }))[7]"#, r#""line 7: 1""#),
     ask("filter", "len(local.filtered) == len(variable.m)", "true"),
+    ask("typed module", "module.typed[KEY].output.found", r#""7""#),
 ];
 
 /// What only some uses read, by the address that they read it at.

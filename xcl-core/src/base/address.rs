@@ -106,16 +106,17 @@ impl Address {
         if self.modules.is_empty() { Str::default() } else { self.modules().collect::<Vec<_>>().join(".").into() }
     }
 
-    /// Splits the text of an address at its dots. A key may lack its quotes, which a shell takes away.
+    /// Splits the text of an address at its dots. A key may have single quotes, or none, since a shell takes them away.
     pub(crate) fn steps(mut text: &str) -> Option<Vec<Name>> {
         let mut steps = Vec::new();
         loop {
             let (word, mut rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
             let mut key = None;
             if let Some(inside) = rest.strip_prefix('[') {
-                let (written, after) = match inside.starts_with('"') {
-                    true => unquote(inside)?,
-                    false => inside.find(']').map(|end| (inside[..end].to_owned(), &inside[end..]))?,
+                let (written, after) = match inside.chars().next() {
+                    Some('"') => unquote(inside)?,
+                    Some('\'') => inside[1..].split_once('\'').map(|(key, after)| (key.to_owned(), after))?,
+                    _ => inside.find(']').map(|end| (inside[..end].to_owned(), &inside[end..]))?,
                 };
                 key = Some(written.into());
                 rest = after.strip_prefix(']')?;
@@ -175,6 +176,12 @@ impl Serialize for Address {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
+}
+
+/// The address of the block that an instance belongs to: `app.web` for `app.web["eu"]`. `None` for any other entity.
+pub fn repeated_block(instance: &Address) -> Option<Address> {
+    instance.key()?;
+    Some(Address { name: Name::new(instance.name.block.clone(), None), ..instance.clone() })
 }
 
 /// Why `name` cannot name an entity, if it cannot.

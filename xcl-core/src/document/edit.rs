@@ -65,6 +65,40 @@ impl Plain {
         splice.map(|splice| self.spliced(&path, splice, Some(value))).transpose()
     }
 
+    /// The document with an attribute set to an expression, exactly as that is written.
+    pub fn set_expression(&self, key: &str, expression: &str) -> Result<Plain, Error> {
+        let (path, expression) = (key::parse(key).map_err(Problem::into_error)?, expression.trim());
+        let value = self.value_of(&path, expression)?;
+        let text = expression.replace("\r\n", "\n").replace('\n', self.line_break());
+        let splice = match self.follow(&path).map_err(Problem::into_error)? {
+            Found::Attribute(_, span, ..) => (span.range(), text),
+            found => self.addition(&path, found, &|_| text.clone()).map_err(Problem::into_error)?,
+        };
+        self.spliced(&path, splice, Some(&value))
+    }
+
+    /// What an expression would read as in this document. It fails for a text that is more than one expression.
+    fn value_of(&self, path: &[Segment], expression: &str) -> Result<Value, Error> {
+        const START: &str = "value = ";
+        let source = Source::new(None, Path::new(""), 0, format!("{START}{expression}\n"));
+        let alone = Plain::read(source, self.leniency.clone())?;
+        match alone.follow(&[Segment::Key("value".into())]) {
+            Ok(Found::Attribute(_, span, value, _)) if span.end as usize == START.len() + expression.len() => {
+                Ok(value.clone())
+            }
+            _ => Err(self.refuse(path, "something follows the expression").into_error()),
+        }
+    }
+
+    /// The expressions and placeholders in an attribute that are kept as their text.
+    pub fn kept(&self, key: &str) -> Vec<&str> {
+        let path = key::parse(key).unwrap_or_default();
+        match self.follow(&path) {
+            Ok(Found::Attribute(.., kept)) => kept.iter().map(|span| self.source.slice(*span)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The document without an attribute, and the value that it had; `None` if there is no such attribute.
     pub fn remove(&self, key: &str) -> Result<Option<(Plain, Value)>, Error> {
         let path = key::parse(key).map_err(Problem::into_error)?;
@@ -95,9 +129,18 @@ impl Plain {
                     Err(self.refuse(path, why).at(&self.source, head))
                 }
             },
-            Found::Room(body, name) if is_identifier(name) => Ok(Some(self.addition(body, name, value))),
+            found => self.addition(path, found, &|indent| self.indented(&expression(value, true), indent)).map(Some),
+        }
+    }
+
+    /// The splice for an attribute that is not there yet. `value` writes its value for a line's indentation.
+    fn addition(&self, path: &[Segment], found: Found<'_>, value: &dyn Fn(&str) -> String) -> Result<Splice, Problem> {
+        match found {
+            Found::Room(body, name) if is_identifier(name) => {
+                Ok(self.insertion(body, &|indent| format!("{indent}{name} = {}", value(indent))))
+            }
             Found::Room(..) => Err(self.refuse(path, "its last segment cannot be an attribute's name")),
-            Found::NoBlock => Err(self.refuse(path, "it needs a new block, and blocks are not created")),
+            _ => Err(self.refuse(path, "it needs a new block, and blocks are not created")),
         }
     }
 
@@ -144,9 +187,8 @@ impl Plain {
     }
 
     /// A new attribute goes after the last one of its body, or else first in a block and last in the file.
-    fn addition(&self, body: Layout, name: &str, value: &Value) -> Splice {
+    fn insertion(&self, body: Layout, attribute: &dyn Fn(&str) -> String) -> Splice {
         let (text, line_break) = (self.text(), self.line_break());
-        let attribute = |indent: &str| format!("{indent}{name} = {}", self.indented(&expression(value, true), indent));
         let after = |offset: u32, indent: &str| {
             let at = end_of_line(text, offset as usize);
             (at..at, format!("{line_break}{}", attribute(indent)))

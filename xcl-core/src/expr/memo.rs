@@ -40,6 +40,8 @@ pub(crate) enum Operation {
     FirstSearch,
     /// Sorting the positions of a list by their elements.
     Index,
+    /// Converting to the type of the variable whose declaration lies at this place in memory.
+    Convert(usize),
 }
 
 /// Where a value lies in memory, and for a string its length. `None` for one that is copied whole when it is cloned.

@@ -1,6 +1,7 @@
 //! Tools for the people who write configuration, all made from the schema.
 
 mod graph;
+mod headings;
 pub(crate) mod markdown;
 mod reference;
 mod settings;

@@ -1,17 +1,27 @@
 //! The Markdown reference of a schema's types and functions.
 
+use super::headings::{self, anchor};
 use super::markdown::{code, prose, table};
 use super::settings::environment_names;
 use crate::base::text::{Str, quote};
 use crate::expr::functions::{BuiltIn, GROUPS};
-use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct, Type};
+use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct, Type, built_in};
+
+/// The structs that get a section of their own.
+struct Sections {
+    /// Those met so far.
+    listed: Vec<usize>,
+    /// For every struct of the schema.
+    headings: Vec<String>,
+}
 
 /// The settings, every registered type, each struct that they hold, and every function. `prefix` is that of the names
 /// in the environment, if it is known.
 pub fn reference(schema: &Schema, prefix: Option<&str>) -> String {
     let mut text =
-        "# Configuration reference\n\nEvery top-level block also takes `disabled` and `depends_on`.\n".to_owned();
-    let mut nested = Vec::new();
+        "# Configuration reference\n\nEvery type also takes `disabled` and `depends_on`. A nested block takes `disabled`, and \
+         may be set with `=` in place of being written out.\n".to_owned();
+    let mut nested = Sections { listed: Vec::new(), headings: headings::of_structs(schema) };
     if let Some(settings) = schema.settings_body() {
         text += "\n## Settings\n\nThey stand at the top level of any file, and are read as `settings.<name>`.\n";
         text += &describe(schema, settings, &mut nested);
@@ -39,14 +49,15 @@ pub fn reference(schema: &Schema, prefix: Option<&str>) -> String {
         );
         text += &describe(schema, body, &mut nested);
     }
+    text += &built_in_blocks(schema, &mut nested);
     for ty in schema.functions.values().flat_map(|function| &function.parameters) {
         add_unlisted(schema, ty, &mut nested);
     }
     // Describing a struct may add others, and one that holds itself is not added again.
     let mut next = 0;
-    while let Some(&index) = nested.get(next) {
+    while let Some(&index) = nested.listed.get(next) {
         text += if next == 0 { "\n## Blocks and objects\n" } else { "" };
-        text += &format!("\n### {}\n", prose(&title(schema, index)));
+        text += &format!("\n### {}\n", prose(&nested.headings[index]));
         text += &describe(schema, &schema.structs[index], &mut nested);
         next += 1;
     }
@@ -59,6 +70,29 @@ pub fn reference(schema: &Schema, prefix: Option<&str>) -> String {
         text += &format!("\n### This program's\n{}", table(["Function", "Result"], own));
     }
     text + &functions("###", |function| !schema.functions.contains_key(function.name), false)
+}
+
+/// The words of the language that are not types with an address. One that a registered type has taken is left out.
+fn built_in_blocks(schema: &Schema, nested: &mut Sections) -> String {
+    let mut text = "\n## Built into the language\n\n### `for_each`\n\nRepeats a module, or an entity that has a name, for each key \
+        of an object or each element of a list. The block reads them as `each.key` and `each.value`, and an instance is \
+        read as `type.name[\"key\"]`.\n"
+        .to_owned();
+    text += "\n### `validation`\n\nWritten as `validation { … }` in a variable, any number of times.\n";
+    text += &describe(schema, schema.body(Sort::Validation), nested);
+    let has_resources = schema.kinds.iter().any(|kind| kind.provider && !kind.lookup);
+    if has_resources {
+        text += "\n### `lifecycle`\n\nWritten as `lifecycle { … }` in an entity that a provider creates.\n";
+        text += &describe(schema, &built_in::LIFECYCLE.body, nested);
+    }
+    for (keyword, sort) in schema.unlabelled_sorts().filter(|(_, sort)| has_resources || *sort == Sort::Local) {
+        text += &format!("\n### `{keyword}`\n\nWritten as `{keyword} {{ … }}`.\n");
+        text += &match sort {
+            Sort::Local => "\nEach attribute is a value that its own module reads as `local.<name>`.\n".to_owned(),
+            _ => describe(schema, schema.body(sort), nested),
+        };
+    }
+    text
 }
 
 /// The tables of built-in functions, as docs/functions.md has them.
@@ -90,21 +124,11 @@ fn structs_in<'a>(schema: &'a Schema, ty: &'a Type) -> impl Iterator<Item = usiz
     })
 }
 
-fn add_unlisted(schema: &Schema, ty: &Type, listed: &mut Vec<usize>) {
+fn add_unlisted(schema: &Schema, ty: &Type, nested: &mut Sections) {
     for body in structs_in(schema, ty) {
-        if !listed.contains(&body) {
-            listed.push(body);
+        if !nested.listed.contains(&body) {
+            nested.listed.push(body);
         }
-    }
-}
-
-/// A struct's name, numbered if an earlier struct has it too.
-fn title(schema: &Schema, index: usize) -> String {
-    let name = &schema.structs[index].name;
-    let is_namesake = |other: &&Struct| !other.entity && other.variant_of.is_none() && other.name == *name;
-    match schema.structs[..index].iter().filter(is_namesake).count() {
-        0 => name.to_string(),
-        earlier => format!("{name}{}", earlier + 1),
     }
 }
 
@@ -122,23 +146,23 @@ fn other_names(aliases: &[Str]) -> String {
     aliases.iter().map(|alias| format!(" Also written {}.", code(&quote(alias)))).collect()
 }
 
-fn describe(schema: &Schema, body: &Struct, nested: &mut Vec<usize>) -> String {
+fn describe(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {
     if body.is_enum() {
         return describe_enum(schema, body, nested);
     }
     let mut rows = Vec::new();
     for field in body.fields.iter().filter(|field| field.slot.is_some()) {
         add_unlisted(schema, &field.ty, nested);
-        rows.push([code(&field.name), type_of(schema, field), when_omitted(field), remarks(field)]);
+        rows.push([code(&field.name), type_of(schema, field, nested), when_omitted(field), remarks(field)]);
     }
     if let Some((rest, entry)) = body.rest.as_ref().and_then(|rest| Some((rest, body.rest_field(&rest.name)?))) {
         add_unlisted(schema, &entry.ty, nested);
-        rows.push(["any other name".to_owned(), type_of(schema, &entry), when_omitted(&entry), remarks(rest)]);
+        rows.push(["any other name".to_owned(), type_of(schema, &entry, nested), when_omitted(&entry), remarks(rest)]);
     }
     paragraphs(&body.doc) + &table(["Name", "Type", "Default", "Description"], rows.into_iter())
 }
 
-fn describe_enum(schema: &Schema, body: &Struct, nested: &mut Vec<usize>) -> String {
+fn describe_enum(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {
     let mut text = paragraphs(&body.doc);
     text += &format!(
         "\nThe variant is the first label of a block, or the key {} of an object. One that needs no field may be its \
@@ -156,7 +180,7 @@ fn describe_enum(schema: &Schema, body: &Struct, nested: &mut Vec<usize>) -> Str
     text
 }
 
-fn type_of(schema: &Schema, field: &Field) -> String {
+fn type_of(schema: &Schema, field: &Field, nested: &Sections) -> String {
     let form = match (field.role, &field.ty) {
         (Role::Label, _) => "label".to_owned(),
         (Role::Block, Type::Map(_)) => "blocks by name".to_owned(),
@@ -164,10 +188,8 @@ fn type_of(schema: &Schema, field: &Field) -> String {
         (Role::Block, _) => "block".to_owned(),
         (_, ty) => prose(&schema.describe(ty)),
     };
-    structs_in(schema, &field.ty).map(|body| title(schema, body)).fold(form, |form, title| {
-        let anchor: String = title.to_lowercase().chars().filter(|c| c.is_alphanumeric() || *c == '_').collect();
-        format!("{form}: [{}](#{anchor})", prose(&title))
-    })
+    let headings = structs_in(schema, &field.ty).map(|body| &nested.headings[body]);
+    headings.fold(form, |form, heading| format!("{form}: [{}](#{})", prose(heading), anchor(heading)))
 }
 
 fn when_omitted(field: &Field) -> String {

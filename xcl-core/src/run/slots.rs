@@ -114,7 +114,7 @@ impl Slots {
         Some(self.modules[module].first + node - program.holder(node).first)
     }
 
-    /// The slots that a node has in the instances of its module, trials included.
+    /// The slots that a node has in the instances of its module, trials included. The end of a module has none of these.
     pub fn blocks(&self, program: &Program, node: usize) -> impl Iterator<Item = usize> {
         (0..).map_while(move |index| self.nth_block(program, node, index))
     }
@@ -134,7 +134,7 @@ impl Slots {
 
     pub fn was_evaluated(&self, program: &Program, node: usize) -> bool {
         let is_enabled = |slot: usize| self[slot].state == State::Enabled;
-        self.blocks(program, node).any(|block| match &self[block].instances {
+        self.blocks(program, program.visible(node)).any(|block| match &self[block].instances {
             Some(instances) => instances.slots.clone().chain(instances.trial).any(is_enabled),
             None => is_enabled(block),
         })

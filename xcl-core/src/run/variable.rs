@@ -10,6 +10,7 @@ use super::{Purpose, expression, reach};
 use crate::base::path::{Segment, spell};
 use crate::base::suggest;
 use crate::diagnostic::{Code, Problem};
+use crate::expr::Operation;
 use crate::program::bindings::Binding;
 use crate::program::variable_type::VariableType;
 use crate::program::{Input, typed_text};
@@ -40,7 +41,7 @@ impl<'a> Work<'a> {
             self.convert(&converter, &ty, written.field("default"), Some(origin), secret)
         });
         let value = match (self.received(&ty, secret), default) {
-            (Received::Value(value), _) => self.convert(&converter, &ty, &value, self.view.given_at(self.slot), secret),
+            (Received::Value(value), _) => self.convert_given(&converter, &ty, value, secret),
             (Received::Lost, default) => {
                 self.decoder.evaluator.tainted = true;
                 default.filter(|_| self.view.given_at(self.slot).is_none()).unwrap_or(Value::UNKNOWN)
@@ -111,6 +112,25 @@ impl<'a> Work<'a> {
         converter
     }
 
+    /// Converts the value that the variable is given. The instances of a module may all be given the same large one.
+    fn convert_given(&mut self, converter: &Converter, ty: &VariableType<'_>, value: Value, secret: bool) -> Value {
+        if matches!(ty, VariableType::Any) {
+            return value;
+        }
+        let operation = Operation::Convert(std::ptr::from_ref(self.site.declaration).addr());
+        let inputs = [value, converter.defaults()];
+        if let Some(Ok(converted)) = self.decoder.evaluator.budget.recall(operation, &inputs) {
+            return converted;
+        }
+        let converted = self.convert(converter, ty, &inputs[0], self.view.given_at(self.slot), secret);
+        let (cost, is_sound) = (converted.summary().size, !self.decoder.is_faulty());
+        let budget = &mut *self.decoder.evaluator.budget;
+        if is_sound && let Err(error) = budget.keep(operation, &inputs, &Ok(converted.clone()), cost) {
+            self.decoder.report(self.site.item.head, error);
+        }
+        converted
+    }
+
     fn convert(
         &mut self,
         converter: &Converter,
@@ -126,7 +146,7 @@ impl<'a> Work<'a> {
         let converted = converter.convert(ty, value, &mut errors);
         let budget = &mut *self.decoder.evaluator.budget;
         if !budget.exhausted {
-            errors.extend(budget.admit(&converted).and_then(|()| budget.read(&converted)).err());
+            errors.extend(budget.admit(&converted).and_then(|()| budget.spend(converted.summary().size)).err());
         }
         for error in errors {
             let error = error.redacted_if(secret);

@@ -1,9 +1,8 @@
 //! Converts a value to a variable's `type`.
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
 
 use crate::base::path::Segment;
-use crate::base::source::Span;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::Code;
@@ -19,17 +18,22 @@ const MOST_ERRORS: usize = 20;
 
 pub(super) struct Converter {
     number_digits: usize,
-    /// The value of each `optional`'s default, by the place of its expression.
-    defaults: HashMap<Span, Value>,
+    /// The value of each `optional`'s default, by where its expression starts.
+    defaults: BTreeMap<u32, Value>,
 }
 
 impl Converter {
     pub fn new(number_digits: usize) -> Converter {
-        Converter { number_digits, defaults: HashMap::default() }
+        Converter { number_digits, defaults: BTreeMap::new() }
     }
 
     pub fn add_default(&mut self, expr: &Expr, value: Value) {
-        self.defaults.insert(expr.span, value);
+        self.defaults.insert(expr.span.start, value);
+    }
+
+    /// The defaults as a list. They may differ between the instances of a module.
+    pub fn defaults(&self) -> Value {
+        Value::list(self.defaults.values().cloned().collect())
     }
 
     /// Null fits every type, secrets stay secret, and a part that does not fit becomes unknown.
@@ -137,9 +141,11 @@ impl Converter {
         for member in members {
             values.push(match given.get(&member.name).filter(|value| !(member.optional && value.is_null())) {
                 Some(value) => self.part(Segment::Field(member.name.clone()), &member.ty, value, errors),
-                None if member.optional => {
-                    member.default.and_then(|default| self.defaults.get(&default.span)).cloned().unwrap_or_default()
-                }
+                None if member.optional => member
+                    .default
+                    .and_then(|default| self.defaults.get(&default.span.start))
+                    .cloned()
+                    .unwrap_or_default(),
                 None => {
                     if !misspelt.contains(&member.name.as_str()) {
                         errors.push(ValueError::coded(

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::fmt::Display;
 
 use serde::ser::{self, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use super::error::ValueError;
 use super::{Repr, SENSITIVE, UNKNOWN, Value};
@@ -16,6 +17,8 @@ const SECRET: &str = "$xcl::Sensitive";
 #[derive(Clone, Copy, PartialEq)]
 enum Reader {
     Foreign,
+    /// serde_json, writing text.
+    JsonText,
     Ours,
     /// Our serializer has taken a secret's newtype and asks for what it holds.
     Opening,
@@ -37,7 +40,7 @@ pub(crate) fn serialize_secret<T: Serialize, S: Serializer>(secret: &T, serializ
     }
 
     match READER.get() {
-        Reader::Foreign => serializer.serialize_str(SENSITIVE),
+        Reader::Foreign | Reader::JsonText => serializer.serialize_str(SENSITIVE),
         _ => serializer.serialize_newtype_struct(SECRET, &Sealed(secret)),
     }
 }
@@ -51,6 +54,9 @@ impl Serialize for Value {
             Repr::Number(number) => match (number.to_integer(), number.to_integer()) {
                 (Some(signed), _) => serializer.serialize_i64(signed),
                 (_, Some(unsigned)) => serializer.serialize_u64(unsigned),
+                _ if READER.get() == Reader::JsonText => {
+                    RawValue::from_string(number.to_string()).map_err(ser::Error::custom)?.serialize(serializer)
+                }
                 _ => serializer.serialize_f64(number.to_f64().clamp(f64::MIN, f64::MAX)),
             },
             Repr::String(text) => serializer.serialize_str(text),
@@ -66,8 +72,7 @@ impl Serialize for Value {
     }
 }
 
-/// Any serde type as a value, with each `Sensitive` in it whole and marked.
-pub(crate) fn to_value<T: Serialize + ?Sized>(input: &T) -> Result<Value, ValueError> {
+fn read_by<T>(reader: Reader, serialize: impl FnOnce() -> T) -> T {
     struct Restore(Reader);
 
     impl Drop for Restore {
@@ -76,8 +81,18 @@ pub(crate) fn to_value<T: Serialize + ?Sized>(input: &T) -> Result<Value, ValueE
         }
     }
 
-    let _restore = Restore(READER.replace(Reader::Ours));
-    input.serialize(ToValue)
+    let _restore = Restore(READER.replace(reader));
+    serialize()
+}
+
+/// Runs a function that writes JSON text with serde_json. The numbers of each [`Value`] in it keep all their digits.
+pub fn with_exact_numbers<T>(write: impl FnOnce() -> T) -> T {
+    read_by(Reader::JsonText, write)
+}
+
+/// Any serde type as a value, with each `Sensitive` in it whole and marked.
+pub(crate) fn to_value<T: Serialize + ?Sized>(input: &T) -> Result<Value, ValueError> {
+    read_by(Reader::Ours, || input.serialize(ToValue))
 }
 
 impl ser::Error for ValueError {

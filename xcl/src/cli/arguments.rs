@@ -179,6 +179,9 @@ pub(super) enum Plain {
         /// Take the value as text even if it is JSON
         #[arg(long)]
         string: bool,
+        /// Write the value as it is, as an HCL expression such as var.west; implies --keep-expressions
+        #[arg(long, conflicts_with = "string")]
+        expression: bool,
     },
     /// Remove an attribute from a plain HCL file
     Remove {

@@ -9,7 +9,7 @@ use xcl_core::diagnostic::{Problem, printable};
 use xcl_core::host::{Host, cause};
 
 use super::arguments::{Plain, PlainFile};
-use super::terminal::{Outcome, Stop, print_bare, print_json, print_line, report};
+use super::terminal::{Outcome, Stop, print_bare, print_json, print_line, report, warn};
 use crate::{Code, Document, DocumentOptions, Error, Value};
 
 /// The HCL files under a directory, in order of name. Hidden and linked directories are not entered.
@@ -45,7 +45,19 @@ fn format_file(host: &Host, path: &Path, check: bool) -> Result<bool, Error> {
 
 pub(super) fn format(paths: Vec<PathBuf>, check: bool) -> Outcome {
     let (host, mut files, mut failed) = (crate::load::disk::host(), Vec::new(), false);
-    paths.into_iter().for_each(|path| if path.is_dir() { search(&path, &mut files) } else { files.push(Ok(path)) });
+    for path in paths {
+        let before = files.len();
+        if path.is_dir() {
+            search(&path, &mut files)
+        } else {
+            files.push(Ok(path.clone()))
+        }
+        if files.len() == before {
+            let problem = Problem::new(Code::NotFound, format!("there is nothing to format in {}", path.display()));
+            let advice = "a directory is searched for .xcl, .vars and .hcl files; any other file can be named itself";
+            warn(problem.warning().note(advice).into_error().diagnostics());
+        }
+    }
     for file in files {
         match file.map_err(Problem::into_error).and_then(|path| Ok((format_file(&host, &path, check)?, path))) {
             Ok((false, _)) => {}
@@ -62,6 +74,18 @@ pub(super) fn format(paths: Vec<PathBuf>, check: bool) -> Outcome {
     if failed { Err(Stop::Failed) } else { Ok(()) }
 }
 
+/// Makes the edits of one file take turns, until the result is dropped. The file itself cannot hold the lock, since
+/// saving replaces it.
+fn wait_for_turn(file: &Path) -> Option<File> {
+    let lock = if cfg!(windows) {
+        // Windows locks no directory, so all the edits of one user share a lock.
+        File::options().create(true).write(true).truncate(false).open(std::env::temp_dir().join("xcl-edit.lock"))
+    } else {
+        File::open(file.canonicalize().ok()?.parent()?)
+    };
+    lock.ok().filter(|lock| lock.lock().is_ok())
+}
+
 impl PlainFile {
     fn open(&self) -> Result<Document, Error> {
         self.lists
@@ -73,9 +97,7 @@ impl PlainFile {
 
     /// Saves only if the text changes.
     fn edit(&self, edit: impl FnOnce(&mut Document) -> Result<(), Error>) -> Outcome {
-        // Edits of one file take turns. The lock is the directory's, since saving replaces the file.
-        let directory = self.file.canonicalize().ok().and_then(|file| File::open(file.parent()?).ok());
-        let _lock = directory.filter(|directory| directory.lock().is_ok());
+        let _turn = wait_for_turn(&self.file);
         let mut document = self.open()?;
         let before = document.to_string();
         edit(&mut document)?;
@@ -107,13 +129,35 @@ fn exact(json: &str) -> Option<Value> {
     })
 }
 
+/// Sets an attribute, and warns if it wrote text where an expression may have been meant.
+fn set(file: &PlainFile, key: &str, value: &Value) -> Outcome {
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    file.edit(|document| {
+        before = document.kept(key);
+        document.set(key, value.clone())?;
+        after = document.kept(key);
+        Ok(())
+    })?;
+    let written = value.to_string();
+    let replaces_expression = written.contains('"') && before.iter().any(|kept| !after.contains(kept));
+    let escapes_placeholder = written.matches("${").count() > after.concat().matches("${").count();
+    if file.keep_expressions && (replaces_expression || escapes_placeholder) {
+        let problem = Problem::new(Code::Edit, format!("wrote text to {key}, not an expression"));
+        let advice = "to write an expression, add --expression; --string says that text is meant";
+        warn(problem.warning().note(advice).into_error().diagnostics());
+    }
+    Ok(())
+}
+
 pub(super) fn plain(command: Plain, json: bool) -> Outcome {
     match command {
         Plain::Get { file, key } if json => print_json(file.open()?.find(&key.unwrap_or_default())?),
         Plain::Get { file, key } => print_bare(file.open()?.find(&key.unwrap_or_default())?),
-        Plain::Set { file, key, value, string } => {
-            file.edit(|document| document.set(&key, if string { value.into() } else { typed(&value) }))
+        Plain::Set { file, key, value, expression: true, .. } => {
+            PlainFile { keep_expressions: true, ..file }.edit(|document| document.set_expression(&key, &value))
         }
+        Plain::Set { file, key, value, string: true, .. } => file.edit(|document| document.set(&key, value)),
+        Plain::Set { file, key, value, .. } => set(&file, &key, &typed(&value)),
         Plain::Remove { file, key } => file.edit(|document| match document.remove(&key)? {
             Some(_) => Ok(()),
             None => document.find(&key).map(drop),

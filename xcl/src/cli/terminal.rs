@@ -86,7 +86,7 @@ pub(super) fn print_line(line: impl std::fmt::Display) -> Outcome {
 }
 
 pub(super) fn print_json(value: &impl Serialize) -> Outcome {
-    let json = serde_json::to_string_pretty(value)
+    let json = xcl_core::with_exact_numbers(|| serde_json::to_string_pretty(value))
         .map_err(|error| Problem::new(Code::NoText, format!("cannot write JSON: {error}")))?;
     // JSON lets a few control characters through, which a terminal would act on.
     let escape = |c: char| if c.is_control() && c != '\n' { format!("\\u{:04x}", c as u32) } else { c.into() };

@@ -59,8 +59,9 @@ impl FileSystem for Disk {
         names(directory, is_directory)
     }
 
+    /// On Windows, the standard library would give a `\\?\` path, which few programs take and `/` cannot extend.
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        path.canonicalize()
+        dunce::canonicalize(path)
     }
 
     /// Writes a file beside the real one, gives it that one's owner and permissions, and renames it over it.

@@ -142,6 +142,19 @@ impl Document {
         Ok(())
     }
 
+    /// Sets an attribute to an expression, exactly as that is written.
+    #[cfg(feature = "cli")]
+    pub(crate) fn set_expression(&mut self, key: &str, expression: &str) -> Result<(), Error> {
+        self.plain = self.plain.set_expression(key, expression)?;
+        Ok(())
+    }
+
+    /// The expressions and placeholders in an attribute that are kept as their text.
+    #[cfg(feature = "cli")]
+    pub(crate) fn kept(&self, key: &str) -> Vec<String> {
+        self.plain.kept(key).into_iter().map(str::to_owned).collect()
+    }
+
     /// Removes an attribute, and gives its value if there was one. Comments stay.
     ///
     /// It refuses a key inside an attribute's value and one that names a block.

@@ -1,17 +1,18 @@
 //! The values behind a `Config` and a `Preview`.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::finding::conclude_with;
-use xcl_core::nearest;
-use xcl_core::program::Program;
+use xcl_core::program::{Program, Selector};
 use xcl_core::render::{self, text};
 use xcl_core::resource::Side;
 use xcl_core::run::{Entry, Evaluation};
 use xcl_core::schema::{Schema, Sort};
+use xcl_core::{nearest, repeated_block};
 
 use crate::{Address, Code, Diagnostic, Error, Graph, Origin, TextOptions, Value};
 
@@ -22,8 +23,23 @@ pub(super) struct Entries {
     basis: Basis,
     pub warnings: Vec<Diagnostic>,
     by_address: OnceLock<HashMap<String, usize>>,
+    repeated: OnceLock<HashMap<String, Repeated>>,
     graph: OnceLock<Graph>,
     settings: OnceLock<Option<usize>>,
+}
+
+/// The enabled instances of a block with `for_each`.
+struct Repeated {
+    places: Vec<usize>,
+    by_key: Value,
+}
+
+/// An address with its keys written as they print.
+fn canonical(address: &str) -> Cow<'_, str> {
+    match address.contains('[').then(|| Selector::parse(address)).flatten() {
+        Some(parsed) => parsed.to_string().into(),
+        None => address.into(),
+    }
 }
 
 /// What the entries were made from.
@@ -51,6 +67,7 @@ impl Entries {
             basis,
             warnings,
             by_address: OnceLock::new(),
+            repeated: OnceLock::new(),
             graph: OnceLock::new(),
             settings: OnceLock::new(),
         }
@@ -83,34 +100,79 @@ impl Entries {
         })
     }
 
-    pub fn position(&self, address: &str) -> Result<usize, Error> {
-        let index = self.index();
-        index.get(address).copied().ok_or_else(|| {
-            if matches!(&self.basis, Basis::Unfinished { waiting, .. } if waiting.contains(address)) {
-                let message = format!("`{address}` has a value that is not known until a provider has run");
-                return Problem::new(Code::NotFound, message).into_error();
+    /// Each block with `for_each`, by its address.
+    fn repeated(&self) -> &HashMap<String, Repeated> {
+        self.repeated.get_or_init(|| {
+            let mut blocks = HashMap::<Address, Vec<usize>>::new();
+            for (place, entry) in self.list.iter().enumerate() {
+                if let Some(block) = repeated_block(&entry.address) {
+                    blocks.entry(block).or_default().push(place);
+                }
             }
-            let mut owners = address.match_indices(['.', '[']).take(64).map(|(end, _)| &address[..end]);
-            let problem = Problem::new(
-                Code::NotFound,
-                match owners.find(|owner| index.contains_key(*owner)) {
-                    Some(owner) => format!("`{address}` is a part of `{owner}`, not an address"),
-                    None if self.program().is_none() => format!("there is no `{address}` in state"),
-                    None if index
-                        .keys()
-                        .any(|known| known.strip_prefix(address).is_some_and(|rest| rest.starts_with('.'))) =>
-                    {
-                        format!("`{address}` is only the start of an address")
-                    }
-                    None => format!("there is no `{address}`, or it is disabled"),
-                },
-            );
-            problem.suggest(nearest(address, index.keys().map(String::as_str))).into_error()
+            let gather = |(block, places): (Address, Vec<usize>)| {
+                let instances = places.iter().map(|place| &self.list[*place]);
+                let by_key: BTreeMap<&str, Value> =
+                    instances.filter_map(|entry| Some((entry.address.key()?, entry.value.clone()))).collect();
+                (block.to_string(), Repeated { places, by_key: by_key.into() })
+            };
+            blocks.into_iter().map(gather).collect()
         })
     }
 
+    /// The place of the entry at an address, however its keys are written.
+    pub fn position(&self, address: &str) -> Result<usize, Error> {
+        let found = self.index().get(address).or_else(|| self.index().get(&*canonical(address)));
+        found.copied().ok_or_else(|| self.not_found(&canonical(address)).into_error())
+    }
+
+    /// The entry at a canonical address, or the instances of the block there.
+    fn named(&self, address: &str) -> impl Iterator<Item = &Entry> + use<'_> {
+        let places = match self.index().get(address) {
+            Some(place) => std::slice::from_ref(place),
+            None => self.repeated().get(address).map_or(&[][..], |block| &block.places),
+        };
+        places.iter().map(|place| &self.list[*place])
+    }
+
+    /// The entry at an address, or all the instances of the block there.
+    pub fn select(&self, address: &str) -> Result<Vec<&Entry>, Error> {
+        let address = canonical(address);
+        let entries: Vec<&Entry> = self.named(&address).collect();
+        if entries.is_empty() { Err(self.not_found(&address).into_error()) } else { Ok(entries) }
+    }
+
+    fn not_found(&self, address: &str) -> Problem {
+        let refuse = |message: String| Problem::new(Code::NotFound, message);
+        if matches!(&self.basis, Basis::Unfinished { waiting, .. } if waiting.contains(address)) {
+            return refuse(format!("`{address}` has a value that is not known until a provider has run"));
+        }
+        let index = self.index();
+        let mut owners = address.match_indices(['.', '[']).take(64).map(|(end, _)| &address[..end]);
+        let starts_others =
+            || index.keys().any(|known| known.strip_prefix(address).is_some_and(|rest| rest.starts_with(['.', '['])));
+        let problem = match (self.repeated().get(address), owners.find(|owner| index.contains_key(*owner))) {
+            (Some(block), _) => {
+                let first = &self.list[block.places[0]].address;
+                return refuse(format!("`{address}` has `for_each`; name one of its instances, such as `{first}`"));
+            }
+            (_, Some(owner)) => refuse(format!("`{address}` is a part of `{owner}`, not an address")),
+            _ if self.program().is_none() => refuse(format!("there is no `{address}` in state")),
+            _ if starts_others() => refuse(format!("`{address}` is only the start of an address")),
+            _ => refuse(format!("there is no `{address}`, or it is disabled")),
+        };
+        problem.suggest(nearest(address, index.keys().map(String::as_str)))
+    }
+
+    /// What a reference to an address reads. For a block with `for_each`, that is its instances by key.
     pub fn value(&self, address: &str) -> Result<&Value, Error> {
-        self.position(address).map(|place| &self.list[place].value)
+        let address = canonical(address);
+        match self.index().get(&*address) {
+            Some(place) => Ok(&self.list[*place].value),
+            None => match self.repeated().get(&*address) {
+                Some(block) => Ok(&block.by_key),
+                None => Err(self.not_found(&address).into_error()),
+            },
+        }
     }
 
     pub fn values(&self, is_wanted: fn(Sort) -> bool) -> impl Iterator<Item = (&Address, &Value)> {
@@ -127,14 +189,15 @@ impl Entries {
 
     pub fn text(&self, address: Option<&str>, options: TextOptions) -> Result<String, Error> {
         let chosen: Vec<&Entry> = match address {
-            Some(address) => vec![&self.list[self.position(address)?]],
+            Some(address) => self.select(address)?,
             None => self
                 .list
                 .iter()
                 .filter(|entry| entry.sort != Sort::Variable || text::wants_variables(options))
                 .collect(),
         };
-        text::entries(&self.schema, self.program(), chosen, options).map_err(Problem::into_error)
+        let expand = |address: &Address| self.named(&address.to_string()).map(|entry| entry.address.clone()).collect();
+        text::entries(&self.schema, self.program(), chosen, options, &expand).map_err(Problem::into_error)
     }
 
     /// The place of the settings.

@@ -54,8 +54,8 @@ impl Preview {
     #[cfg(feature = "cli")]
     pub(crate) fn trace(&self, address: Option<&str>) -> Result<Vec<xcl_core::run::Traced>, Error> {
         let chosen = match address {
-            Some(address) => std::slice::from_ref(&self.entries.list[self.entries.position(address)?]),
-            None => &self.entries.list,
+            Some(address) => self.entries.select(address)?,
+            None => self.entries.list.iter().collect(),
         };
         let Some(evaluation) = self.entries.evaluation() else { return Ok(Vec::new()) };
         Ok(chosen.iter().flat_map(|entry| evaluation.trace(entry)).collect())

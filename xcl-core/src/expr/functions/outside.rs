@@ -1,5 +1,7 @@
 //! Functions on files, paths and the environment. What they read is passed on as it is, without NFC.
 
+use std::path::{Component, Path, is_separator};
+
 use super::Implementation::{self, Outside, Whole};
 use super::arguments::{FILE_ACCESS, built, host, is_absent, path, read_file};
 use super::{Arguments, BuiltIn, Outcome, function};
@@ -87,15 +89,32 @@ fn home(arguments: &mut Arguments<'_>) -> Outcome {
     )
 }
 
+/// A path's drive, such as `C:`, and the rest. Only on Windows is there a drive, and is `\` a separator as `/` is.
+fn split_drive(path: &str) -> (&str, &str) {
+    match Path::new(path).components().next() {
+        Some(Component::Prefix(drive)) => path.split_at(drive.as_os_str().len()),
+        _ => ("", path),
+    }
+}
+
+/// The separator that a path uses first.
+fn separator_of(path: &str) -> &str {
+    path.matches(is_separator).next().unwrap_or("/")
+}
+
 fn basename(arguments: &mut Arguments<'_>) -> Outcome {
-    let path = arguments.text(0)?;
-    built(path.rsplit('/').find(|step| !step.is_empty()).unwrap_or(if path.is_empty() { "." } else { "/" }))
+    let whole = arguments.text(0)?;
+    let (_, path) = split_drive(&whole);
+    let last = path.rsplit(is_separator).find(|step| !step.is_empty());
+    built(last.unwrap_or(if whole.is_empty() { "." } else { separator_of(path) }))
 }
 
 fn dirname(arguments: &mut Arguments<'_>) -> Outcome {
-    let path = arguments.text(0)?;
-    let (root, mut steps) = (if path.starts_with('/') { "/" } else { "" }, Vec::new());
-    for step in path.rsplit_once('/').map_or("", |(directory, _)| directory).split('/') {
+    let whole = arguments.text(0)?;
+    let (drive, path) = split_drive(&whole);
+    let separator = separator_of(path);
+    let (root, mut steps) = (if path.starts_with(is_separator) { separator } else { "" }, Vec::new());
+    for step in path.rsplit_once(is_separator).map_or("", |(directory, _)| directory).split(is_separator) {
         match (step, steps.last()) {
             ("" | ".", _) => {}
             ("..", None) if !root.is_empty() => {}
@@ -103,5 +122,6 @@ fn dirname(arguments: &mut Arguments<'_>) -> Outcome {
             _ => steps.push(step),
         }
     }
-    built(if root.is_empty() && steps.is_empty() { ".".to_owned() } else { root.to_owned() + &steps.join("/") })
+    let directory = [drive, root, &steps.join(separator)].concat();
+    built(if directory.is_empty() { "." } else { &directory })
 }

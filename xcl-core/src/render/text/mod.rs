@@ -1,5 +1,6 @@
 //! Entities back to configuration text.
 
+mod depends_on;
 mod expression;
 
 use std::collections::BTreeSet;
@@ -20,6 +21,7 @@ use crate::schema::{Field, Role, Schema, Sort, Struct, table};
 use crate::syntax::ast::{Body, ExprKind};
 use crate::syntax::layout;
 use crate::value::Value;
+pub use depends_on::Expand;
 
 /// How configuration text is written. By default secrets are hidden, computed fields are left out, and references
 /// are replaced by their values.
@@ -71,18 +73,20 @@ struct Writer<'a> {
     path: Vec<Segment>,
 }
 
-/// The settings, and then entities, outputs and variables as text. Instances and those inside modules have their address in a comment.
+/// The settings, and then entities, outputs and variables as text. Instances and those inside modules have their
+/// address in a comment.
 pub fn entries<'e>(
     schema: &Schema,
     program: Option<&Program>,
     entries: impl IntoIterator<Item = &'e Entry>,
     options: TextOptions,
+    expand: Expand<'_>,
 ) -> Result<String, Problem> {
     let write = |entry: &Entry| {
         let original = program.zip(entry.node).and_then(|(program, node)| program.site(node));
         let original = original.map(|site| Original { file: site.file, scope: site.scope, body: site.body });
         let mut writer = Writer { schema, options, module: entry.address.module_path().into(), path: Vec::new() };
-        writer.entry(entry, original).map_err(|problem| problem.entity(&entry.address))
+        writer.entry(entry, original, expand).map_err(|problem| problem.entity(&entry.address))
     };
     let mut entries: Vec<&Entry> = entries.into_iter().collect();
     entries.sort_by_key(|entry| entry.sort != Sort::Settings);
@@ -116,7 +120,7 @@ pub fn built_by_hand(
             format!("the entity's labels are not those of the address `{address}`"),
         ));
     }
-    entries(schema, None, [&Entry { address, sort, value, node: None }], options)
+    entries(schema, None, [&Entry { address, sort, value, node: None }], options, &|named| vec![named.clone()])
 }
 
 /// A block's fields as the text of a whole file.
@@ -153,17 +157,18 @@ impl Writer<'_> {
         Problem::new(Code::NoText, format!("{why} cannot be written as configuration")).path(&self.path)
     }
 
-    fn entry(&mut self, entry: &Entry, written: Written<'_>) -> Result<String, Problem> {
+    fn entry(&mut self, entry: &Entry, written: Written<'_>, expand: Expand<'_>) -> Result<String, Problem> {
         let Entry { address, sort, value, .. } = entry;
         if *sort == Sort::Settings {
             return self.body(self.schema.body(*sort), value, written, String::new(), 0);
         }
-        let mut waits = match sort {
-            Sort::Entity(_) if !value.field("depends_on").parts().is_empty() => {
-                format!("depends_on = {:#}\n", value.field("depends_on"))
-            }
-            _ => String::new(),
+        let depends_on = match sort {
+            Sort::Entity(_) if self.options.computed => value.field("depends_on").clone(),
+            Sort::Entity(_) => depends_on::rewritten(self.schema, address, value.field("depends_on"), expand),
+            _ => Value::NULL,
         };
+        let mut waits =
+            if depends_on.parts().is_empty() { String::new() } else { format!("depends_on = {depends_on:#}\n") };
         if let Some(disabled) = written.and_then(|written| self.as_written(written, "disabled", &Value::NULL)) {
             waits += &format!("disabled = {disabled}\n");
         }
