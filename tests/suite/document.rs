@@ -111,7 +111,7 @@ fn deserializing_reads_durations_and_quotes_no_value() {
     let document = parse("wait = \"1m30s\"\npin = 987654\nword = \"hunter2\"\nrule {}").unwrap();
     assert_eq!(document.deserialize_at::<std::time::Duration>("wait").unwrap().as_secs(), 90);
     let errors = [
-        (document.deserialize_at::<u8>("pin").unwrap_err(), "expected u8"),
+        (document.deserialize_at::<u8>("pin").unwrap_err(), "from 0 to 255"),
         (document.deserialize_at::<Level>("word").unwrap_err(), "expected one of: Info"),
         (document.deserialize_at::<std::time::Duration>("word").unwrap_err(), "a duration such as"),
         (document.deserialize_at::<Vec<Json>>("rule").unwrap_err(), "the `list` option"),

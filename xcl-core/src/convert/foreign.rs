@@ -3,16 +3,89 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::base::path::Segment;
+use crate::base::suggest;
+use crate::base::text::clip;
+use crate::diagnostic::Code;
+use crate::value::de::IgnoredKey;
 use crate::value::error::{ValueError, refuse_secret};
 use crate::value::{Value, de, ser};
+
+/// How many keys of one value are warned of, and how many are tried to see whether they are ignored.
+const MOST_KEYS: usize = 50;
 
 /// The value as it is written, if the type takes it. Each key that the type ignores gets a warning.
 pub(super) fn check<T: Serialize + DeserializeOwned>(
     written: &Value,
-    _warnings: &mut Vec<ValueError>,
+    warnings: &mut Vec<ValueError>,
 ) -> Result<Value, ValueError> {
-    let typed = ser::to_value(&de::from_value::<T>(written)?)?;
+    let (read, mut ignored) = de::read::<T>(written)?;
+    let typed = ser::to_value(&read)?;
+    ignored.truncate(MOST_KEYS);
+    let through_type = |value: &Value| ser::to_value(&de::from_value::<T>(value)?);
+    add_buffered_keys(written, &typed, &through_type, &mut ignored);
+    warnings.extend(ignored.iter().filter_map(|key| warning(written, &typed, key)));
     adopt_marks(written, &typed)
+}
+
+/// Finds the keys that a type ignores out of sight, in the buffer of `#[serde(flatten)]` or `#[serde(tag)]`. Such a key
+/// is gone once the type is serialized, and the type stays the same whatever the key holds.
+fn add_buffered_keys(
+    written: &Value,
+    typed: &Value,
+    through_type: &dyn Fn(&Value) -> Result<Value, ValueError>,
+    ignored: &mut Vec<IgnoredKey>,
+) {
+    let mut lost = Vec::new();
+    find_lost_keys(written, typed, &mut Vec::new(), &mut lost);
+    let nonsense = Value::from([Value::from([true]), Value::from("")]);
+    for path in lost {
+        let is_known = ignored.iter().any(|key| key.path == path);
+        if !is_known && through_type(&replaced(written, &path, &nonsense)).is_ok_and(|other| other == *typed) {
+            ignored.push(IgnoredKey { path, known: &[] });
+        }
+    }
+}
+
+/// Collects the path of each key that `written` has and `typed` lacks.
+fn find_lost_keys(written: &Value, typed: &Value, path: &mut Vec<Segment>, lost: &mut Vec<Vec<Segment>>) {
+    let keys = written.as_object().map(|object| &object.keys);
+    for (index, part) in written.parts().iter().enumerate() {
+        path.push(keys.map_or(Segment::Index(index), |keys| de::segment(&keys[index])));
+        match de::part(typed, &path[path.len() - 1..]) {
+            Some(counterpart) => find_lost_keys(part, counterpart, path, lost),
+            None if keys.is_some() && typed.as_object().is_some() && lost.len() < MOST_KEYS => lost.push(path.clone()),
+            None => {}
+        }
+        path.pop();
+    }
+}
+
+/// A value with another part at a path.
+fn replaced(value: &Value, path: &[Segment], new: &Value) -> Value {
+    let [step, further @ ..] = path else { return new.clone() };
+    let target = de::part(value, std::slice::from_ref(step));
+    value.map_parts(|part| match target {
+        Some(target) if std::ptr::eq(part, target) => replaced(part, further, new),
+        _ => part.clone(),
+    })
+}
+
+/// The warning for an ignored key; `None` if the key is a part of a secret.
+fn warning(written: &Value, typed: &Value, IgnoredKey { path, known }: &IgnoredKey) -> Option<ValueError> {
+    let (Segment::Field(name) | Segment::Key(name), parent) = path.split_last()? else { return None };
+    let is_secret = |value| (0..path.len()).any(|end| de::part(value, &path[..end]).is_some_and(Value::is_marked));
+    if is_secret(written) || is_secret(typed) {
+        return None;
+    }
+    let serialized = de::part(typed, parent).and_then(Value::entries).into_iter().flatten();
+    let near = suggest::correction(name, known.iter().copied().chain(serialized.map(|(key, _)| key)));
+    let mut warning = ValueError::coded(Code::UnknownAttribute, "an unknown key is ignored")
+        .detailed(format!("the unknown key `{}` is ignored", clip(name)))
+        .correct(near)
+        .warning();
+    warning.0.path.clone_from(path);
+    Some(warning)
 }
 
 /// The value as it is written, which serializing might not give back whole, marked where its type keeps a secret.

@@ -16,6 +16,7 @@ mod scalars;
 use crate::schema::Form;
 use crate::schema::table::Type;
 use crate::value::Value;
+pub use crate::value::de::from_value as deserialize;
 use crate::value::error::ValueError;
 use record::Record;
 

@@ -12,7 +12,8 @@ use crate::{Block, Error, TextOptions};
 /// Reads a text as one [`Block`], for a program that has one settings file.
 ///
 /// The text may use expressions and the functions that touch nothing outside, but no references. For `env`, `file`
-/// and functions of your own, use [`Loader::load_as`](crate::Loader::load_as).
+/// and functions of your own, use [`Loader::load_as`](crate::Loader::load_as). Warnings, such as that of a
+/// `deprecated` field, are dropped; [`Loader::load_as_with_warnings`](crate::Loader::load_as_with_warnings) gives them.
 ///
 /// ```
 /// #[derive(xcl::Block)]
@@ -30,7 +31,7 @@ pub fn from_str<T: Block>(text: &str) -> Result<T, Error> {
     single_file::read(disk::host().inline(text).map_err(Problem::into_error)?)
 }
 
-/// Reads a file as [`from_str`] reads a text.
+/// Reads a file as [`from_str`] reads a text. It drops warnings too.
 pub fn from_path<T: Block>(path: impl AsRef<Path>) -> Result<T, Error> {
     single_file::read(disk::host().open(path.as_ref(), 0).map_err(Problem::into_error)?)
 }
