@@ -47,6 +47,9 @@ impl Checker<'_> {
                     None => self.unknown(schema, body, item, depth),
                 },
             };
+            if let Some(broken) = item.attribute().filter(|attribute| attribute.expr.is_broken()) {
+                self.expose_field_names(schema, broken.span);
+            }
             self.bindings.bind(item, binding);
             self.path.truncate(outer);
         }
@@ -76,8 +79,10 @@ impl Checker<'_> {
 
     fn field<'b>(&mut self, item: &'b Item, index: usize, field: &Field, seen: &mut Seen<'b>, depth: usize) -> Binding {
         let secret = field.secret || (self.current.may_be_secret && field.reading != Reading::Typed);
-        if let Some(attribute) = item.attribute().filter(|_| !secret) {
-            self.expose(attribute);
+        match item.attribute() {
+            Some(attribute) if !secret => self.expose(attribute),
+            Some(attribute) if field.reading == Reading::Typed => self.expose_structure(&field.ty, &attribute.expr),
+            _ => {}
         }
         if let Some(mistake) = check_form(field.role, written(item), depth) {
             let mut problem = mistake.problem(&item.name);

@@ -1,21 +1,28 @@
 //! Which literals an excerpt may show. All are hidden until checking has found that they cannot be secrets.
 
 use super::Checker;
+use crate::base::source::Span;
 use crate::base::suggest;
-use crate::syntax::ast::{Attribute, ExprKind};
+use crate::schema::{Struct, Type};
+use crate::syntax::ast::{Attribute, Expr, ExprKind};
+use crate::syntax::literals;
+use crate::value::Value;
 
 impl Checker<'_> {
     /// Lets excerpts show the value of an attribute that takes no secret, as far as it is certain to be that alone.
     pub(super) fn expose(&mut self, attribute: &Attribute) {
+        self.expose_value(&attribute.expr, attribute.span);
+    }
+
+    fn expose_value(&mut self, value: &Expr, mut shown: Span) {
         // In a damaged block, any literal may be another field's.
         if self.current.damaged {
             return;
         }
-        let mut shown = attribute.span;
-        if attribute.expr.is_broken() {
+        if value.is_broken() {
             shown.end = shown.start + certain_length(self.source.slice(shown)) as u32;
-        } else if attribute.expr.literal().is_none() {
-            attribute.expr.walk(&mut |expr| {
+        } else if value.literal().is_none() {
+            value.walk(&mut |expr| {
                 if let ExprKind::Call(call) = &expr.kind
                     && call.name != "sensitive"
                     && is_like_sensitive(&call.name)
@@ -25,6 +32,60 @@ impl Checker<'_> {
             });
         }
         self.plain.push(shown);
+    }
+
+    /// In a value of a type that may hold secrets, lets excerpts show the keys, and the fields that take none.
+    pub(super) fn expose_structure(&mut self, ty: &Type, value: &Expr) {
+        if self.current.damaged || ty.is_sensitive() {
+            return;
+        }
+        match &value.kind {
+            ExprKind::List(elements) => {
+                for (position, element) in elements.iter().enumerate() {
+                    self.expose_structure(ty.part(position).unwrap_or(ty), element);
+                }
+            }
+            ExprKind::Object(entries) => {
+                for [key, entry] in entries {
+                    self.plain.extend(key.literal().map(|_| key.span));
+                    match (ty.bare(), key.literal().and_then(Value::as_str)) {
+                        (Type::Struct(body), Some(name)) => self.expose_entry(&self.schema.structs[*body], name, entry),
+                        (Type::Struct(_), None) => {}
+                        (other, _) => self.expose_structure(other.inner().unwrap_or(other), entry),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn expose_entry(&mut self, body: &Struct, name: &str, entry: &Expr) {
+        let fields: Vec<_> = self.schema.fields_named(body, name).collect();
+        if name == body.tag || (!fields.is_empty() && fields.iter().all(|field| !field.secret)) {
+            self.expose_value(entry, entry.span);
+        } else if let [field] = fields[..] {
+            self.expose_structure(&field.ty, entry);
+        }
+    }
+
+    /// In a value with a syntax error, which is hidden whole, lets excerpts show each `name =` of the body's own fields.
+    pub(super) fn expose_field_names(&mut self, body: &Struct, value: Span) {
+        let text = self.source.slice(value);
+        let found = literals(text);
+        let mut quoted = [found.doubtful, found.secret].concat();
+        quoted.sort();
+        let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+        for (sign, _) in text.match_indices('=') {
+            let head = text[..sign].trim_end_matches([' ', '\t']);
+            let before = head.trim_end_matches(is_name_char);
+            let literal = quoted.get(quoted.partition_point(|literal| literal.end as usize <= before.len()));
+            let is_quoted = literal.is_some_and(|literal| literal.start as usize <= sign);
+            if !is_quoted && before.ends_with([' ', '\t', ',', ';']) && body.field(&head[before.len()..]).is_some() {
+                let start = before.trim_end_matches([' ', '\t']).len();
+                let end = text.len() - text[sign + 1..].trim_start_matches([' ', '\t']).len();
+                self.plain.push(Span::new(value.start as usize + start, value.start as usize + end));
+            }
+        }
     }
 }
 
