@@ -92,7 +92,11 @@ pub fn expand(Input { runtime, path, types }: &Input) -> syn::Result<TokenStream
     };
     let kinds = types.iter().map(|(title, ty)| {
         let has_subtype = title.as_ref().is_some_and(|(title, _)| title.contains('.'));
-        let tree_of = if is_simple { quote!(block_tree) } else { quote!(entity_tree) };
+        let tree_of = match title {
+            None => quote!(block_tree),
+            Some((title, _)) if title == "settings" => quote!(settings_tree),
+            Some(_) => quote!(entity_tree),
+        };
         quote_spanned!(ty.span()=> (__xcl::#tree_of::<#ty>(), #has_subtype))
     });
     let (items, files) = (found.rows.iter().map(item), found.files.iter().filter_map(|file| file.to_str()));

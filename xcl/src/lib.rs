@@ -122,10 +122,11 @@ pub use xcl_derive::{Block, Choice, Entity, Newtype};
 ///
 /// It stands where an item does. The path is a file or a directory, relative to the crate's manifest, and modules are
 /// followed. Each type is given with the name that it is registered as; a single type without a name checks a file
-/// that is read with [`from_str`] or [`from_path`].
+/// that is read with [`from_str`], [`from_path`] or [`Loader::load_as`].
 ///
 /// ```text
 /// xcl::check_config!("config", app = App, database.postgres = Postgres);
+/// xcl::check_config!("config", settings = Settings, app = App);
 /// xcl::check_config!("settings.xcl", Settings);
 /// ```
 ///
@@ -146,7 +147,8 @@ pub mod __private {
     pub use serde::Serialize;
     pub use serde::de::DeserializeOwned;
     pub use xcl_core::compile_time::{
-        At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, rules, verify,
+        At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, rules, settings_tree,
+        verify,
     };
     pub use xcl_core::convert::field::*;
     pub use xcl_core::convert::probe::{Otherwise, Probe};

@@ -1,7 +1,7 @@
 //! The types that the macro is given, as kinds whose structs are not known.
 //!
-//! A macro cannot ask whether a type is an enum. One is named without a subtype and its blocks have two labels, so it is
-//! guessed from those, and `verify` checks each guess.
+//! A macro cannot ask what a type is, so it guesses, and `verify` checks each guess. A type that is named without a
+//! subtype, and whose blocks have two labels, is an enum. One that is named `settings`, and has no blocks, is the settings.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -12,7 +12,8 @@ use crate::base::text::Str;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::host::Host;
 use crate::program::{Inputs, Program};
-use crate::schema::{Schema, Struct};
+use crate::schema::{Kind, SETTINGS, Schema, Struct};
+use crate::syntax::ast::{Block, Item};
 
 pub(super) struct Kinds<'a> {
     pub schema: &'a Schema,
@@ -23,6 +24,11 @@ pub(super) struct Kinds<'a> {
 }
 
 impl Kinds<'_> {
+    /// The position of the settings among the titles, if there are any.
+    pub fn settings(&self) -> Option<usize> {
+        self.titles.iter().position(|title| title == SETTINGS).filter(|_| self.schema.settings.is_some())
+    }
+
     pub fn subtype(&self, kind: usize) -> String {
         self.schema.kinds[kind].subtype.to_string()
     }
@@ -49,7 +55,7 @@ pub(super) fn open_struct(entity: bool) -> Struct {
 /// Reads a configuration with a kind for each title, or for each variant of those that seem to be enums. It also gives
 /// the position of each kind's title.
 pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<(Program, Vec<usize>), (usize, String)> {
-    let empty = Schema { structs: vec![open_struct(true)], ..Schema::default() };
+    let empty = Schema { structs: vec![open_struct(true), open_struct(false)], ..Schema::default() };
     let mut plain = empty.clone();
     for (index, title) in titles.iter().enumerate() {
         plain.kinds.push(plain.new_kind(title, false).map_err(|why| (index, why))?);
@@ -57,6 +63,10 @@ pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<(Progra
     let program = Program::new(Arc::new(plain), host.clone(), path, &Inputs::default());
     let (mut schema, mut positions) = (empty, Vec::new());
     for (index, title) in titles.iter().enumerate() {
+        if title == SETTINGS && blocks(&program, title).next().is_none() {
+            schema.settings = Some(Kind::settings(1));
+            continue;
+        }
         let before = schema.kinds.len();
         for variant in variants_in_use(&program, title) {
             schema.kinds.extend(schema.new_kind(&format!("{title}.{variant}"), false).ok());
@@ -72,12 +82,15 @@ pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<(Progra
     Ok((Program::new(Arc::new(schema), host, path, &Inputs::default()), positions))
 }
 
+/// The top-level blocks with a keyword, in every module.
+fn blocks<'p>(program: &'p Program, keyword: &str) -> impl Iterator<Item = &'p Block> {
+    let files = program.modules.iter().flat_map(|module| &module.files);
+    files.flat_map(|file| &file.parsed.body.items).filter(move |item| item.name == keyword).filter_map(Item::block)
+}
+
 /// The variants that the blocks of a type name, unless most of them have other labels than an enum's.
 fn variants_in_use(program: &Program, title: &str) -> BTreeSet<Str> {
-    let files = program.modules.iter().flat_map(|module| &module.files);
-    let items = files.flat_map(|file| &file.parsed.body.items).filter(|item| item.name == title);
-    let (of_enum, others): (Vec<_>, Vec<_>) =
-        items.filter_map(|item| item.block()).partition(|block| block.labels.len() == 2);
+    let (of_enum, others): (Vec<_>, Vec<_>) = blocks(program, title).partition(|block| block.labels.len() == 2);
     if of_enum.len() < others.len() {
         return BTreeSet::new();
     }

@@ -15,7 +15,7 @@ mod words;
 use crate::schema::Scalar;
 pub use message::Message;
 pub use survey::{Row, Survey, survey, survey_file};
-pub use tree::{At, Depth, Describe, Described, Holds, NoTree, StructTree, block_tree, entity_tree};
+pub use tree::{At, Depth, Describe, Described, Holds, NoTree, StructTree, block_tree, entity_tree, settings_tree};
 pub use verify::verify;
 
 /// One thing in a configuration, for constant code.
@@ -59,6 +59,8 @@ pub enum Seen {
     Entity(usize, bool, bool),
     /// A whole file that is read as one block.
     File,
+    /// The root's own attributes and blocks, which are of this kind.
+    Settings(usize),
     /// A nested block.
     Block {
         /// How many labels it has.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::kinds::{Kinds, open_struct, read};
-use super::{SCALARS, Seen, bit};
+use super::{SCALARS, Seen, bit, words};
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Span};
 use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
@@ -15,8 +15,8 @@ use crate::host::Host;
 use crate::program::bind::Checker;
 use crate::program::module::Site;
 use crate::run::{Evaluation, Purpose};
-use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{Block, Content, Expr, ExprKind, Item, Reference, Step, StepKind};
+use crate::schema::{SETTINGS, Schema, Sort};
+use crate::syntax::ast::{Block, Content, Expr, ExprKind, File, Item, Reference, Step, StepKind};
 use crate::syntax::{Options, parse_file};
 use crate::value::Value;
 use crate::value::meta::BUILT_IN;
@@ -102,6 +102,9 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
             let parts = surveyor.items(items);
             let row = Row { text: kinds.subtype(kind), ..surveyor.row(site.item.head, &site.item.name, seen, parts) };
             rows.push(surveyor.ranked(site.item.head, row));
+        } else if let (Sort::Settings, Some(position)) = (site.declaration.sort, kinds.settings()) {
+            let parts = surveyor.items(site.body.items.iter());
+            rows.push(((0, 0), Row::new("the settings", "", Seen::Settings(position), parts)));
         }
     }
     problems.into_iter().for_each(|problem| evaluation.add(problem));
@@ -109,7 +112,7 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
     Ok(finish(
         rows,
         evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
-        files.map(|file| &file.parsed.source),
+        files.flat_map(|file| file.parsed.source.parts()),
         |found| kinds.seen(found),
     ))
 }
@@ -123,15 +126,27 @@ pub fn survey_file(host: &Host, path: &Path) -> Survey {
     let (schema, mut rows) = (Schema::default(), Rows::new());
     let mut checker = Checker::new(&schema, None, &file.source, file.ids);
     checker.file(&open_struct(false), &file);
-    problems.extend(checker.finish().1);
+    let mut found = checker.finish().1;
     if !file.body.damaged {
         let mut budget = Budget::new(&host.limits, file.body.items.len());
         let mut surveyor =
-            Surveyor { source: &file.source, evaluated: true, budget: &mut budget, problems: &mut problems };
+            Surveyor { source: &file.source, evaluated: true, budget: &mut budget, problems: &mut found };
         let parts = surveyor.items(file.body.items.iter());
         rows.push(surveyor.ranked(Span::default(), surveyor.row(Span::default(), "", Seen::File, parts)));
     }
+    problems.extend(found.into_iter().filter(|problem| !is_left_to_loader(&file, problem)));
     finish(rows, failure(problems).diagnostics(), [&file.source], |_| Seen::Problem)
+}
+
+/// Whether a problem may be none to `Loader::load_as`, which takes variables, locals and references to them.
+fn is_left_to_loader(file: &File, problem: &Problem) -> bool {
+    let Some(span) = problem.0.labels().first().map(|label| label.span) else { return false };
+    let items = &file.body.items;
+    let holder = items[..items.partition_point(|item| item.head.start <= span.start)].last();
+    let root = file.source.slice(span).split(['.', '[']).next().unwrap_or_default();
+    holder.is_some_and(|item| item.block().is_some() && words::OF_SINGLE_FILE.contains(&item.name.as_str()))
+        || (problem.0.code() == Code::Reference
+            && matches!(root, "variable" | "local" | "output" | "module" | SETTINGS))
 }
 
 fn finish<'a>(
@@ -161,11 +176,13 @@ fn finish<'a>(
 
 impl Surveyor<'_> {
     fn row(&self, span: Span, name: &str, seen: Seen, parts: Vec<Row>) -> Row {
-        Row::new(&format!("{}:{}", self.source.name(), self.source.line(span.start)), name, seen, parts)
+        let (source, span) = self.source.written(span);
+        Row::new(&format!("{}:{}", source.name(), source.line(span.start)), name, seen, parts)
     }
 
     fn ranked(&self, span: Span, row: Row) -> ((usize, usize), Row) {
-        ((self.source.rank, self.source.line(span.start)), row)
+        let (source, span) = self.source.written(span);
+        ((source.rank, source.line(span.start)), row)
     }
 
     fn items<'i>(&mut self, items: impl Iterator<Item = &'i Item>) -> Vec<Row> {
@@ -265,6 +282,10 @@ impl Surveyor<'_> {
         }
         site.item.walk(&mut |expr| {
             let ExprKind::Reference(reference) = &expr.kind else { return };
+            if let Some(position) = kinds.settings().filter(|_| self.source.slice(reference.root) == SETTINGS) {
+                let row = self.row(expr.span, SETTINGS, Seen::Reference(position, false), self.steps(reference, 0));
+                return rows.push(self.ranked(expr.span, row));
+            }
             let Some(target) = site.file.bindings.target(reference) else { return };
             let declaration = &site.scope.declarations[target.declaration as usize];
             let address = usize::from(target.steps);

@@ -107,3 +107,8 @@ pub const fn entity_tree<T: Entity + Holds>() -> Option<&'static StructTree> {
 pub const fn block_tree<T: Block + Holds>() -> Option<&'static StructTree> {
     Probe::<(T, Deepest)>::TREE
 }
+
+/// The tree of the type that `check_config!` is given as `settings`: a block, or an entity type of that name.
+pub const fn settings_tree<T: Holds>() -> Option<&'static StructTree> {
+    Probe::<(T, Deepest)>::TREE
+}

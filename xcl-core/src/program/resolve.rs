@@ -189,6 +189,10 @@ impl Resolver<'_> {
             let problem = refuse(format!("`{}` cannot be read here: a module has no settings", spell(words)));
             return Err(Some(problem.note("hand the value on in the module's `variables`")));
         };
+        // Where the struct is not known the settings are one node, and one that reads another would be a cycle.
+        if self.schema.body(Sort::Settings).open {
+            return Err(None);
+        }
         Ok(Target { declaration: declaration as u32, output: None, steps: one.is_some().into() })
     }
 

@@ -14,6 +14,8 @@ pub(super) struct Context {
     pub depth: usize,
     /// The entity is certain to be evaluated, so what it requires must be there.
     pub evaluated: bool,
+    /// No other layer adds to it.
+    pub is_complete: bool,
     /// They are the entries of an object, where a block too is written as a value.
     pub object: bool,
     /// The language's words that the body takes.
@@ -23,7 +25,8 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub const TOP: Context = Context { depth: 0, evaluated: true, object: false, words: &[], of_enum: None };
+    pub const TOP: Context =
+        Context { depth: 0, evaluated: true, is_complete: true, object: false, words: &[], of_enum: None };
 
     const fn written(self, item: &Item) -> Written {
         match item.seen {
@@ -61,7 +64,7 @@ impl Verifier {
             }
         }
         let mut index = 0;
-        while evaluated && index < fields.count {
+        while evaluated && context.is_complete && index < fields.count {
             let field = fields.all[index].0;
             if !given[index] && is_required(field) {
                 self.refuse(owner, Mistake::Missing(role(field)), field.name);
@@ -91,6 +94,8 @@ impl Verifier {
     /// Checks one of the language's words.
     const fn word(&mut self, item: &Item, context: Context) {
         match (same(item.name, "lifecycle"), item.seen) {
+            (_, Seen::Block { .. }) if among(item.name, words::OF_SINGLE_FILE) => {}
+            _ if among(item.name, words::OF_SINGLE_FILE) => self.unknown(item, "", context),
             (true, Seen::Block { .. }) => {
                 self.body(item, Some(words::LIFECYCLE), Context { words: &[], of_enum: None, ..context })
             }
@@ -143,6 +148,7 @@ impl Verifier {
         let inner = Context {
             depth: outer.depth + 1,
             evaluated: outer.evaluated && (item.part("disabled").is_none() || has_field(Some(body), "disabled")),
+            is_complete: outer.is_complete,
             object: false,
             words: words::OF_NESTED_BLOCK,
             of_enum: if tree.is_enum() { Some(tree) } else { None },
@@ -158,7 +164,10 @@ const fn is_rest(fields: &Fields, owner: &Item, item: &Item, near: &str, context
     }
     match fields.find(near) {
         Some(index) if !context.object && is_required(fields.all[index].0) => {
-            owner.part(near).is_some() || !fields.all[index].0.aliases.is_empty() || !context.evaluated
+            owner.part(near).is_some()
+                || !fields.all[index].0.aliases.is_empty()
+                || !context.is_complete
+                || !context.evaluated
         }
         _ => true,
     }

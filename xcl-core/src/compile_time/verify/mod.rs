@@ -18,6 +18,9 @@ struct Verifier(Message);
 /// Every problem in a configuration, or no text.
 pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
     let mut verifier = Verifier(Message::new());
+    if hides_built_in_block(items, kinds) {
+        return verifier.0;
+    }
     verifier.check_guesses(items, kinds);
     if verifier.0.text().is_some() {
         return verifier.0;
@@ -26,7 +29,8 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
     while let [item, rest @ ..] = left {
         match item.seen {
             Seen::Entity(kind, named, evaluated) => verifier.entity(item, kinds[kind], named, evaluated),
-            Seen::File => verifier.body(item, kinds[0].0, Context::TOP),
+            Seen::File => verifier.body(item, kinds[0].0, Context { words: words::OF_SINGLE_FILE, ..Context::TOP }),
+            Seen::Settings(kind) => verifier.settings(item, kinds[kind].0),
             Seen::Reference(kind, repeated) => {
                 let tree = struct_of(item, kinds[kind].0);
                 // With a field of that name, `for_each` repeats nothing, and the step after the address was no key.
@@ -40,6 +44,21 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
         left = rest;
     }
     verifier.0
+}
+
+/// Whether a setting has the name of a built-in block, which the survey then took it for.
+const fn hides_built_in_block(mut items: &[Item], kinds: &[Kind]) -> bool {
+    while let [item, rest @ ..] = items {
+        let mut words = words::YIELD_TO_SETTINGS;
+        while let (Seen::Settings(kind), [word, other_words @ ..]) = (item.seen, words) {
+            if has_field(kinds[kind].0, word) {
+                return true;
+            }
+            words = other_words;
+        }
+        items = rest;
+    }
+    false
 }
 
 /// The struct of an entity, or of the one that a reference reads: for an enum, that of its variant.
@@ -95,9 +114,12 @@ impl Verifier {
         while let [item, rest @ ..] = items {
             if let Seen::Entity(kind, ..) = item.seen
                 && let (Some(tree), false) = kinds[kind]
-                && tree.is_enum() == item.text.is_empty()
             {
-                self.wrong_labels(item, tree, false);
+                if !tree.table.entity {
+                    self.report(item, &["settings stand at the top level of a file, with no block around them"]);
+                } else if tree.is_enum() == item.text.is_empty() {
+                    self.wrong_labels(item, tree, false);
+                }
             }
             items = rest;
         }
@@ -124,6 +146,16 @@ impl Verifier {
             self.body(item, Some(tree), context);
         } else if let Some(body) = self.labelled_variant(item, tree) {
             self.body(item, Some(body), Context { of_enum: Some(tree), ..context });
+        }
+    }
+
+    /// What the settings lack may come from an overlay or the environment. An entity type of that name has no settings.
+    const fn settings(&mut self, item: &Item, tree: Option<&'static StructTree>) {
+        match (tree, item.parts) {
+            (Some(tree), [first, ..]) if tree.table.entity => {
+                self.report(first, &["`", first.name, "` stands outside any block of a known type"])
+            }
+            _ => self.body(item, tree, Context { is_complete: false, ..Context::TOP }),
         }
     }
 

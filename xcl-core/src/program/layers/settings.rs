@@ -71,6 +71,9 @@ fn is_setting(schema: &Schema, item: &Item) -> bool {
     if is_field || schema.unlabelled_sorts().any(|(keyword, _)| item.name == keyword) {
         return is_field;
     }
+    if body.open {
+        return true;
+    }
     let keyword = near_keyword(schema, &item.name);
     match suggest::nearest(&item.name, body.settable().map(|field| field.name.as_str()).chain(keyword)) {
         Some(near) => body.field(near).is_some(),
