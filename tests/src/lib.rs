@@ -18,6 +18,7 @@ mod pages {
     pages! {
         Readme "README.md"
         Schema "docs/schema.md"
+        Types "docs/types.md"
         Loading "docs/loading.md"
         Service "docs/service.md"
         Layers "docs/layers.md"

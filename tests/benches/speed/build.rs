@@ -5,6 +5,45 @@ use std::process::Command;
 
 use crate::best;
 
+/// How one library spells the same types.
+struct Derives {
+    derive: &'static str,
+    optional: &'static str,
+    /// The attribute that makes an enum an object with a `type` key.
+    tagged: &'static str,
+    /// The crate that has `from_str`.
+    reader: &'static str,
+}
+
+const OURS: Derives = Derives { derive: "xcl::Block", optional: "xcl(optional)", tagged: "", reader: "xcl" };
+
+const SERDE: Derives = Derives {
+    derive: "serde::Deserialize",
+    optional: "serde(default)",
+    tagged: "#[serde(tag = \"type\", rename_all = \"snake_case\")]",
+    reader: "serde_json",
+};
+
+impl Derives {
+    /// 150 structs that are each read, and 50 enums, each of which is a field of one struct in three.
+    fn source(&self) -> String {
+        let Derives { derive, optional, tagged, reader } = self;
+        let header = format!("#[allow(dead_code)] #[derive({derive})]");
+        let first = format!("a: String, b: u32, c: Option<String>, #[{optional}] d: Vec<String>");
+        let second = format!("e: Option<u16>, #[{optional}] f: bool, h: std::path::PathBuf");
+        let mut source = String::new();
+        for i in 0..50 {
+            source += &format!("{header} {tagged} pub enum E{i} {{ A, B {{ {first} }}, C {{ {second}, g: f64 }} }}\n");
+        }
+        for i in 0..150 {
+            let last = if i % 3 == 0 { format!("E{}", i / 3) } else { "f64".to_owned() };
+            source += &format!("{header} pub struct S{i} {{ {first}, {second}, g: {last} }}\n");
+            source += &format!("pub fn read{i}(text: &str) -> Option<S{i}> {{ {reader}::from_str(text).ok() }}\n");
+        }
+        source
+    }
+}
+
 pub fn compare() {
     let (root, tests) =
         (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
@@ -40,21 +79,12 @@ pub fn compare() {
         println!("  a clean debug build with {features}: {:.0} s", time(1, "build", ""));
     }
 
-    let structs = |derive: &str, optional: &str| -> String {
-        let fields = format!(
-            "a: String, b: u32, c: Option<String>, #[{optional}] d: Vec<String>, e: Option<u16>, #[{optional}] f: bool, g: f64, h: std::path::PathBuf"
-        );
-        (0..200).map(|i| format!("#[allow(dead_code)] #[derive({derive})] pub struct S{i} {{ {fields} }}\n")).collect()
-    };
-    let used = |read: &str| {
-        (0..200)
-            .map(|i| format!("pub fn read{i}(text: &str) -> Option<S{i}> {{ {read}::from_str(text).ok() }}\n"))
-            .collect::<String>()
-    };
-    let ours = time(2, "build", &(structs("xcl::Block", "xcl(optional)") + &used("xcl")));
-    let serde = time(2, "build", &(structs("serde::Deserialize", "serde(default)") + &used("serde_json")));
+    let ours = time(2, "build", &OURS.source());
+    let serde = time(2, "build", &SERDE.source());
     println!(
-        "  200 structs of 8 fields, each read once: xcl::Block {ours:.1} s; serde::Deserialize with serde_json {serde:.1} s"
+        "  200 types of 8 fields, a quarter of them enums, each read once: xcl::Block {ours:.1} s; \
+         serde::Deserialize with serde_json {serde:.1} s; ratio {:.2}",
+        ours / serde
     );
 
     manifest("default-features = false, features = [\"check\"]");
