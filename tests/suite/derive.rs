@@ -1,118 +1,11 @@
-//! Every option of the derives, and every field type.
+//! The options of the derives.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::num::NonZeroU8;
-use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use xcl::{Block, Choice, Entity, FromValue, Meta, Registry, Sensitive, ToValue, Value, ValueError, from_str};
+use xcl::{Block, Choice, Entity, Meta, Registry, Sensitive, from_str};
 
+use crate::field_types::Mode;
 use crate::support::{assert_has, assert_lacks, loader_for, problems};
-
-#[derive(Debug, Clone, Copy, PartialEq, Choice)]
-enum Mode {
-    RoundRobin,
-    HTTPProxy,
-    #[xcl(rename = "v1.2")]
-    Old,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-struct Port(u16);
-
-impl FromValue for Port {
-    fn from_value(value: &Value) -> Result<Self, ValueError> {
-        Some(u16::from_value(value)?)
-            .filter(|port| *port >= 1024)
-            .map(Port)
-            .ok_or_else(|| ValueError::new("ports below 1024 are reserved"))
-    }
-}
-
-impl ToValue for Port {
-    fn to_value(&self) -> Value {
-        self.0.into()
-    }
-}
-
-#[test]
-fn field_types() {
-    #[derive(Debug, PartialEq, Block)]
-    struct All {
-        wide: u128,
-        low: i8,
-        ratio: f32,
-        path: PathBuf,
-        ip: IpAddr,
-        socket: SocketAddr,
-        wait: Duration,
-        boxed: Box<bool>,
-        sorted: BTreeSet<u8>,
-        hashed: HashSet<String>,
-        holes: Vec<Option<u8>>,
-        modes: HashMap<String, Mode>,
-        port: Port,
-        pins: Vec<Sensitive<u32>>,
-    }
-    let text = r#"
-        wide   = 340282366920938463463374607431768211455
-        low    = "-128"
-        ratio  = 0.1
-        path   = "/srv"
-        ip     = "::1"
-        socket = "10.0.0.1:80"
-        wait   = "1m30.5s"
-        boxed  = "true"
-        sorted = [3, "1", 3]
-        hashed = [1]
-        holes  = [null, 1]
-        modes  = { a = "round_robin", b = "http_proxy", c = "v1.2" }
-        port   = "8080"
-        pins   = sensitive([1])
-    "#;
-    let all: All = from_str(text).unwrap();
-    let expected = All {
-        wide: u128::MAX,
-        low: i8::MIN,
-        ratio: 0.1,
-        path: "/srv".into(),
-        ip: "::1".parse().unwrap(),
-        socket: ([10, 0, 0, 1], 80).into(),
-        wait: Duration::from_millis(90_500),
-        boxed: Box::new(true),
-        sorted: [1, 3].into(),
-        hashed: ["1".to_owned()].into(),
-        holes: vec![None, Some(1)],
-        modes: [("a", Mode::RoundRobin), ("b", Mode::HTTPProxy), ("c", Mode::Old)]
-            .map(|(key, mode)| (key.to_owned(), mode))
-            .into(),
-        port: Port(8080),
-        pins: vec![1.into()],
-    };
-    assert_eq!(all, expected);
-    assert_eq!(
-        from_str::<All>(&xcl::to_string_with(&all, xcl::TextOptions::new().reveal_secrets(true)).unwrap()).unwrap(),
-        all
-    );
-
-    let table = [
-        ("\"-128\"", "-129", "from -128 to 127"),
-        ("= 0.1", "= 1e39", "a number from"),
-        ("\"::1\"", "\"host\"", "an IP address"),
-        ("\"1m30.5s\"", "90", "a duration"),
-        ("\"1m30.5s\"", "\"-1s\"", "a duration"),
-        ("round_robin", "round_robbin", "did you mean `round_robin`?"),
-        ("\"8080\"", "80", "ports below 1024 are reserved"),
-        ("\"8080\"", "sensitive(8080)", "sensitive"),
-    ];
-    for (good, bad, message) in table {
-        let error = from_str::<All>(&text.replace(good, bad)).unwrap_err();
-        assert_eq!(error.diagnostics().len(), 1, "{error}");
-        assert_has(error, &[message]);
-    }
-}
 
 #[test]
 fn defaults() {
@@ -170,45 +63,6 @@ fn defaults() {
         next: None,
     };
     assert_eq!(Settings { next: None, ..settings }, expected);
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Login {
-    pub user: String,
-    pub password: Sensitive<String>,
-}
-
-#[test]
-fn foreign_types() {
-    #[derive(Debug, PartialEq, Block)]
-    struct Foreign {
-        #[xcl(from_str, default = "127.0.0.1")]
-        bind: Ipv4Addr,
-        #[xcl(from_str)]
-        peers: Option<BTreeMap<String, Vec<Ipv4Addr>>>,
-        #[xcl(from_str, sensitive)]
-        pin: Option<Sensitive<NonZeroU8>>,
-        #[xcl(serde)]
-        pair: Option<(u8, char)>,
-        #[xcl(serde)]
-        login: Option<Login>,
-    }
-    let text = "peers = { a = [\"10.0.0.1\"] }\npin = 7\npair = [1, \"x\"]\nlogin = { user = \"u\", password = sensitive(\"hunter2\") }";
-    let foreign: Foreign = from_str(text).unwrap();
-    assert_eq!((foreign.bind, foreign.pair), (Ipv4Addr::LOCALHOST, Some((1, 'x'))));
-    assert_eq!(foreign.peers.as_ref().unwrap()["a"], [Ipv4Addr::new(10, 0, 0, 1)]);
-    assert_eq!(foreign.login.as_ref().unwrap().password.reveal(), "hunter2");
-    assert_lacks(
-        format!("{foreign:?} {} {}", xcl::to_string(&foreign).unwrap(), serde_json::json!(foreign.login)),
-        &["hunter2"],
-    );
-    assert_eq!(foreign.to_value().reveal().get("login").unwrap().get("password"), Some(&"hunter2".into()));
-
-    let error = from_str::<Foreign>(
-        "bind = \"x\"\npin = \"hunter2\"\npair = [1]\nlogin = { user = sensitive(\"hunter2\"), password = \"hunter2\" }",
-    );
-    assert_lacks(error.as_ref().unwrap_err(), &["hunter2"]);
-    assert_eq!(problems(error), [("invalid_value", 1), ("invalid_value", 2), ("invalid_value", 3), ("sensitive", 4)]);
 }
 
 fn even(number: &u8) -> Result<(), &'static str> {
@@ -363,4 +217,58 @@ fn a_bound_on_entity_brings_no_common_name_into_scope() {
         T::TYPE + T::STRUCT + thing.validate() + thing.encode()
     }
     assert_eq!(sum(Thing {}), 15);
+}
+
+#[test]
+fn rename_all_and_the_aliases_of_a_choice() {
+    #[derive(Debug, PartialEq, Choice)]
+    #[xcl(rename_all = "SCREAMING-KEBAB-CASE")]
+    enum Level {
+        #[xcl(alias = "warning")]
+        OnlyWarn,
+    }
+    #[derive(Debug, PartialEq, Block)]
+    #[xcl(rename_all = "kebab-case")]
+    enum Output {
+        RollingFile {
+            max_size: u8,
+        },
+        #[xcl(rename_all = "PascalCase")]
+        EventLog {
+            source_name: String,
+        },
+    }
+    #[derive(Debug, PartialEq, Block)]
+    #[xcl(rename_all = "camelCase")]
+    struct Log {
+        log_level: Level,
+        #[xcl(rename = "out")]
+        all_outputs: Vec<Output>,
+    }
+    let text = r#"
+        logLevel = "warning"
+        out      = [{ type = "rolling-file", max_size = 1 }, { type = "event-log", SourceName = "x" }]
+    "#;
+    let outputs = vec![Output::RollingFile { max_size: 1 }, Output::EventLog { source_name: "x".to_owned() }];
+    let log: Log = from_str(text).unwrap();
+    assert_eq!(log, Log { log_level: Level::OnlyWarn, all_outputs: outputs });
+    assert_has(xcl::to_string(&log).unwrap(), &["logLevel = \"ONLY-WARN\""]);
+}
+
+#[test]
+fn a_struct_marked_default_fills_in_what_is_left_out() {
+    #[derive(Debug, PartialEq, Block)]
+    #[xcl(default)]
+    struct Pool {
+        size: u8,
+        name: String,
+        #[xcl(default = 9)]
+        spare: u8,
+    }
+    impl Default for Pool {
+        fn default() -> Pool {
+            Pool { size: 4, name: "main".to_owned(), spare: 1 }
+        }
+    }
+    assert_eq!(from_str::<Pool>("size = 2").unwrap(), Pool { size: 2, name: "main".to_owned(), spare: 9 });
 }

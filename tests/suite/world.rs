@@ -9,7 +9,7 @@ use xcl::{
     Sensitive, StateStore,
 };
 
-use crate::derive::Login;
+use crate::foreign_types::Login;
 
 #[derive(Debug, Clone, Block)]
 pub struct Disk {
