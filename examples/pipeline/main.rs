@@ -1,19 +1,72 @@
-//! Loads a log pipeline, which is made of enums and references, and prints how it is wired.
+//! A log pipeline as a service: it has settings, layers over its files, and restarts what changes while it runs.
 //!
-//!     cargo run --example pipeline
+//!     cd examples/pipeline
+//!     cargo run --example pipeline --features service
+//!     PIPELINE_API_PORT=9000 cargo run --example pipeline --features service -- run production.xcl
+//!     cargo run --example pipeline --features service -- show config --origins --overlay production.xcl
+//!
+//! While it runs, edit a file in `config`, or create `local.xcl`. Any command but `run` is xcl's: try `--help`.
 
+mod components;
 mod types;
 
-use types::{Auth, Encoding, Input, Sink, Source, Transform};
-use xcl::{Config, Finding};
+use std::process::ExitCode;
+
+use types::{Settings, Sink, Source, Transform};
+use xcl::{Config, DifferenceKind, Finding, Loader};
 
 // A mistake in these files fails the build.
-xcl::check_config!("pipeline/config", source = Source, transform = Transform, sink = Sink);
+xcl::check_config!("pipeline/config", settings = Settings, source = Source, transform = Transform, sink = Sink);
 
-fn main() -> Result<(), xcl::Error> {
-    let config = xcl::Loader::new(types::registry()?).load(concat!(env!("CARGO_MANIFEST_DIR"), "/pipeline/config"))?;
+fn main() -> Result<ExitCode, xcl::Error> {
+    let loader = Loader::new(types::registry()?).env_prefix("PIPELINE");
+    let mut arguments = std::env::args().skip(1);
+    if arguments.next().is_some_and(|command| command != "run") {
+        return Ok(xcl::cli::Cli::new(loader.overlay_if_present("local.xcl")).run());
+    }
+    run(&arguments.fold(loader, Loader::overlay).overlay_if_present("local.xcl"))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Runs until standard input ends.
+fn run(loader: &Loader) -> Result<(), xcl::Error> {
+    let mut running = loader.load("config")?;
+    check_files(&running)?;
+    running.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+    components::apply_settings(&running)?;
+    for address in components::all(&running) {
+        components::start(&running, address)?;
+    }
+
+    let _guard = loader.watch("config", move |result| match result.and_then(|config| reload(&running, config)) {
+        Ok(config) => running = config,
+        Err(report) => eprintln!("{report}\nthe last good configuration keeps running"),
+    })?;
+    println!("watching for changes; Ctrl-D stops");
+    std::io::stdin().lines().map_while(Result::ok).for_each(drop);
+    Ok(())
+}
+
+/// Restarts only what differs.
+fn reload(running: &Config, config: Config) -> Result<Config, xcl::Error> {
     check_files(&config)?;
-    print_wiring(&config)
+    for difference in config.diff(running) {
+        let address = difference.address();
+        match difference.kind() {
+            DifferenceKind::Removed => println!("{address} stops"),
+            DifferenceKind::Added => components::start(&config, address)?,
+            _ => {
+                for change in difference.changes() {
+                    println!("{address}: {} was {}, and is {}", change.path(), change.old_value(), change.new_value());
+                }
+                match address.type_name() {
+                    "settings" => components::apply_settings(&config)?,
+                    _ => components::start(&config, address)?,
+                }
+            }
+        }
+    }
+    Ok(config)
 }
 
 /// A missing file is no mistake of the text, so it is no rule. It is still reported at its attribute.
@@ -27,53 +80,4 @@ fn check_files(config: &Config) -> Result<(), xcl::Error> {
         }
     }
     Ok(())
-}
-
-fn print_wiring(config: &Config) -> Result<(), xcl::Error> {
-    for (address, source) in config.all::<Source>() {
-        match source {
-            Source::File { include } => println!("{address} follows {}", include.join(", ")),
-            Source::Syslog { port, .. } => println!("{address} listens on port {}", port.0),
-        }
-    }
-    for (_, Transform { name, inputs, plugin, options }) in config.all::<Transform>() {
-        println!("the transform {name} runs {plugin} on {}", names(inputs));
-        for (option, value) in options {
-            println!("  with {option} = {value}");
-        }
-    }
-    for (address, sink) in config.all::<Sink>() {
-        match sink {
-            Sink::Console { inputs } => println!("{address} prints {}", names(inputs)),
-            Sink::Http { inputs, url, encoding, auth, batch, fallback } => {
-                println!("{address} posts {} to {url} as {}", names(inputs), describe(encoding));
-                println!("  {} events at a time, or every {:?}", batch.events, batch.timeout);
-                match auth {
-                    Some(Auth::Basic { user, password }) => println!("  as {user}, with the password {password}"),
-                    Some(Auth::Bearer { token }) => println!("  with the token {token}"),
-                    None => {}
-                }
-                if let Some(fallback) = fallback {
-                    match config.resolve(fallback)? {
-                        Sink::Http { url, .. } => println!("  or else to {url}"),
-                        Sink::Console { .. } => println!("  or else prints them"),
-                    }
-                }
-            }
-        }
-    }
-    Ok(())
-}
-
-fn names(inputs: &[Input]) -> String {
-    let names: Vec<String> = inputs.iter().map(Input::to_string).collect();
-    if names.is_empty() { "only what other sinks hand it".to_owned() } else { names.join(" and ") }
-}
-
-fn describe(encoding: &Encoding) -> String {
-    match encoding {
-        Encoding::Text => "text".to_owned(),
-        Encoding::Json => "JSON".to_owned(),
-        Encoding::Csv { columns, delimiter } => format!("CSV ({})", columns.join(&delimiter.to_string())),
-    }
 }

@@ -5,7 +5,33 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use xcl::{Block, Config, Entity, Finding, Newtype, Ref, Registry, Sensitive};
+use xcl::{Block, Choice, Config, Entity, Finding, Newtype, Ref, Registry, Sensitive};
+
+/// What holds for the whole pipeline.
+#[derive(Block)]
+pub struct Settings {
+    /// Where it runs, as the names of servers have it.
+    pub region: String,
+    #[xcl(default = Level::Info)]
+    pub log_level: Level,
+    #[xcl(block, optional)]
+    pub api: Api,
+}
+
+#[derive(Debug, Choice)]
+pub enum Level {
+    Debug,
+    Info,
+    #[xcl(alias = "warning")]
+    Warn,
+}
+
+/// The interface that reports the pipeline's health.
+#[derive(Block)]
+pub struct Api {
+    #[xcl(default = "8686")]
+    pub port: Port,
+}
 
 /// Where events come from.
 #[derive(Clone, Entity)]
@@ -122,6 +148,7 @@ fn ports_are_distinct(config: &Config) -> Vec<Finding> {
 
 pub fn registry() -> Result<Registry, xcl::Error> {
     let mut registry = Registry::new();
+    registry.settings::<Settings>()?;
     registry.register::<Source>("source")?;
     registry.register::<Transform>("transform")?;
     registry.register::<Sink>("sink")?;
