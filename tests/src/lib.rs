@@ -1,6 +1,7 @@
 //! What the tests, the benchmarks and the fuzz targets share.
 
 pub mod cases;
+pub mod editor;
 pub mod pipeline;
 pub mod service;
 pub mod types;

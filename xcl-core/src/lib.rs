@@ -32,6 +32,8 @@ pub mod render;
 
 pub mod compile_time;
 
+pub mod ide;
+
 pub use base::address::{Address, repeated_block};
 pub use base::limits::Limits;
 pub use base::source::Source;

@@ -35,6 +35,7 @@ use crate::diagnostic::Problem;
 use crate::host::{Access, Host, Recorder};
 use crate::schema::{Schema, Sort};
 use bindings::Target;
+pub(crate) use declare::can_repeat;
 pub(crate) use expand::too_many;
 pub(crate) use inputs::in_capitals;
 pub use inputs::{Input, Inputs, Overlay, Prefixed};
@@ -42,6 +43,7 @@ pub(crate) use layers::typed_text;
 use module::{CheckedFile, Module, Site};
 pub use moves::{Move, Relocations, Removal};
 pub use parses::Parses;
+pub(crate) use read::has_extension;
 pub use read::is_configuration_file;
 use statements::Statements;
 

@@ -53,7 +53,7 @@ impl Written {
 }
 
 /// The address that an expression spells out, bare or in quotes.
-pub(super) fn spelt_address(expr: &Expr, text: &str) -> Option<Selector> {
+pub(crate) fn spelt_address(expr: &Expr, text: &str) -> Option<Selector> {
     let ExprKind::Reference(reference) = &expr.kind else { return Selector::parse(expr.literal()?.as_str()?) };
     let mut steps = vec![Name::new(text[reference.root.range()].into(), None)];
     for step in &reference.steps {

@@ -51,7 +51,7 @@ enum Keys {
 }
 
 /// What `each` reads.
-fn each(key: Value, value: Value) -> Value {
+pub(super) fn each(key: Value, value: Value) -> Value {
     static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| ["key", "value"].map(Str::new_static).into());
     Value::record(KEYS.clone(), vec![key, value], Role::Plain)
 }

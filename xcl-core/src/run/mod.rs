@@ -13,6 +13,7 @@ mod expression;
 mod for_each;
 mod import;
 mod inputs;
+pub(crate) mod inspect;
 mod lifecycle;
 mod module;
 mod origin;

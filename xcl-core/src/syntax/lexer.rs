@@ -41,6 +41,14 @@ pub(super) fn lex(text: &str, keep_comments: bool) -> Vec<Token> {
     lexer.tokens
 }
 
+/// The tokens of a text that goes on, with its comments. A string that is open at its end is no flaw.
+pub(super) fn lex_start(text: &str) -> Vec<Token> {
+    let mut lexer = Lexer::new(text, true);
+    lexer.read_text();
+    lexer.emit(Kind::End, 0);
+    lexer.tokens
+}
+
 /// The tokens of a template file, which are those of a heredoc whose markers are empty.
 pub(super) fn lex_template(text: &str, keep_comments: bool) -> Vec<Token> {
     let mut lexer = Lexer::new(text, keep_comments);
@@ -67,7 +75,7 @@ impl<'a> Lexer<'a> {
         Lexer { text, at, tokens, modes: Vec::new(), keep_comments, in_conflict: false }
     }
 
-    fn run(&mut self) {
+    fn read_text(&mut self) {
         while self.at < self.text.len() {
             match self.modes.last_mut() {
                 Some(Mode::Quote { .. }) => self.quoted(),
@@ -79,6 +87,10 @@ impl<'a> Lexer<'a> {
                 _ => self.code(),
             }
         }
+    }
+
+    fn run(&mut self) {
+        self.read_text();
         match self.modes[..] {
             [Mode::Quote { opener } | Mode::Heredoc { opener, .. } | Mode::File { opener }, _, ..] => {
                 self.give_up(opener, Flaw::OpenSequence)

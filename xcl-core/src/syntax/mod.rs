@@ -9,6 +9,7 @@ mod advice;
 pub(crate) mod ast;
 mod body;
 mod collection;
+pub(crate) mod cursor;
 mod directive;
 mod extent;
 mod format;

@@ -135,6 +135,12 @@ pub(super) enum Tool {
         #[arg(value_name = "TYPE")]
         name: String,
     },
+    /// Serve an editor with the Language Server Protocol, on standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]

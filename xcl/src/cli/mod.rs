@@ -7,7 +7,7 @@
 //! }
 //! ```
 //!
-//! It has `validate`, `show`, `eval`, `graph`, `docs`, `new`, `schema`, `fmt` and `completions`, and for providers
+//! It has `validate`, `show`, `eval`, `graph`, `docs`, `new`, `schema`, `lsp`, `fmt` and `completions`, and for providers
 //! `plan`, `apply`, `destroy`, `output` and `state`. It follows `NO_COLOR`, ends quietly on a closed pipe, and exits
 //! with 0, with 1 for problems, or with 2 for wrong usage.
 
@@ -18,6 +18,7 @@ mod files;
 mod fix;
 mod heartbeat;
 mod lifecycle;
+mod lsp;
 mod operations;
 mod place;
 mod progress;
@@ -138,7 +139,7 @@ impl fmt::Debug for Cli {
 
 fn parse<T: FromArgMatches>(grammar: &mut Command, arguments: Vec<OsString>) -> Result<T, Stop> {
     let matches = grammar.try_get_matches_from_mut(arguments).map_err(Stop::Usage)?;
-    if let Some(command @ ("graph" | "docs" | "new" | "fmt" | "completions")) = matches.subcommand_name()
+    if let Some(command @ ("graph" | "docs" | "new" | "lsp" | "fmt" | "completions")) = matches.subcommand_name()
         && matches.get_flag("json")
     {
         return Err(Stop::Usage(grammar.error(ErrorKind::ArgumentConflict, format!("`{command}` has no --json form"))));

@@ -75,7 +75,7 @@ pub(crate) enum Implementation {
 pub(crate) struct BuiltIn {
     pub name: &'static str,
     /// Each is `name: type`. One that ends in `?` may be left out, and one that ends in `...` repeats.
-    parameters: &'static [&'static str],
+    pub parameters: &'static [&'static str],
     pub help: &'static str,
     pub implementation: Implementation,
 }

@@ -43,6 +43,11 @@ impl Each {
 }
 
 impl Checker<'_> {
+    /// Lets an expression that stands in no block read `each`.
+    pub fn allow_each(&mut self) {
+        self.current.each = Each::Present;
+    }
+
     /// The language's words that a body takes, beside `depends_on` and an entity's `disabled`.
     pub(super) fn words(&self, schema: &Struct, depth: usize) -> Vec<&'static str> {
         let mut words = match self.current.sort.filter(|_| schema.entity) {

@@ -1,0 +1,81 @@
+//! The ready-made command line with one of everything that the language server has to know: the types of the cases and
+//! of the log pipeline, settings, and a provider. With `SHOP` in the environment it has the shop example's types.
+
+#[path = "../../../examples/shop/types.rs"]
+#[allow(dead_code)]
+mod shop;
+
+use std::process::ExitCode;
+
+use xcl::{Block, Choice, Context, Entity, Provider, ProviderError, Sensitive};
+use xcl_tests::types::{App, Postgres, Runner, Secret};
+
+#[derive(Debug, Clone, Choice)]
+enum Level {
+    /// Everything.
+    Debug,
+    Info,
+}
+
+#[derive(Debug, Clone, Block)]
+struct Api {
+    /// Where the API listens.
+    #[xcl(default = 8686)]
+    port: u16,
+    key: Option<Sensitive<String>>,
+}
+
+#[derive(Debug, Clone, Block)]
+struct Settings {
+    #[xcl(default = Level::Info)]
+    log_level: Level,
+    #[xcl(block, optional)]
+    api: Api,
+}
+
+/// A place for files.
+#[derive(Debug, Clone, Entity)]
+struct Bucket {
+    #[xcl(label)]
+    name: String,
+    region: Option<String>,
+    #[xcl(computed)]
+    id: Option<String>,
+}
+
+/// No request of an editor may reach it.
+struct Buckets;
+
+impl Provider for Buckets {
+    type Entity = Bucket;
+
+    async fn create(&self, _: &Context, _: &mut Bucket) -> Result<(), ProviderError> {
+        std::process::abort()
+    }
+
+    async fn update(&self, _: &Context, _: &Bucket, _: &mut Bucket) -> Result<(), ProviderError> {
+        std::process::abort()
+    }
+
+    async fn destroy(&self, _: &Context, _: &Bucket) -> Result<(), ProviderError> {
+        std::process::abort()
+    }
+}
+
+fn main() -> Result<ExitCode, xcl::Error> {
+    if std::env::var_os("SHOP").is_some() {
+        return Ok(xcl::cli::run(shop::registry()?));
+    }
+    let mut registry = xcl_tests::pipeline::registry()?;
+    registry.settings::<Settings>()?;
+    registry.register::<App>("app")?;
+    registry.register::<Postgres>("database.postgres")?;
+    registry.register::<Runner>("runner")?;
+    registry.register::<Secret>("secret")?;
+    registry.provide("bucket", Buckets)?;
+    registry.documented_function("repeat", "A text, again and again.", |text: String, times: u8| {
+        text.repeat(times.into())
+    })?;
+    registry.function("explode", || -> String { panic!("the function was told to panic") })?;
+    Ok(xcl::cli::run(registry))
+}

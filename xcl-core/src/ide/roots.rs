@@ -1,0 +1,149 @@
+//! Finds the configuration that a file is part of: its directory, or the root that uses that as a module or a layer.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+
+use super::buffers::Buffers;
+use crate::host::{FileSystem, Host};
+use crate::program::{Inputs, Parses, has_extension};
+use crate::syntax::Options;
+
+/// The most directories of the editor's folders that are searched, the shallowest first.
+const MOST_DIRECTORIES: usize = 5000;
+/// Directories that build tools fill.
+const GENERATED: [&str; 2] = ["target", "node_modules"];
+
+/// A configuration.
+#[derive(Clone, PartialEq)]
+pub(super) struct Root {
+    /// Its directory, or its one file.
+    pub path: PathBuf,
+    /// A file of variables that lies apart from it.
+    pub variables: Option<PathBuf>,
+}
+
+/// For each `.xcl` file that was found on the disk, the modules that it uses.
+pub(super) struct Survey(BTreeMap<PathBuf, Vec<PathBuf>>);
+
+pub(super) struct Finder<'a> {
+    pub host: &'a Host,
+    pub buffers: &'a Buffers,
+    pub parses: &'a Parses,
+    pub inputs: &'a Inputs,
+}
+
+/// For each module, the files that use it.
+type Users<'a> = BTreeMap<&'a Path, Vec<&'a Path>>;
+
+fn directory_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+impl Finder<'_> {
+    /// Searches the editor's folders and the directories above each open file. For a file outside those folders, it
+    /// searches the directories beside its own too.
+    pub fn survey(&self, folders: &[PathBuf]) -> Survey {
+        let mut directories = BTreeSet::new();
+        let mut queue = VecDeque::from(folders.to_vec());
+        while let Some(directory) = queue.pop_front().filter(|_| directories.len() < MOST_DIRECTORIES) {
+            queue.extend(self.subdirectories(&directory));
+            directories.insert(directory);
+        }
+        for own in self.buffers.texts.keys().map(|file| directory_of(file)) {
+            directories.extend(own.ancestors().map(Path::to_owned));
+            if !folders.iter().any(|folder| directory_of(own).starts_with(folder)) {
+                directories.extend(self.subdirectories(directory_of(own)).into_iter().take(MOST_DIRECTORIES));
+            }
+        }
+        let directories: BTreeSet<PathBuf> =
+            directories.iter().filter_map(|directory| self.buffers.canonicalize(directory).ok()).collect();
+        let files = directories.iter().flat_map(|directory| self.sources(directory));
+        Survey(files.map(|file| (file.clone(), self.modules_of(&file))).collect())
+    }
+
+    fn subdirectories(&self, directory: &Path) -> Vec<PathBuf> {
+        let mut names = self.buffers.list_directories(directory).unwrap_or_default();
+        names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && !GENERATED.iter().any(|made| name == made));
+        names.iter().map(|name| directory.join(name)).collect()
+    }
+
+    fn sources(&self, directory: &Path) -> Vec<PathBuf> {
+        let names = self.buffers.list(directory).unwrap_or_default();
+        names.iter().filter(|name| has_extension(name, ".xcl")).map(|name| directory.join(name)).collect()
+    }
+
+    /// Where the `module` blocks of a file lead.
+    fn modules_of(&self, file: &Path) -> Vec<PathBuf> {
+        let source = self.host.read_source(file.to_owned(), file, 0).ok();
+        let Some(source) = source.filter(|source| source.text.contains("module")) else { return Vec::new() };
+        let (parsed, _) = self.parses.parse(source, Options::language(&self.host.limits));
+        let blocks = parsed.body.items.iter().filter(|item| item.name == "module").filter_map(|item| item.block());
+        let paths: BTreeSet<&str> =
+            blocks.filter_map(|block| block.body.attribute("source")?.expr.literal()?.as_str()).collect();
+        paths.iter().filter_map(|path| self.buffers.canonicalize(&directory_of(file).join(path)).ok()).collect()
+    }
+
+    pub fn roots<'f>(&self, survey: &Survey, files: impl IntoIterator<Item = &'f Path>) -> Vec<Root> {
+        // An open file may have changed since the survey.
+        let open: Vec<_> = self.buffers.texts.keys().map(|file| (file, self.modules_of(file))).collect();
+        let saved = survey.0.iter().filter(|(file, _)| !self.buffers.texts.contains_key(*file));
+        let mut users = Users::new();
+        for (file, modules) in saved.chain(open.iter().map(|(file, modules)| (*file, modules))) {
+            modules.iter().for_each(|module| users.entry(module).or_default().push(file));
+        }
+        let mut roots = Vec::new();
+        for file in files {
+            for outermost in outermost_users(&users, file) {
+                let root = self.root_of(outermost, survey, &users);
+                if !roots.contains(&root) {
+                    roots.push(root);
+                }
+            }
+        }
+        roots
+    }
+
+    /// The configuration of a file that is in no module.
+    fn root_of(&self, file: &Path, survey: &Survey, users: &Users<'_>) -> Root {
+        let (name, directory) = (file.file_name().unwrap_or_default(), directory_of(file));
+        let is_given = self.inputs.files.iter().any(|given| self.buffers.locate(given) == file);
+        let holds_variables = is_given || has_extension(name, ".vars");
+        if self.is_overlay(file) || (holds_variables && self.sources(directory).is_empty()) {
+            let variables = (!is_given && !self.is_overlay(file)).then(|| file.to_owned());
+            return Root { path: self.nearest_root(file, survey, users).unwrap_or(directory).to_owned(), variables };
+        }
+        let path = if holds_variables || has_extension(name, ".xcl") { directory } else { file };
+        Root { path: path.to_owned(), variables: None }
+    }
+
+    fn is_overlay(&self, file: &Path) -> bool {
+        let mut paths = self.inputs.overlays.iter().filter_map(|overlay| self.buffers.canonicalize(&overlay.path).ok());
+        paths.any(|path| path == file || path == directory_of(file))
+    }
+
+    /// Nothing says which root a layer is for, so it is taken to be the closest: above the file, or else beside it.
+    fn nearest_root<'s>(&self, file: &Path, survey: &'s Survey, users: &Users<'_>) -> Option<&'s Path> {
+        let directories = survey.0.keys().filter(|other| !self.is_overlay(other)).map(|other| directory_of(other));
+        directories.filter(|directory| !users.contains_key(directory)).min_by_key(|directory| {
+            let shared = directory.iter().zip(file).take_while(|(a, b)| a == b).count();
+            (std::cmp::Reverse(shared), directory.iter().count())
+        })
+    }
+}
+
+/// The files that lead to this one through `module` blocks and are in no module themselves, or else the file itself.
+fn outermost_users<'a>(users: &Users<'a>, file: &'a Path) -> Vec<&'a Path> {
+    let (mut waiting, mut seen, mut outermost) = (vec![file], BTreeSet::from([file]), Vec::new());
+    while let Some(inner) = waiting.pop() {
+        // Files of variables beside a module are no part of it.
+        let directory = Some(directory_of(inner)).filter(|_| has_extension(inner.as_os_str(), ".xcl"));
+        let found: Vec<&Path> =
+            directory.into_iter().chain([inner]).filter_map(|module| users.get(module)).flatten().copied().collect();
+        if found.is_empty() {
+            outermost.push(inner);
+        }
+        waiting.extend(found.into_iter().filter(|user| seen.insert(user)));
+    }
+    outermost.sort();
+    if outermost.is_empty() { vec![file] } else { outermost }
+}

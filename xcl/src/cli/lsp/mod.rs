@@ -1,0 +1,41 @@
+//! The language server: the Language Server Protocol around `xcl_core::ide`, on standard input and output.
+
+mod completion;
+mod diagnostics;
+mod documents;
+mod positions;
+mod requests;
+mod server;
+mod transport;
+mod uri;
+
+use std::io;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use super::terminal::{Outcome, Stop};
+use crate::Loader;
+use server::{Server, Stage};
+
+/// How long the editor must be quiet before a large configuration is checked.
+const PAUSE: Duration = Duration::from_millis(200);
+
+/// Serves one editor, until it says `exit` or goes away.
+pub(super) fn serve(loader: &Loader) -> Outcome {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut input = io::stdin().lock();
+        std::iter::from_fn(|| transport::read(&mut input)).try_for_each(|message| sender.send(message))
+    });
+    let mut server = Server::new(loader);
+    loop {
+        match receiver.recv_timeout(if server.owes_check() { PAUSE } else { Duration::MAX }) {
+            Ok(message) => server.receive(message),
+            Err(RecvTimeoutError::Timeout) => server.check(),
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        }
+        if let Stage::Exited { was_shut_down } = server.stage {
+            return if was_shut_down { Ok(()) } else { Err(Stop::Failed) };
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Messages on the standard streams.
+//!
+//! lsp-server's own reader stops at the first malformed message, and allocates whatever length a header claims. This
+//! one finds the next header, so that nothing that an editor sends ends the server.
+
+use std::io::{self, BufRead, Read};
+
+use lsp_server::{ErrorCode, Message};
+use serde_json::{Value as Json, json};
+
+use crate::cli::terminal::print;
+
+const LENGTH: &str = "content-length:";
+/// A header that claims more is taken for a mistake.
+const LONGEST: u64 = 1 << 30;
+
+pub(super) enum Incoming {
+    Message(Message),
+    /// With the id to answer to, which may be null.
+    Malformed(Json, ErrorCode),
+}
+
+/// The next message; `None` once the input has ended.
+pub(super) fn read(input: &mut impl BufRead) -> Option<Incoming> {
+    let length = header(input)?;
+    let mut body = Vec::new();
+    input.take(length).read_to_end(&mut body).ok()?;
+    let Ok(json) = serde_json::from_slice::<Json>(&body) else {
+        return Some(Incoming::Malformed(Json::Null, ErrorCode::ParseError));
+    };
+    let (id, is_object) = (json["id"].clone(), json.is_object());
+    Some(match serde_json::from_value(json) {
+        // A request whose id lsp-server cannot hold reads as a notification.
+        Ok(Message::Notification(_)) if !id.is_null() => Incoming::Malformed(id, ErrorCode::InvalidRequest),
+        Ok(message) if is_object => Incoming::Message(message),
+        _ => Incoming::Malformed(id, ErrorCode::InvalidRequest),
+    })
+}
+
+/// Reads up to the end of the next header that has a length, and gives that.
+fn header(input: &mut impl BufRead) -> Option<u64> {
+    let mut length = None;
+    for line in input.split(b'\n') {
+        let line = String::from_utf8_lossy(&line.ok()?).to_ascii_lowercase();
+        // What is left of a malformed message may stand before it.
+        if let Some((_, number)) = line.rsplit_once(LENGTH) {
+            length = number.trim().parse().ok().filter(|length| *length <= LONGEST);
+        } else if line.trim().is_empty() && length.is_some() {
+            return length;
+        }
+    }
+    None
+}
+
+/// If the editor has gone away, its input ends too, and that ends the server.
+pub(super) fn send(message: impl Into<Message>) {
+    let _ = message.into().write(&mut io::stdout().lock());
+}
+
+/// Answers a malformed message without quoting it. lsp-server has no response whose id is null.
+pub(super) fn refuse(id: &Json, code: ErrorCode) {
+    let id = if id.is_string() || id.is_number() { id } else { &Json::Null };
+    let error = json!({ "code": code as i32, "message": "the message is malformed" });
+    let body = json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string();
+    let _ = print(&format!("Content-Length: {}\r\n\r\n{body}", body.len()));
+}
