@@ -130,7 +130,7 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
             );
         }
     }
-    assert_eq!((caught, invalid), ([128, 188, 29], [158, 227, 43]), "docs/check.md gives these counts");
+    assert_eq!((caught, invalid), ([137, 198, 29], [168, 243, 43]), "docs/check.md gives these counts");
 
     // Only a checked file changes here, and the crate is checked again.
     assert!(!errors.contains_key(&0));

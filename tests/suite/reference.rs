@@ -15,7 +15,7 @@ fn the_reference_has_every_type_and_no_markup_of_the_users() {
 #[test]
 fn the_reference_has_each_variant() {
     let docs = xcl_tests::pipeline::registry().unwrap().docs();
-    let without_built_in = docs.split("\n### ").filter(|section| !section.starts_with("`variable`"));
-    let text = without_built_in.collect::<Vec<_>>().join("\n### ");
-    assert_snapshot!(text.split("\n## Functions").next().unwrap());
+    let between = |start, end| &docs[docs.find(start).unwrap()..docs.find(end).unwrap()];
+    let sections = [between("### `source`", "### `variable`"), between("## Blocks and objects", "\n## Functions")];
+    assert_snapshot!(sections.concat());
 }

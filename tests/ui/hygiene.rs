@@ -56,7 +56,26 @@ macro_rules! declare {
 }
 declare!(::std::time::Duration, "1s");
 
+#[derive(::std::clone::Clone, renamed::Newtype)]
+#[xcl(crate = renamed)]
+struct Port(#[xcl(validate = check)] u16);
+
+#[derive(::std::clone::Clone, renamed::Entity)]
+#[xcl(crate = renamed, validate = check)]
+enum Sink {
+    Unit,
+    Wrapper(Empty),
+    Named {
+        position: Port,
+        #[xcl(relative)]
+        path: ::std::path::PathBuf,
+        #[xcl(rest)]
+        others: ::std::collections::BTreeMap<Text, renamed::Ref<App>>,
+    },
+}
+
 fn main() {
     let mut registry = renamed::Registry::new();
     ::std::assert!(registry.register::<App>("app").is_ok());
+    ::std::assert!(registry.register::<Sink>("sink").is_ok());
 }

@@ -198,6 +198,9 @@ fn unknown(word: &str, Grammar { place, options }: &Grammar) -> String {
     if options.is_empty() {
         return format!("`{word}` does not apply to {place}; put it on a field of that struct");
     }
+    if *place == NEWTYPE_FIELD.place && FIELD.options.contains(&word) {
+        return format!("`{word}` does not apply to {place}; put it on each field that has this type");
+    }
     if let Some(owner) = [FIELD, STRUCT, ENUM].into_iter().find(|other| other.options.contains(&word)) {
         return format!("`{word}` does not apply to {place}; it goes on {}", owner.place);
     }

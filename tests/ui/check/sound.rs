@@ -3,5 +3,7 @@
 include!("types.rs.in");
 
 xcl::check_config!("config/sound", app = App, job = Job);
+xcl::check_config!("config/settings", settings = Settings, app = App, route = Route);
+xcl::check_config!("config/single.xcl", Listener);
 
 fn main() {}

@@ -54,7 +54,8 @@ codec! {
         message = "`{Self}` has no configuration form",
         label = "xcl cannot read this type",
         note = "for a type of another crate, write `#[xcl(from_str)]` if it has `FromStr` and `Display`, or `#[xcl(serde)]`",
-        note = "for your own, derive `xcl::Block`, `xcl::Choice` or `xcl::Newtype`, or implement `xcl::FromValue` and `xcl::ToValue`"
+        note = "for your own, derive `xcl::Block`, `xcl::Choice` or `xcl::Newtype`, or implement `xcl::FromValue` and `xcl::ToValue`",
+        note = "a `Ref` names types that derive `xcl::Entity`, and a map's key is a string, an integer, a `Choice` or a `Newtype`"
     )]
     Attribute
 }

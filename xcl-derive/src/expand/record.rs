@@ -1,7 +1,7 @@
 //! The output of `Entity` and `Block`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Generics, parse_quote};
 
@@ -141,8 +141,7 @@ fn decode(record: &Record<'_>) -> TokenStream {
             let mut prelude = quote!();
             if fields.iter().any(|field| matches!(field.fallback(), Fallback::OfStruct)) {
                 let defaults = local("defaults");
-                let make = quote_spanned!(record.input.ident.span()=> <Self as __xcl::StructDefault>::struct_default());
-                prelude = quote!(let #defaults = #make;);
+                prelude = quote!(let #defaults = <Self as __xcl::StructDefault>::struct_default(););
             }
             let fields = fields.iter().map(field::decode);
             quote!(#prelude ::core::result::Result::Ok(Self { #(#fields,)* }))
