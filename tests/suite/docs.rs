@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::support::{assert_has, loader, root};
+use crate::support::{assert_has, loader, loader_for, root};
 
 pub fn read(page: &str) -> String {
     std::fs::read_to_string(root().join(page)).unwrap()
@@ -36,11 +36,23 @@ fn every_hcl_example_loads_and_is_formatted() {
 }
 
 #[test]
-fn the_readme_shows_the_real_configuration_and_report() {
+fn the_readme_shows_the_real_report() {
+    #[derive(Clone, xcl::Entity)]
+    enum Source {
+        Socket { port: u16 },
+    }
+    #[derive(Clone, xcl::Entity)]
+    struct Sink {
+        #[xcl(label)]
+        name: String,
+        input: xcl::Ref<Source>,
+    }
+    let mut registry = xcl::Registry::new();
+    registry.register::<Source>("source").unwrap();
+    registry.register::<Sink>("sink").unwrap();
     let readme = read("README.md");
-    let config = fenced(&readme, "hcl")[0];
-    let error =
-        loader(&[("config/main.xcl", &config.replace("app.web.image", "app.wbe.image"))]).load("config").unwrap_err();
+    let broken = fenced(&readme, "hcl")[0].replace("5140", "514000").replace(".syslog", ".sylog");
+    let error = loader_for(registry, &[("logs/main.xcl", &broken)]).load("logs").unwrap_err();
     assert_eq!(format!("{error}\n"), fenced(&readme, "text")[0]);
 }
 
