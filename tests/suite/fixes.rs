@@ -64,6 +64,11 @@ fn a_fix_inside_a_block_changes_only_its_own_bytes() {
         ("host = \"a\",", "host = \"a\""),
         ("health { path = \"/\" };", "health { path = \"/\" }"),
         ("tags = ['a', “b”]", "tags = [\"a\", \"b\"]"),
+        ("host = '\"a\"'", "host = \"\\\"a\\\"\""),
+        ("host = \"a”", "host = \"a\""),
+        ("host = ${local.stage}", "host = local.stage"),
+        ("port = variable.count-1-1", "port = variable.count - 1 - 1"),
+        ("for_each = [1]\nport = eahc.value", "for_each = [1]\nport = each.value"),
         ("host = web", "host = \"web\""),
         ("token = hunter2", "token = \"hunter2\""),
         ("host = 30s", "host = \"30s\""),
@@ -94,6 +99,7 @@ fn a_fix_of_a_header_changes_only_its_own_bytes() {
         ("cache.a {\nlocation = 1\n}", "cache \"a\" {\nlocation = 1\n}"),
         ("cache \"a\"\r\n{\r\nlocation = 1\r\n}", "cache \"a\" {\r\nlocation = 1\r\n}"),
         ("cache \"a\" # b\n{\nlocation = 1\n}", "cache \"a\" { # b\n\nlocation = 1\n}"),
+        ("variable \"a\" {\ntype = \"any\"\ndefault = 1\n}", "variable \"a\" {\ntype = any\ndefault = 1\n}"),
         ("variable \"a\" {\ntype = strnig\ndefault = 1\n}", "variable \"a\" {\ntype = string\ndefault = 1\n}"),
         (
             "module \"a\" {\nsource = \"./region\"\nvariables = { titel = 1 }\n}",
@@ -203,7 +209,7 @@ app "web" {
 "#;
 
 /// Each is a part of `VALID`, and a mistaken way to write it.
-const SLIPS: [(&str, &str); 24] = [
+const SLIPS: [(&str, &str); 25] = [
     ("default =", "defualt ="),
     ("= 3", "= 3;"),
     ("database \"", "databse \""),
@@ -221,6 +227,7 @@ const SLIPS: [(&str, &str); 24] = [
     ("\n  database =", ",\n  database ="),
     ("database.postgres.main", "\"database.postgres.main\""),
     ("database.postgres.main", "database.main"),
+    (".main", ".mian"),
     ("\"blue\",", "\"blue\""),
     ("\"blue\"", "blue"),
     ("upper", "uper"),

@@ -3,7 +3,7 @@
 use serde_json::json;
 use xcl::{DocumentOptions, Error, Limits, Value};
 
-use crate::support::{assert_has, assert_lacks, eval, load, loader, output, problems};
+use crate::support::{assert_has, assert_lacks, eval, load, loader, loader_for, output, problems};
 
 fn render(call: &str, files: &[(&str, &str)]) -> Result<Value, Error> {
     let main = output(call);
@@ -142,4 +142,12 @@ fn directives_are_bounded_as_expressions_are() {
     let loops = output(&nested(60, "%{ for x in [1, 2] }", "%{ endfor }"));
     let loader = loader(&[("main.xcl", &loops)]).limits(Limits::new().evaluation(1 << 22));
     assert_eq!(problems(loader.load(".")), [("limit", 2)]);
+}
+
+#[test]
+fn a_program_keeps_its_own_function_named_templatefile() {
+    let mut registry = xcl::Registry::new();
+    registry.function("templatefile", |name: String| format!("own {name}")).unwrap();
+    let config = loader_for(registry, &[("main.xcl", &output("templatefile(\"a\")"))]).load(".").unwrap();
+    assert_eq!(config.value("output.x").unwrap(), &"own a".into());
 }

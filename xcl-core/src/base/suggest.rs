@@ -69,10 +69,15 @@ pub(crate) fn correction<'a>(name: &str, candidates: impl IntoIterator<Item = &'
 
 /// `n - 1` for the name `n-1`, if `n` is known.
 pub(crate) fn subtraction(name: &str, is_known: impl Fn(&str) -> bool) -> Option<Correction> {
+    if name.len() > LONGEST {
+        return None;
+    }
     let (left, right) = name.rsplit_once('-')?;
-    let is_operand = right.parse::<u64>().is_ok() || matches!(right, "variable" | "local" | "each") || is_known(right);
-    let meant = format!("{left} - {right}").into();
-    (is_operand && is_known(left)).then(|| Correction { written: name.into(), meant, is_certain: true })
+    if right.parse::<u64>().is_err() && !matches!(right, "variable" | "local" | "each") && !is_known(right) {
+        return None;
+    }
+    let left = if is_known(left) { left.into() } else { subtraction(left, is_known)?.meant };
+    Some(Correction { written: name.into(), meant: format!("{left} - {right}").into(), is_certain: true })
 }
 
 /// The part of `sorted` worth comparing, given where the name would stand in it.

@@ -43,11 +43,17 @@ impl Evaluator<'_> {
                 self.equality(span, operator == Operator::Equal, &operands)
             }
             _ => {
+                let errors_before = self.errors.len();
                 let (first, second, digits) =
                     (self.evaluate(left), self.evaluate(right), self.budget.limits.number_digits);
                 let (mut secret, errors) = (second.is_marked(), self.errors.len());
                 if operator == Operator::Add && [&first, &second].into_iter().any(|value| is_text(value, digits)) {
-                    return self.fail(span, joined_with_plus(), first.is_marked() || secret);
+                    secret |= first.is_marked();
+                    // `"a" + "b" + "c"` is one mistake.
+                    if errors > errors_before {
+                        return Value::UNKNOWN.marked_if(secret);
+                    }
+                    return self.fail(span, joined_with_plus(), secret);
                 }
                 let first = self.convert(left.span, &first, &mut secret, |value| value.to_number(digits));
                 // `"a" < "b"` is one mistake.

@@ -83,9 +83,11 @@ impl Resolver<'_> {
         self.address(words, None).is_ok()
     }
 
-    /// Whether the address names something once the word at an index is corrected.
+    /// Whether the address names something once the word at an index is corrected, or after a further repair.
     fn resolves_with(&self, words: &[&str], index: usize, correction: &Correction) -> bool {
-        self.resolves(&[&words[..index], &[correction.meant.as_str()], &words[index + 1..]].concat())
+        let corrected = [&words[..index], &[correction.meant.as_str()], &words[index + 1..]].concat();
+        let can_go_on = index > 0 || self.schema.has_type(&correction.meant);
+        self.resolves(&corrected) || (can_go_on && self.repair(&corrected).is_some())
     }
 
     fn repair(&self, words: &[&str]) -> Option<Repair> {
@@ -102,8 +104,12 @@ impl Resolver<'_> {
                 if let (Some((_, kind)), None) = (holders.next(), holders.next()) {
                     return Some(Repair::Insert(0, kind.subtype.to_string()));
                 }
-                let correction = suggest::correction(second, kinds().map(|(_, kind)| kind.subtype.as_str()))?;
-                self.resolves_with(words, 1, &correction).then_some(Repair::Correct(1, correction))
+                let as_subtype = suggest::correction(second, kinds().map(|(_, kind)| kind.subtype.as_str()));
+                if let Some(correction) = as_subtype {
+                    return self.resolves_with(words, 1, &correction).then_some(Repair::Correct(1, correction));
+                }
+                let names = kinds().filter_map(|(sort, _)| self.scope.names(sort)?.nearest(second));
+                Some(Repair::Correct(1, suggest::correction(second, names)?))
             }
             None if keyword == "local" => repair_name(self.scope, Sort::Local, words, 1),
             None => self.repair_type(words),

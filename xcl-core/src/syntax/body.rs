@@ -46,6 +46,9 @@ impl Parser<'_> {
                         if !after_error || is_conflict || has_own_cause {
                             self.problems.push(problem);
                         }
+                        if !after_error || is_conflict {
+                            self.show_readable_start(start);
+                        }
                         self.skip_line(start);
                         (damaged, after_error) = (true, true);
                         if depth == 0 {
@@ -78,6 +81,15 @@ impl Parser<'_> {
         }
     }
 
+    /// Lets excerpts show the name that a faulty line starts with.
+    fn show_readable_start(&mut self, start: usize) {
+        if let Some(last) = self.readable_start(start).checked_sub(1) {
+            let mut shown = self.span(start).to(self.span(start + last));
+            shown.end += u32::from(self.source.text[shown.end as usize..].starts_with(' '));
+            self.exposure.plain.push(shown);
+        }
+    }
+
     /// Passes over a line that is no item, with any brackets that it opens.
     fn skip_line(&mut self, start: usize) {
         let first = if self.kind(start) == Kind::CloseBrace { start + 1 } else { start };
@@ -101,9 +113,6 @@ impl Parser<'_> {
             _ => 0,
         };
         let from = self.span(start + kept).start;
-        if self.kind(start) == Kind::Bad(Flaw::Conflict) {
-            self.exposure.plain.push(self.span(start));
-        }
         // One stray mark can be shown; anything longer may be a piece of a secret.
         if self.at > start + 1 || !matches!(self.kind(start), Kind::CloseBrace | Kind::CloseBracket | Kind::CloseParen)
         {

@@ -7,6 +7,8 @@ use crate::diagnostic::Problem;
 
 /// Lines that are indented further than this count as equal.
 const DEEPEST_INDENTATION: usize = 256;
+/// How far the first line after a `{` is looked for.
+const MOST_BLANK_LINES: usize = 64;
 
 impl Parser<'_> {
     /// The token that ends the value at `start`, and the first flaw in it.
@@ -99,7 +101,8 @@ impl Parser<'_> {
             _ if self.kind(index - 1) != Kind::Newline => false,
             Kind::CloseBrace => own < outer,
             Kind::Ident if own <= outer => {
-                self.kind(opener + 1) != Kind::Newline || self.indentation(self.skip_newlines(opener + 1)) > outer
+                let first = (opener + 1..).take(MOST_BLANK_LINES).find(|at| self.kind(*at) != Kind::Newline);
+                first.is_some_and(|first| first == opener + 1 || self.indentation(first) > outer)
             }
             _ => false,
         }

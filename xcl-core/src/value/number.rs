@@ -258,3 +258,47 @@ impl PartialOrd for Number {
         Some(self.cmp(other))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number(text: &str) -> Number {
+        Number::parse(text, 100).ok().unwrap()
+    }
+
+    #[test]
+    fn each_spelling_of_a_number_is_the_same_number() {
+        for (text, printed) in [("007", "7"), ("+.5", "0.5"), ("-0.0", "0"), ("1.50E2", "150"), ("25e-3", "0.025")] {
+            assert!(number(text) == number(printed), "{text}");
+            assert_eq!(number(text).to_string(), printed);
+        }
+    }
+
+    #[test]
+    fn text_that_is_no_number_is_told_from_one_that_is_too_long() {
+        for text in ["", ".", "1e", " 1", "0x1", "1_0", "--1", "inf"] {
+            assert!(matches!(Number::parse(text, 100), Err(NotANumber::Invalid)), "{text}");
+        }
+        for text in ["1e101", "1e-200", "1e99999999999999999999"] {
+            assert!(matches!(Number::parse(text, 100), Err(NotANumber::TooLong)), "{text}");
+        }
+    }
+
+    #[test]
+    fn arithmetic_passes_64_bits_and_comes_back() {
+        let (least, one) = (Number::Small(i64::MIN), Number::Small(1));
+        assert_eq!(least.neg().to_string(), "9223372036854775808");
+        assert_eq!(least.div(&one.neg()).unwrap().to_string(), "9223372036854775808");
+        assert!(matches!(least.sub(&one).add(&one), Number::Small(i64::MIN)));
+    }
+
+    #[test]
+    fn a_fraction_is_exact_until_it_is_printed() {
+        let third = number("1").div(&number("3")).unwrap();
+        assert_eq!(third.to_string(), "0.33333333333333333");
+        assert!(third.mul(&number("3")) == number("1"));
+        assert_eq!(number("-7.5").rem(&number("2")).unwrap().to_string(), "-1.5");
+        assert!(third.div(&number("0")).is_none() && third.rem(&number("0")).is_none());
+    }
+}

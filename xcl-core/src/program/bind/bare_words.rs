@@ -12,7 +12,7 @@ use crate::schema::{Scalar, Schema, Sort, Type};
 use crate::syntax::ast::{Body, Expr, ExprKind, Operator};
 
 /// How many items of one body, or variables of `for`, a word is compared with.
-const MOST_COMPARED: usize = 200;
+const MOST_COMPARED: usize = 64;
 
 /// What would fit where an expression stands.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -21,6 +21,7 @@ pub(super) enum Wanted {
     #[default]
     Text,
     Bool,
+    Number,
     Entity,
     Other,
 }
@@ -31,7 +32,8 @@ impl Wanted {
         match ty.bare() {
             Type::List(element) | Type::Set(element) | Type::Map(element) => Wanted::of(schema, element),
             Type::Scalar(Scalar::Bool) => Wanted::Bool,
-            Type::Scalar(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Float(_)) | Type::Tuple(_) => Wanted::Other,
+            Type::Scalar(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Float(_)) => Wanted::Number,
+            Type::Tuple(_) => Wanted::Other,
             Type::Ref(_) => Wanted::Entity,
             Type::Struct(body) if schema.structs[*body].entity => Wanted::Entity,
             Type::Struct(body) if !schema.structs[*body].is_enum() => Wanted::Other,
@@ -59,19 +61,17 @@ impl Checker<'_> {
         }
         let loop_variables =
             || self.loop_variables.iter().rev().take(MOST_COMPARED).map(|variable| source.slice(*variable));
-        let meant = suggest::subtraction(word, |name| loop_variables().any(|variable| variable == name));
+        let may_be_number = |name: &str| {
+            loop_variables().any(|variable| variable == name)
+                || (self.wanted != Wanted::Text && self.start_of_address(name).is_some())
+        };
+        let meant = suggest::subtraction(word, may_be_number);
         if let Some(correction) = meant.or_else(|| suggest::correction(word, loop_variables())) {
             return problem.correct(Some(correction));
         }
         if let Some(start) = self.start_of_address(word) {
             let problem = problem.suggest(Some(&format!("{start}.{shown}")));
             return problem.fix(source, format!("add `{start}.`"), [(span.before(), format!("{start}."))]);
-        }
-        if is_placeholder && is_shell_name(word) {
-            let name = shell_name(&shown);
-            return problem
-                .note(format!("`${{{name}}}` is how the shell reads a variable; here, write ${{env(\"{name}\")}}"))
-                .note(as_text(source, span, name));
         }
         if self.is_sibling(word) {
             let problem = problem.note("an attribute cannot read another one by its name");
@@ -81,9 +81,13 @@ impl Checker<'_> {
                 None => problem,
             };
         }
+        if is_placeholder {
+            return problem.note(environment_advice(&shown)).note(as_text(source, span, &shown));
+        }
         match self.wanted {
             Wanted::Text => problem.note(as_text(source, span, &shown)).fix_by_quoting(source, &[span]),
             Wanted::Bool => problem.note("write true or false"),
+            Wanted::Number => problem.note("write a number, or a reference such as variable.name"),
             Wanted::Entity => problem.note("write the entity's whole address, such as type.name"),
             Wanted::Other => problem.note(as_text(source, span, &shown)),
         }
@@ -104,7 +108,12 @@ impl Checker<'_> {
     /// What must stand before a name to make it the address of the one thing that is so named.
     fn start_of_address(&self, name: &str) -> Option<String> {
         let scope = self.resolver?.scope;
-        let values = [Sort::Variable, Sort::Local, Sort::Setting];
+        let setting = self.schema.settings_body().and_then(|settings| settings.field(name));
+        // A word where text is wanted is more likely that text than a setting which is none.
+        let could_fit =
+            |ty: &Type| self.wanted != Wanted::Text || matches!(ty.bare(), Type::Scalar(_) | Type::Choice(_));
+        let setting = setting.filter(|(_, field)| could_fit(&field.ty)).map(|_| Sort::Setting);
+        let values = [Sort::Variable, Sort::Local].into_iter().chain(setting);
         let entities = (0..self.schema.kinds.len()).map(Sort::Entity).filter(|_| self.wanted == Wanted::Entity);
         let mut sorts = entities.chain(values).filter(|sort| scope.find(*sort, name).is_some());
         // An attribute does not mean to read itself.
@@ -144,14 +153,26 @@ impl Checker<'_> {
     }
 }
 
-/// What to write for a reference that starts as one does in Terraform or another tool.
-pub(super) fn borrowed_reference(root: &str) -> Option<&'static str> {
-    Some(match root {
-        "env" | "ENV" | "os" | "process" => "to read the environment, write env(\"NAME\")",
+/// What to write for `${NAME}`, or for the shell's `${NAME-default}`.
+fn environment_advice(word: &str) -> String {
+    match word.split('-').next().filter(|name| is_shell_name(name)) {
+        Some(name) => format!("`${{{name}}}` is how the shell reads a variable; here, write ${{env(\"{name}\")}}"),
+        None => format!("a variable is read as ${{variable.{word}}}, and the environment as ${{env(\"{word}\")}}"),
+    }
+}
+
+/// What to write for a reference that starts as one does in Terraform or another tool. `last` is its last name, if
+/// that may be shown.
+pub(super) fn borrowed_reference(root: &str, last: Option<&str>) -> Option<String> {
+    let advice = match root {
+        "env" | "ENV" | "os" | "process" => {
+            return Some(format!("to read the environment, write env(\"{}\")", shell_name(last.unwrap_or_default())));
+        }
         "path" => "there is no `path.module`; write dir() for the directory of this file",
         "self" | "this" => "a block cannot read itself; move the value to `locals { name = … }`, and write local.name",
         "count" => "there is no `count`; repeat the block with `for_each`, and write each.key or each.value",
         "data" => "there is no `data`; an address starts with the type",
         _ => return None,
-    })
+    };
+    Some(advice.to_owned())
 }

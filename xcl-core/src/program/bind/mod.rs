@@ -16,6 +16,7 @@ use super::bindings::{Binding, Bindings};
 use super::module::{Edge, Site};
 use super::resolve::Resolver;
 use super::variable_type::VariableType;
+use crate::base::identifier::is_identifier;
 use crate::base::path::Segment;
 use crate::base::source::{Source, Span};
 use crate::diagnostic::Problem;
@@ -154,6 +155,9 @@ impl<'a> Checker<'a> {
         match VariableType::parse(&attribute.expr, self.source) {
             Ok(ty) => ty.each_default(&mut |_, default| self.expression(default, self.current.may_be_secret)),
             Err(_) if attribute.expr.is_broken() => {}
+            Err((span, problem)) if is_quoted_word(self.source.slice(span)) => {
+                self.report(span, problem.fix_by_unquoting(self.source, span))
+            }
             Err((span, problem)) => self.report(span, problem),
         }
         self.path.pop();
@@ -165,4 +169,8 @@ impl<'a> Checker<'a> {
         }
         self.expression(&attribute.expr, secret);
     }
+}
+
+fn is_quoted_word(written: &str) -> bool {
+    written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).is_some_and(is_identifier)
 }

@@ -179,9 +179,13 @@ impl Checker<'_> {
             problem = Problem::new(Code::Reference, "this word names nothing");
             problem = problem.note(advice.unwrap_or_else(|| as_text(self.source, span, "…")));
         }
+        let last = reference.steps.last().and_then(|step| step.name()).filter(|_| !secret);
+        let near_each = suggest::correction(root, ["each"]).filter(|_| self.current.each == Each::Present);
         if is_word && !is_address {
             problem = self.advise_on_word(span, problem, secret);
-        } else if let Some(advice) = borrowed_reference(root).filter(|_| !is_address) {
+        } else if near_each.is_some() && !is_address {
+            problem = problem.without_notes().correct_at(Some(reference.root), near_each);
+        } else if let Some(advice) = borrowed_reference(root, last).filter(|_| !is_address) {
             problem = problem.without_notes().note(advice);
         } else if self.wanted == Wanted::Text && !secret && (is_word || (!is_address && near.is_none())) {
             problem = problem.note("if it is text, it needs quotes: \"…\"");

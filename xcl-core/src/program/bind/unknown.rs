@@ -80,7 +80,7 @@ impl Checker<'_> {
             .map(|field| format!("`{}`", field.name))
             .collect();
         if !holders.is_empty() {
-            return Some(format!("`{name}` belongs one level down: move it into a {} block", holders.join(" or ")));
+            return Some(format!("`{name}` belongs one level down: move it into the {} block", holders.join(" or ")));
         }
         let (outer, block) = self.enclosing()?;
         takes(outer).then(|| format!("`{name}` belongs one level up: move it out of the `{block}` block"))

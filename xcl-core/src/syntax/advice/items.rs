@@ -6,7 +6,7 @@ use crate::base::text::clip;
 use crate::diagnostic::Problem;
 use crate::syntax::ast::Item;
 use crate::syntax::parser::Parser;
-use crate::syntax::token::Kind;
+use crate::syntax::token::{Flaw, Kind};
 
 /// The words that other languages put before the name that they set.
 const DECLARING_WORDS: [&str; 8] = ["export", "set", "let", "var", "const", "local", "variable", "ENV"];
@@ -22,10 +22,14 @@ impl Parser<'_> {
             (Kind::OpenBracket, Kind::Ident, _) | (Kind::OpenBracket, Kind::OpenBracket, Kind::Ident) => {
                 self.toml_table(start)
             }
-            (Kind::OpenBrace, ..) if start == self.skip_newlines(0) => problem(
-                "this looks like JSON, and the file is read as HCL",
-                "leave out the outer braces, and write blocks with one `name = value` on each line: type \"name\" { … }",
-            ),
+            (Kind::OpenBrace, ..)
+                if self.items.is_empty() && self.problems.is_empty() && self.indentation(start) == 0 =>
+            {
+                problem(
+                    "this looks like JSON, and the file is read as HCL",
+                    "leave out the outer braces, and write blocks with one `name = value` on each line: type \"name\" { … }",
+                )
+            }
             (Kind::Minus, Kind::Minus, Kind::Minus) => {
                 problem("`---` starts a document only in YAML", "remove the line")
             }
@@ -33,8 +37,39 @@ impl Parser<'_> {
             (Kind::Minus, ..) => {
                 problem("`-` starts an element of a list only in YAML", "write: name = [\"a\", \"b\"]")
             }
+            (Kind::Number, Kind::Equals, _) => {
+                problem("only an object's keys can be numbers", "put `=` before the `{` around it: name = { 1 = … }")
+            }
             _ => self.unexpected(start, "an attribute or a block"),
         }
+    }
+
+    /// How many tokens at the start of a faulty line are names and punctuation, and so no piece of a secret.
+    pub(in crate::syntax) fn readable_start(&self, start: usize) -> usize {
+        use Kind::*;
+        let is_in_name = |kind: &Kind| matches!(kind, Ident | Dot | OpenQuote | Text | CloseQuote);
+        let run = |from: usize| (from..).map(|index| self.kind(index)).take_while(is_in_name).count();
+        let length = run(start);
+        match (self.kind(start), self.kind(start + 1), self.kind(start + length)) {
+            (OpenBracket, OpenBracket, _) if self.kind(start + 2) == Ident => {
+                self.table_length(start, 2 + run(start + 2))
+            }
+            (OpenBracket, Ident, _) => self.table_length(start, 1 + run(start + 1)),
+            (Minus, ..) => (start..).take_while(|index| self.kind(*index) == Minus).count(),
+            (OpenBrace | Bad(Flaw::Character | Flaw::Conflict), ..) => 1,
+            // Two quotes that touch are more likely one string that holds a quote.
+            (Ident, OpenQuote, _) if self.touches(start) => 0,
+            (Ident | OpenQuote, _, Equals | Colon | OpenBrace) if !self.ends_line(start + length + 1) => length + 1,
+            (Ident, _, Colon | OpenBrace) => length + 1,
+            (Ident, Number | OpenQuote | OpenBracket | Bad(Flaw::SingleQuotes), _) if !self.touches(start) => 1,
+            _ => 0,
+        }
+    }
+
+    /// The length of a TOML table's header, if only closing brackets follow the first `length` tokens of its line.
+    fn table_length(&self, start: usize, length: usize) -> usize {
+        let closers = (start + length..).take_while(|index| self.kind(*index) == Kind::CloseBracket).count();
+        if self.ends_line(start + length + closers) { length + closers } else { 0 }
     }
 
     fn toml_table(&self, start: usize) -> Problem {

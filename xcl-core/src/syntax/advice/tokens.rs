@@ -12,6 +12,7 @@ impl Parser<'_> {
     pub(in crate::syntax) fn flawed(&self, index: usize, flaw: Flaw) -> Problem {
         let span = self.span(index);
         let (message, advice) = match flaw {
+            Flaw::OpenString if self.text(index).matches(['“', '”']).count() == 1 => return self.curly_end(span),
             Flaw::OpenString => (
                 "this string is never closed",
                 "end it with `\"` on the same line; for several lines use a heredoc (<<END)",
@@ -57,8 +58,13 @@ impl Parser<'_> {
         if self.wrong_quote_marks(index).is_none() {
             return problem;
         }
-        let marks = tokens.filter_map(|other| self.wrong_quote_marks(other)).flatten();
-        problem.fix(self.source, "write double quotes", marks.map(|mark| (mark, "\"")))
+        let mut edits = Vec::new();
+        for [first, last] in tokens.filter_map(|other| self.wrong_quote_marks(other)) {
+            let inner_quotes = self.source.text[first.end as usize..last.start as usize].match_indices('"');
+            let places = inner_quotes.map(|(at, _)| first.end as usize + at);
+            edits.extend(places.map(|at| (Span::new(at, at), "\\")).chain([(first, "\""), (last, "\"")]));
+        }
+        problem.fix(self.source, "write double quotes", edits)
     }
 
     /// The two marks around a string in the wrong quotes, if its text means the same in the right ones.
@@ -67,7 +73,7 @@ impl Parser<'_> {
         let mut inside = self.text(index).chars();
         let (first, last) = (inside.next()?, inside.next_back()?);
         let (is_closed, special): (_, &[&str]) = match flaw {
-            Flaw::SingleQuotes => (first == last, &["\"", "\\", "${", "%{"]),
+            Flaw::SingleQuotes => (first == last, &["\\", "${", "%{"]),
             _ => ("“”‘’»\"".contains(last), &[]),
         };
         // A mark with a letter right after it is an apostrophe.
@@ -77,6 +83,15 @@ impl Parser<'_> {
         }
         let Range { start, end } = self.span(index).range();
         Some([Span::new(start, start + first.len_utf8()), Span::new(end - last.len_utf8(), end)])
+    }
+
+    /// The error for a string that is never closed, and that holds one curly quote.
+    fn curly_end(&self, string: Span) -> Problem {
+        let start = string.start as usize + self.source.slice(string).find(['“', '”']).unwrap_or(0);
+        let mark = Span::new(start, start + '”'.len_utf8());
+        self.error(string, "this string ends in a curly quote, as a word processor types it")
+            .note("write a straight double quote: \"")
+            .fix(self.source, "write a straight quote", [(mark, "\"")])
     }
 
     fn semicolon(&self, index: usize) -> Problem {

@@ -22,7 +22,9 @@ impl Parser<'_> {
         let first_flaw = value.clone().find(|index| matches!(self.kind(*index), Kind::Bad(_)));
         let cause = match first_flaw.map(|index| (index, self.kind(index))) {
             Some((index, Kind::Bad(Flaw::SingleQuotes | Flaw::CurlyQuotes))) => Some(self.wrong_quotes(index, value)),
-            Some((index, _)) if self.text(index) == "$" => self.shell_variable(index),
+            Some((index, _)) if self.text(index) == "$" => {
+                self.bare_placeholder(index, value).or_else(|| self.shell_variable(index))
+            }
             Some((index, _)) if self.text(index) == "|" && self.ends_line(index + 1) => Some(self.yaml_text(index)),
             Some((index, Kind::Bad(Flaw::Number))) => self.bad_numbers(index, value),
             Some(_) => self.unquoted_text(value),
@@ -47,6 +49,20 @@ impl Parser<'_> {
             }
             _ => found.note("write a value after `=`: \"\" is empty text, and null leaves the attribute out"),
         }
+    }
+
+    /// `${type.name}` as a whole value, without the string around it.
+    fn bare_placeholder(&self, dollar: usize, value: Range<usize>) -> Option<Problem> {
+        let (inside, last) = (dollar + 2..value.end - 1, value.end - 1);
+        let is_reference =
+            inside.len() > 1 && inside.clone().all(|index| matches!(self.kind(index), Kind::Ident | Kind::Dot));
+        if dollar != value.start || self.kind(dollar + 1) != Kind::OpenBrace || !is_reference {
+            return None;
+        }
+        let marks = [self.span(dollar).to(self.span(dollar + 1)), self.span(last)];
+        let problem = self.error(marks[0], "`${` has a meaning only inside a string");
+        let problem = problem.note("write the reference alone, without `${` and `}`");
+        Some(problem.fix(self.source, "remove `${` and `}`", marks.map(|mark| (mark, ""))))
     }
 
     /// `$NAME` or `${NAME}` outside a string.
@@ -92,6 +108,7 @@ impl Parser<'_> {
 
     /// Operators and placeholders as other languages write them.
     fn borrowed_syntax(&self, value: Range<usize>) -> Option<Problem> {
+        let is_code = self.is_code(value.clone());
         value.clone().find_map(|index| {
             let follows_operand = index > value.start && self.kind(index - 1).ends_operand();
             let (message, advice) = match (self.kind(index), self.text(index)) {
@@ -102,16 +119,33 @@ impl Parser<'_> {
                 (Kind::Ident, "if") if index == value.start || self.has_else(index, value.end) => {
                     ("there is no `if` expression", "write: condition ? this : that")
                 }
-                (Kind::Ident, "and" | "or") if follows_operand && self.is_code(value.clone()) => {
+                (Kind::Ident, "and" | "or") if follows_operand && is_code => {
                     ("`and` and `or` are not operators", "write `&&` for and, `||` for or, and `!` for not")
                 }
-                (Kind::Ident, "not") if index == value.start && self.is_code(value.clone()) => {
+                (Kind::Ident, "not") if index == value.start && is_code => {
                     ("`not` is not an operator", "write `!` in its place")
+                }
+                (Kind::OpenParen | Kind::OpenBrace, _) if !follows_operand && self.starts_list(index) => {
+                    ("a list is written in square brackets", "write: [a, b]")
+                }
+                (Kind::Dot, _)
+                    if self.kind(index + 1) == Kind::OpenQuote && self.kind(index - 1) == Kind::CloseQuote =>
+                {
+                    ("`.` does not join strings", "write one string, with each value inside `${…}`")
+                }
+                (Kind::Dot, _) if self.kind(index + 1) == Kind::Ident && self.kind(index + 2) == Kind::OpenParen => {
+                    ("a value has no methods", "call a function with the value as its argument: upper(value)")
                 }
                 _ => return None,
             };
             Some(self.error(self.span(index), message).note(advice))
         })
+    }
+
+    /// Whether one plain value and a comma follow the bracket at `open`.
+    fn starts_list(&self, open: usize) -> bool {
+        let first = self.skip_newlines(open + 1);
+        self.starts_atom(first) && self.kind(self.after(first)) == Kind::Comma
     }
 
     /// Whether the sequence at `open` is `${{ a.b }}`, whose braces hold no object.
