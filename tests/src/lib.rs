@@ -26,6 +26,7 @@ mod pages {
         Documents "docs/documents.md"
         Providers "docs/providers.md"
         Cli "docs/cli.md"
+        Fixes "docs/fixes.md"
         Check "docs/check.md"
     }
 }
