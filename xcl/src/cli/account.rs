@@ -8,7 +8,14 @@ use crate::{Event, Operation, Stage};
 /// How many calls of one outcome are named.
 const MOST_NAMED: usize = 20;
 
-/// The calls that have ended or were skipped.
+const SECTIONS: [(Stage, &str); 4] = [
+    (Stage::Finished, "Done"),
+    (Stage::Failed, "Failed"),
+    (Stage::Started, "Cut off"),
+    (Stage::Skipped, "Not started"),
+];
+
+/// The latest event of each call.
 #[derive(Default)]
 pub(super) struct Account(Mutex<Vec<Event>>);
 
@@ -18,9 +25,15 @@ impl Account {
     }
 
     pub fn add(&self, event: &Event) {
-        let is_lookup = event.operation() == Operation::Read && event.stage() == Stage::Finished;
-        if event.stage() != Stage::Started && !is_lookup {
-            self.events().push(event.clone());
+        let mut events = self.events();
+        let is_its_start = |other: &Event| other.stage() == Stage::Started && other.address() == event.address();
+        if matches!(event.stage(), Stage::Finished | Stage::Failed)
+            && let Some(start) = events.iter().rposition(is_its_start)
+        {
+            events.remove(start);
+        }
+        if event.operation() != Operation::Read || event.stage() != Stage::Finished {
+            events.push(event.clone());
         }
     }
 
@@ -31,8 +44,11 @@ impl Account {
             return String::new();
         }
         let mut text = "\nThe run did not finish.\n".to_owned();
-        for (stage, title) in [(Stage::Finished, "Done"), (Stage::Failed, "Failed"), (Stage::Skipped, "Not started")] {
+        for (stage, title) in SECTIONS {
             let calls: Vec<&Event> = events.iter().filter(|event| event.stage() == stage).collect();
+            if calls.is_empty() && matches!(stage, Stage::Started | Stage::Skipped) {
+                continue;
+            }
             let _ = writeln!(text, "  {title}: {}", calls.len());
             for call in calls.iter().take(MOST_NAMED) {
                 let next_step = call.next_step().map(|step| format!("; the next apply {step}")).unwrap_or_default();

@@ -49,6 +49,9 @@ impl Run {
     pub async fn plan(&self, intent: Intent, file: Option<&Path>) -> Result<Plan, Stop> {
         let plan = self.planner().plan_for(intent).await?;
         warn(plan.warnings());
+        if self.json && !plan.has_state() {
+            note("note: there is no state yet\n");
+        }
         if self.json { print_json(&plan) } else { print_line(plan.render(has_colour(&io::stdout()))) }?;
         if let Some(file) = file {
             let unwritable =

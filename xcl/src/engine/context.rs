@@ -1,6 +1,7 @@
 //! What a provider is told about one call.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +27,10 @@ pub struct Context {
     is_claimed: AtomicBool,
     cancellation: CancellationToken,
 }
+
+// All that changes in it is a flag and caches, which a panic cannot leave half written.
+impl UnwindSafe for Context {}
+impl RefUnwindSafe for Context {}
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -121,6 +121,7 @@ pub(super) fn sources(plan: &Plan, evaluation: &Evaluation) -> Option<String> {
     let variables =
         evaluation.entries().into_iter().filter(|entry| matches!(entry.sort, Sort::Variable | Sort::Settings));
     let variables = variables.filter(|entry| entry.address.modules().len() == 0);
-    variables.for_each(|variable| digest.add(variable.value.to_string()));
+    variables
+        .for_each(|variable| digest.add(work.directory.paths.relative(variable.sort, &variable.value).to_string()));
     Some(digest.finish())
 }
