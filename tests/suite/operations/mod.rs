@@ -1,0 +1,20 @@
+//! What an operator does and meets: failures, guards, moves, imports, lookups, saved plans, and copies of state.
+
+mod cluster;
+mod command_line;
+mod failures;
+mod format_1;
+mod format_2;
+mod lifecycle;
+mod lookups;
+mod maintenance;
+mod postgres;
+mod postgres_access;
+mod process;
+mod random_failures;
+mod recipes;
+mod rendering;
+mod saved_plans;
+mod signals;
+mod sqlite;
+mod targets;
