@@ -182,7 +182,14 @@ impl Source {
     fn line_starts(&self) -> &[u32] {
         self.lines.get_or_init(|| {
             let first = if self.text.starts_with(BOM) { BOM.len() as u32 } else { 0 };
-            std::iter::once(first).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
+            let mut starts = Vec::with_capacity(1 + self.text.len() / 16);
+            starts.push(first);
+            for (at, byte) in self.text.bytes().enumerate() {
+                if byte == b'\n' {
+                    starts.push(at as u32 + 1);
+                }
+            }
+            starts
         })
     }
 

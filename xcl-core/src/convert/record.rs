@@ -100,7 +100,7 @@ impl<'a> Fields<'a> {
 
     /// A field without a default.
     pub fn get<T>(&self, name: &'static str, decode: fn(&Value) -> Decoded<T>) -> Decoded<T> {
-        decode(self.value.field(name)).map_err(|error| error.inside(Segment::Field(Str::new_static(name))))
+        decode_field(name, self.value.field(name), decode)
     }
 
     /// A field with a default. A value equal to the default gives the default itself, which need not survive
@@ -114,14 +114,17 @@ impl<'a> Fields<'a> {
     ) -> Decoded<T> {
         match self.value.get(name) {
             Some(value) if value.is_null() => Ok(decode(value).unwrap_or(default)),
-            Some(value) if *value != encode(&default) => self.get(name, decode),
+            Some(value) if *value != encode(&default) => decode_field(name, value, decode),
             _ => Ok(default),
         }
     }
 
     /// A field whose default is a string.
     pub fn or_text<T>(&self, name: &'static str, decode: fn(&Value) -> Decoded<T>, text: &str) -> Decoded<T> {
-        if self.value.get(name).is_some() { self.get(name, decode) } else { decode(&text.into()) }
+        match self.value.get(name) {
+            Some(value) => decode_field(name, value, decode),
+            None => decode(&text.into()),
+        }
     }
 
     /// A field marked `optional`: only a block may lack a `Default`.
@@ -155,6 +158,10 @@ impl<'a> Fields<'a> {
     pub fn meta(&self) -> Meta {
         if self.table.entity { Meta::of(self.value) } else { Meta::default() }
     }
+}
+
+fn decode_field<T>(name: &'static str, value: &Value, decode: fn(&Value) -> Decoded<T>) -> Decoded<T> {
+    decode(value).map_err(|error| error.inside(Segment::Field(Str::new_static(name))))
 }
 
 /// Collects the fields of a struct that is written as a value.

@@ -1,6 +1,5 @@
 //! A file system that remembers what it was asked for.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,7 +23,7 @@ pub enum Access {
 /// Hands every call on to another file system.
 pub(crate) struct Recorder {
     files: Arc<dyn FileSystem>,
-    seen: Mutex<BTreeSet<(PathBuf, Access)>>,
+    seen: Mutex<Vec<(PathBuf, Access)>>,
 }
 
 impl Recorder {
@@ -34,22 +33,25 @@ impl Recorder {
 
     /// Says that the directories listed so far were only searched for a configuration's files.
     pub(crate) fn end_reading(&self) {
-        let mut seen = self.seen();
-        let searched = |(path, access)| (path, if access == Access::Listed { Access::Searched } else { access });
-        *seen = std::mem::take(&mut *seen).into_iter().map(searched).collect();
+        for (_, access) in self.seen().iter_mut().filter(|(_, access)| *access == Access::Listed) {
+            *access = Access::Searched;
+        }
     }
 
     /// All that was asked for, in order of path.
     pub(crate) fn accesses(&self) -> Vec<(PathBuf, Access)> {
-        self.seen().iter().cloned().collect()
+        let mut seen = self.seen();
+        seen.sort();
+        seen.dedup();
+        seen.clone()
     }
 
-    fn seen(&self) -> MutexGuard<'_, BTreeSet<(PathBuf, Access)>> {
+    fn seen(&self) -> MutexGuard<'_, Vec<(PathBuf, Access)>> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn record(&self, path: &Path, access: Access) {
-        self.seen().insert((path.to_owned(), access));
+        self.seen().push((path.to_owned(), access));
     }
 }
 

@@ -91,7 +91,9 @@ fn unknown_type(schema: &Schema, item: &Item) -> Problem {
 }
 
 pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
-    if let Some((keyword, sort)) = schema.unlabelled_sorts().find(|(keyword, _)| item.name == *keyword) {
+    if !schema.has_type(&item.name)
+        && let Some((keyword, sort)) = schema.unlabelled_sorts().find(|(keyword, _)| item.name == *keyword)
+    {
         let refuse = || {
             Problem::new(Code::Label, format!("`{keyword}` blocks take no label")).note(format!("write: {keyword} {{"))
         };
@@ -101,7 +103,7 @@ pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
             problem: (!block.labels.is_empty()).then(refuse),
         };
     }
-    let kinds = || schema.sorts().filter(|(_, kind)| kind.name == item.name);
+    let kinds = || schema.sorts_named(&item.name);
     let unknown = |problem| Header { sort: None, name: None, problem: Some(problem) };
     let Some((_, any)) = kinds().next() else {
         return unknown(unknown_type(schema, item));

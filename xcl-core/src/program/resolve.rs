@@ -148,7 +148,7 @@ impl Resolver<'_> {
                 steps: 1,
             });
         }
-        let kinds = || self.schema.sorts().filter(|(_, kind)| kind.name == keyword);
+        let kinds = || self.schema.sorts_named(keyword);
         let Some((_, any)) = kinds().next() else { return Err(self.unknown_type(words, written)) };
         let name_at = if any.subtype.is_empty() { 1 } else { 2 };
         let Some((sort, kind)) = kinds()

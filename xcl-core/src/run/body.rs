@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Problem};
 use crate::expr::Evaluator;
 use crate::program::bindings::{Binding, Bindings};
 use crate::schema::body_rules::Mistake;
-use crate::schema::{Field, Reading, Role, Struct};
+use crate::schema::{Field, Reading, Role, Struct, Type};
 use crate::syntax::ast::{Attribute, Body, Content, Expr, ExprKind};
 use crate::value::Value;
 use crate::value::error::{FaultKind, ValueError};
@@ -140,16 +140,19 @@ impl<'a> Decoder<'a> {
     /// Evaluates an expression, and says whether it had mistakes.
     pub fn expression(&mut self, expr: &Expr, secret: bool) -> (Value, bool) {
         let value = self.evaluator.attribute(expr, secret);
-        let errors = std::mem::take(&mut self.evaluator.errors);
-        let failed = !errors.is_empty();
-        errors.into_iter().for_each(|(span, error)| self.report(span, self.with_cause(error, expr)));
+        let failed = !self.evaluator.errors.is_empty();
+        if failed {
+            for (span, error) in std::mem::take(&mut self.evaluator.errors) {
+                self.report(span, self.with_cause(error, expr));
+            }
+        }
         (value, failed)
     }
 
     /// The values of a body in the order of its struct's keys, with null for an entity's built-in fields. The last of
     /// the `labels` is the block's name.
     pub fn fields(&mut self, schema: &Struct, body: &Body, labels: &[Value], head: Span) -> Vec<Value> {
-        let mut values = vec![Value::NULL; schema.keys.len()];
+        let mut values: Vec<Value> = schema.keys.iter().map(|_| Value::NULL).collect();
         for (index, field) in schema.fields.iter().enumerate() {
             let value = self.inside(Segment::Field(field.name.clone()), |this| match field.role {
                 Role::Label => this.label(schema, field, labels, head),
@@ -188,18 +191,21 @@ impl<'a> Decoder<'a> {
 
     /// The value of the field at an index, from what a body has for it.
     pub fn field(&mut self, field: &Field, index: usize, body: &Body, head: Span) -> Value {
-        let mut items = self.bindings.items(body, Binding::Field(index as u16)).peekable();
-        match items.peek().map(|item| &item.content) {
-            Some(Content::Attribute(attribute)) => self.attribute(field, attribute),
-            Some(Content::Block(_)) => self.blocks(field, items, head),
-            None if self.is_mistaken(index, body) || self.bindings.is_misplaced(&field.name, head) => Value::UNKNOWN,
-            None => self.omitted(field, head),
+        let [bound, mistaken] = [Binding::Field(index as u16), Binding::Mistaken(index as u16)];
+        let mut is_mistaken = false;
+        for item in &body.items {
+            match (self.bindings.of(item), &item.content) {
+                (binding, _) if binding != bound => is_mistaken |= binding == mistaken,
+                (_, Content::Attribute(attribute)) => return self.attribute(field, attribute),
+                (_, Content::Block(_)) => return self.blocks(field, self.bindings.items(body, bound), head),
+            }
         }
-    }
-
-    /// Whether a mistake that is reported stands for a field.
-    fn is_mistaken(&self, index: usize, body: &Body) -> bool {
-        self.bindings.items(body, Binding::Mistaken(index as u16)).next().is_some()
+        // A mistake that is reported may stand for the field.
+        if is_mistaken || self.bindings.is_misplaced(&field.name, head) {
+            Value::UNKNOWN
+        } else {
+            self.omitted(field, head)
+        }
     }
 
     /// Reports what a body lacks without evaluating it, and says whether it has all its fields.
@@ -221,11 +227,17 @@ impl<'a> Decoder<'a> {
     fn label(&mut self, schema: &Struct, field: &Field, labels: &[Value], head: Span) -> Value {
         let is_name = schema.label().is_some_and(|name| name.name == field.name);
         let Some(label) = (if is_name { labels.last() } else { labels.first() }) else { return "".into() };
-        self.fit_at(head, |fitter| fitter.validate(field.validate, label));
+        if field.validate.is_some() {
+            self.fit_at(head, |fitter| fitter.validate(field.validate, label));
+        }
         label.clone()
     }
 
     pub fn omitted(&mut self, field: &Field, head: Span) -> Value {
+        // The most usual case needs nothing of a fitter.
+        if field.role != Role::Computed && field.default.is_none() && matches!(field.ty, Type::Optional(_)) {
+            return Value::NULL;
+        }
         self.fit_at(head, |fitter| fitter.omitted(field)).unwrap_or_else(|| {
             self.report(head, fit::missing(self.evaluator.schema, field));
             Value::UNKNOWN

@@ -260,7 +260,7 @@ impl Field {
     }
 
     pub fn has_name(&self, name: &str) -> bool {
-        self.names().any(|known| known == name)
+        self.name == name || self.aliases.iter().any(|alias| alias == name)
     }
 
     /// How many blocks it holds, if it is a field of blocks.

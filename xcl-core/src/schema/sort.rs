@@ -73,6 +73,18 @@ impl Schema {
         sorts.map(|sort| (sort, self.kind(sort)))
     }
 
+    /// The sorts whose blocks have this keyword. There are several if it has subtypes.
+    pub(crate) fn sorts_named(&self, keyword: &str) -> impl Iterator<Item = (Sort, &Kind)> {
+        let built_in = match keyword {
+            "variable" => Some(Sort::Variable),
+            "output" => Some(Sort::Output),
+            "module" => Some(Sort::Module),
+            _ => None,
+        };
+        let registered = self.kinds.iter().enumerate().filter(move |(_, kind)| kind.name == keyword);
+        registered.map(|(index, kind)| (Sort::Entity(index), kind)).chain(built_in.map(|sort| (sort, self.kind(sort))))
+    }
+
     pub(crate) fn find(&self, name: &str, subtype: &str) -> Option<Sort> {
         self.sorts().find(|(_, kind)| kind.name == name && kind.subtype == subtype).map(|(sort, _)| sort)
     }

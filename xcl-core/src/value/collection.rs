@@ -57,13 +57,14 @@ pub(crate) struct Object {
     pub summary: Summary,
 }
 
-/// The place of a key among sorted ones. Among a few, a scan is faster: most differ in length.
+/// The place of a key among sorted ones. Among a few, the first byte leads to it, or close to it.
 pub(crate) fn position(keys: &[Str], key: &str) -> Option<usize> {
-    if keys.len() <= 32 {
-        keys.iter().position(|candidate| candidate.as_str() == key)
-    } else {
-        keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok()
+    if keys.len() > 32 {
+        return keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok();
     }
+    let start =
+        if keys.len() > 4 { keys.partition_point(|other| other.bytes().next() < key.bytes().next()) } else { 0 };
+    (start..keys.len()).find(|index| keys[*index] == key)
 }
 
 impl Object {
@@ -106,9 +107,11 @@ impl Value {
         if entries.is_empty() {
             return EMPTY_OBJECT.clone();
         }
-        entries.reverse();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|later, kept| later.0 == kept.0);
+        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+            entries.reverse();
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.dedup_by(|later, kept| later.0 == kept.0);
+        }
         let keys = entries.iter_mut().map(|entry| std::mem::take(&mut entry.0)).collect();
         Value::record(keys, entries.drain(..).map(|entry| entry.1).collect(), Role::Plain)
     }
@@ -120,6 +123,7 @@ impl Value {
         Value(Repr::Object(Arc::new(Object { keys, values: values.into(), role, summary })))
     }
 
+    #[inline]
     pub(crate) fn summary(&self) -> Summary {
         let scalar = |extra: usize| Summary { size: VALUE_BYTES + extra as u64, ..Summary::default() };
         match &self.0 {

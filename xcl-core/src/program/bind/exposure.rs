@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::base::source::Span;
 use crate::base::suggest;
+use crate::expr::functions;
 use crate::schema::{Struct, Type};
 use crate::syntax::ast::{Attribute, Expr, ExprKind};
 use crate::syntax::literals;
@@ -90,9 +91,8 @@ impl Checker<'_> {
 }
 
 fn is_like_sensitive(word: &str) -> bool {
-    word.len() >= 6
-        && word != "nonsensitive"
-        && (word == "sensitive" || suggest::nearest(word, ["sensitive"]).is_some())
+    let is_misspelt = || functions::find(word).is_none() && suggest::nearest(word, ["sensitive"]).is_some();
+    word == "sensitive" || (word.len() >= 6 && is_misspelt())
 }
 
 /// How much of a value with a syntax error is safe to show. The error may have made it swallow another attribute, or
