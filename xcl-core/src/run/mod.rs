@@ -125,6 +125,8 @@ impl Evaluation {
     pub fn complete(program: Arc<Program>, purpose: Purpose) -> Evaluation {
         let mut evaluation = Evaluation::new(program.clone(), purpose);
         program.order().iter().for_each(|node| evaluation.step(*node));
+        // A configuration holds its evaluation for as long as it lives.
+        evaluation.budget.cache = Default::default();
         evaluation
     }
 

@@ -15,6 +15,13 @@ impl Parser<'_> {
     ///
     /// Without a flaw, each opening token in the value knows its partner afterwards.
     pub(super) fn extent(&mut self, start: usize) -> (usize, Option<Problem>) {
+        // Most values are a plain string.
+        if self.kind(start) == Kind::OpenQuote
+            && [1, 2, 3].map(|ahead| self.kind(start + ahead)) == [Kind::Text, Kind::CloseQuote, Kind::Newline]
+        {
+            self.tokens[start].partner = start as u32 + 2;
+            return (start + 3, None);
+        }
         let (mut open, mut depth, mut first_flaw) = (Vec::<usize>::new(), 0, None);
         for index in start.. {
             let (kind, innermost) = (self.kind(index), open.last().copied());

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::lexer::lex;
-use super::parser::{Options, parse_file};
+use super::parser::Options;
+use super::sections::parse_file;
 use super::token::{Kind, Token};
 use crate::base::limits::Limits;
 use crate::base::source::{BOM, Source, Span};

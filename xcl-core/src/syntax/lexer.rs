@@ -68,6 +68,12 @@ fn shell_expansion(text: &str) -> Option<usize> {
     Some(text.len() - rest.len() + end + usize::from(rest[end..].starts_with('}')))
 }
 
+/// The length of the name that a text starts with. Most names are ASCII, and need no decoding.
+fn name_length(text: &str) -> usize {
+    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
+    text[ascii..].find(|c| !continues_name(c)).map_or(text.len(), |more| ascii + more)
+}
+
 impl<'a> Lexer<'a> {
     fn new(text: &'a str, keep_comments: bool) -> Self {
         let at = if text.starts_with(BOM) { BOM.len() } else { 0 };
@@ -212,7 +218,7 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let first = rest.chars().next().unwrap_or_default();
         if starts_name(first) {
-            return (Kind::Ident, rest.find(|c| !continues_name(c)).unwrap_or(rest.len()));
+            return (Kind::Ident, name_length(rest));
         }
         let (flaw, closers): (Flaw, &[char]) = match first {
             '\'' | '`' => (Flaw::SingleQuotes, &['\'', '`', '\n']),

@@ -17,6 +17,8 @@ mod lexer;
 mod lower;
 mod parser;
 mod partial;
+mod relocate;
+mod sections;
 mod skeleton;
 mod spans;
 mod template;
@@ -24,6 +26,8 @@ mod token;
 
 pub use format::format;
 pub(crate) use format::layout;
-pub(crate) use parser::{Options, parse_expression, parse_file, parse_template};
+pub(crate) use parser::{Options, parse_expression, parse_template};
+pub(crate) use relocate::relocate;
+pub(crate) use sections::parse_file;
 pub use spans::highlight;
 pub(crate) use spans::{end_of_line, literals};

@@ -68,12 +68,13 @@ impl<'a> Parser<'a> {
     }
 
     pub fn of_tokens(source: &'a Arc<Source>, options: Options, tokens: Vec<Token>) -> Self {
-        let braces = tokens.iter().filter(|token| matches!(token.kind, Kind::OpenBrace | Kind::CloseBrace));
+        let opens =
+            |token: &Token| isize::from(token.kind == Kind::OpenBrace) - isize::from(token.kind == Kind::CloseBrace);
         Parser {
             source,
             options,
             keeps_line_ends: false,
-            unclosed: braces.map(|token| token.kind.nesting()).sum(),
+            unclosed: tokens.iter().map(opens).sum(),
             tokens,
             problems: Vec::new(),
             exposure: Exposure { find_literals: Some(literals), ..Exposure::default() },
@@ -162,12 +163,15 @@ impl<'a> Parser<'a> {
 
 /// What makes a whole file unreadable, where its lines cannot be told apart.
 fn unreadable(source: &Arc<Source>) -> Option<Problem> {
-    let (text, name) = (&source.text, source.name());
+    let text = &source.text;
     let problem = if text.contains('\0') {
-        Problem::new(Code::Encoding, format!("cannot read {name}: it holds NUL bytes, so it is not UTF-8 text"))
-            .note(SAVE_AS_UTF8)
+        Problem::new(
+            Code::Encoding,
+            format!("cannot read {}: it holds NUL bytes, so it is not UTF-8 text", source.name()),
+        )
+        .note(SAVE_AS_UTF8)
     } else if !text.contains('\n') && text.contains('\r') {
-        Problem::new(Code::Syntax, format!("cannot read {name}: its lines end in a carriage return alone"))
+        Problem::new(Code::Syntax, format!("cannot read {}: its lines end in a carriage return alone", source.name()))
             .note("save the file with LF or CRLF line ends")
     } else {
         return None;
@@ -175,8 +179,8 @@ fn unreadable(source: &Arc<Source>) -> Option<Problem> {
     Some(problem.in_file(source))
 }
 
-/// Parses a file as far as it can be, with every syntax error in it.
-pub(crate) fn parse_file(source: Arc<Source>, options: Options) -> (File, Vec<Problem>) {
+/// Parses a file in one piece.
+pub(super) fn parse_whole(source: Arc<Source>, options: Options) -> (File, Vec<Problem>) {
     if let Some(problem) = unreadable(&source) {
         let body = Arc::new(Body { damaged: true, ..Body::default() });
         return (File { source, body, ids: IdCounts::default(), malformed: true, incomplete: true }, vec![problem]);

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::relocate::relocate;
 use crate::base::source::{Joiner, Source, Span};
 use crate::syntax::ast::{Body, File, Item};
+use crate::syntax::relocate;
 
 /// The text of each item that it adopts is added to its own, so that checking and evaluation see one tree over one
 /// text. [`Source::written`] leads back to where a span was written.

@@ -7,7 +7,6 @@ mod given;
 mod merge;
 mod overlay;
 mod paths;
-mod relocate;
 mod settings;
 mod text;
 

@@ -1,10 +1,10 @@
 //! Moves an item into another file's text.
 
-use crate::base::source::Span;
-use crate::syntax::ast::{
+use super::ast::{
     Attribute, Block, Body, Content, Expr, ExprKind, For, ForDirective, IdCounts, IfDirective, Item, LoopVariables,
     Part, Section, Step, StepKind,
 };
+use crate::base::source::Span;
 
 struct Mover<'a> {
     /// What is added to each offset. It wraps around for a move backwards.
@@ -13,7 +13,7 @@ struct Mover<'a> {
 }
 
 /// Moves every span of an item, and gives it and its references the next of `ids`.
-pub(super) fn relocate(item: &mut Item, distance: u32, ids: &mut IdCounts) {
+pub(crate) fn relocate(item: &mut Item, distance: u32, ids: &mut IdCounts) {
     Mover { distance, ids }.item(item);
 }
 
@@ -120,12 +120,12 @@ impl Mover<'_> {
 
 impl Item {
     /// A block's body, in a tree that layers are merged into.
-    pub(super) fn body_mut(&mut self) -> Option<&mut Body> {
+    pub(crate) fn body_mut(&mut self) -> Option<&mut Body> {
         if let Content::Block(block) = &mut self.content { Some(&mut block.body) } else { None }
     }
 
     /// From its name to the end of its value or its body.
-    pub(super) fn extent(&self) -> Span {
+    pub(crate) fn extent(&self) -> Span {
         let end = match &self.content {
             Content::Attribute(attribute) => attribute.span.end.max(attribute.expr.span.end),
             Content::Block(block) => block.braces.end.max(block.body.items.last().map_or(0, |last| last.extent().end)),

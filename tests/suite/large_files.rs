@@ -1,0 +1,52 @@
+//! A large file is parsed in sections, which changes nothing of what it means.
+
+use xcl_tests::types::App;
+
+use crate::support::{assert_has, assert_lacks, load, problems};
+
+const APPS: usize = 4000;
+
+/// Apps of five lines each, some 300 KiB in all. Each reads the one before it.
+fn apps() -> String {
+    let app = |i: usize| {
+        let image = if i == 0 { "\"first\"".to_owned() } else { format!("app.a{}.image", i - 1) };
+        format!("app \"a{i}\" {{\n  image = {image}\n  token = \"hunter2\"\n  port  = {i}\n}}\n")
+    };
+    (0..APPS).map(app).collect()
+}
+
+#[test]
+fn values_and_places_are_those_of_the_whole() {
+    for text in [apps(), format!("\u{feff}{}", apps().replace('\n', "\r\n"))] {
+        let config = load(&text).unwrap();
+        let found = config.all::<App>().map(|(address, app)| {
+            let line = config.value(&address.to_string()).unwrap().get("meta").unwrap().get("line").unwrap();
+            (app.image.as_str(), app.port.unwrap().into(), line.as_u64().unwrap() as usize)
+        });
+        assert!(found.eq((0..APPS).map(|i| ("first", i, 5 * i + 1))));
+    }
+}
+
+#[test]
+fn a_closing_brace_in_a_heredoc_or_a_comment_ends_nothing() {
+    let config = load(&format!("output \"x\" {{\n  value = <<END\n{0}END\n}}\n/*\n{0}*/\n", apps())).unwrap();
+    assert_eq!((config.value("output.x").unwrap().as_str(), config.all::<App>().count()), (Some(&*apps()), 0));
+}
+
+#[test]
+fn a_mistake_far_down_has_its_line_and_its_excerpt() {
+    let line = 5 * 3000 + 4;
+    let wrong = load(&apps().replace("port  = 3000\n", "port  = \"far\"\n"));
+    assert_has(wrong.as_ref().unwrap_err(), &["port  = \"far\""]);
+    assert_eq!(problems(wrong), [("invalid_value", line)]);
+    assert_eq!(problems(load(&apps().replace("port  = 3000\n", "port  = 3000 +\n"))), [("syntax", line)]);
+    assert_lacks(load(&apps().replace("\"hunter2\"\n  port  = 3000\n", "[\"hunter2\"]\n")).unwrap_err(), &["hunter2"]);
+}
+
+#[test]
+fn an_attribute_that_is_set_twice_far_apart_is_a_mistake() {
+    let blocks: String = (0..4 * APPS).map(|i| format!("b \"{i}\" {{\n  n = {i}\n}}\n")).collect();
+    let document: xcl::Document = format!("a = 1\n{blocks}z = 2\n").parse().unwrap();
+    assert_eq!((document.get("b.9000.n"), document.get("z")), (Some(&9000.into()), Some(&2.into())));
+    assert_has(format!("a = 1\n{blocks}a = 2\n").parse::<xcl::Document>().unwrap_err(), &["`a` is set twice"]);
+}
