@@ -65,6 +65,7 @@ pub struct Transform {
 
 /// Where events go.
 #[derive(Clone, Entity)]
+#[allow(clippy::large_enum_variant, reason = "a configuration has few sinks")]
 pub enum Sink {
     /// Posts batches of events.
     Http {

@@ -98,6 +98,7 @@ pub struct Transform {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Entity)]
 #[serde(untagged)]
+#[allow(clippy::large_enum_variant, reason = "a configuration has few sinks")]
 pub enum Sink {
     Http {
         #[xcl(label)]

@@ -159,7 +159,7 @@ fn describe(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {
         add_unlisted(schema, &entry.ty, nested);
         rows.push(["any other name".to_owned(), type_of(schema, &entry, nested), when_omitted(&entry), remarks(rest)]);
     }
-    paragraphs(&body.doc) + &table(["Name", "Type", "Default", "Description"], rows.into_iter())
+    paragraphs(&body.doc) + &table(["Name", "Type", "Default", "Description"], rows)
 }
 
 fn describe_enum(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {

@@ -39,10 +39,15 @@ impl<'a> Fitter<'a> {
         let kind = self.schema.kinds.iter().find(|kind| kind.name == text("type") && kind.subtype == text("subtype"));
         kind.ok_or_else(|| {
             let holds_entities = !value.parts().is_empty() && value.parts().iter().all(|part| meta_of(part).is_some());
-            value.unfit(wanted()).note(match value.as_object() {
-                Some(_) if holds_entities => "a block with `for_each` is an object of entities: pick one by its key",
-                _ => "write the entity's address alone, without quotes",
-            })
+            let error = value.unfit(wanted());
+            match value.as_object() {
+                _ if value.is_null() => error,
+                Some(_) if holds_entities => {
+                    error.note("a block with `for_each` is an object of entities: pick one by its key")
+                }
+                None if holds_entities => error.note("this field takes one entity, so write it without brackets"),
+                _ => error.note("write the entity's address alone, without quotes"),
+            }
         })
     }
 
