@@ -1,6 +1,9 @@
 //! The ready-made command line with one of everything that the language server has to know: the types of the cases and
-//! of the log pipeline, settings, and a provider. With `SHOP` in the environment it has the shop example's types.
+//! of the log pipeline, settings, and a provider. `EXAMPLE` in the environment picks an example's types instead.
 
+#[path = "../../../examples/pipeline/types.rs"]
+#[allow(dead_code)]
+mod pipeline;
 #[path = "../../../examples/shop/types.rs"]
 #[allow(dead_code)]
 mod shop;
@@ -63,9 +66,15 @@ impl Provider for Buckets {
 }
 
 fn main() -> Result<ExitCode, xcl::Error> {
-    if std::env::var_os("SHOP").is_some() {
-        return Ok(xcl::cli::run(shop::registry()?));
-    }
+    let registry = match std::env::var("EXAMPLE").as_deref() {
+        Ok("pipeline") => pipeline::registry()?,
+        Ok("shop") => shop::registry()?,
+        _ => one_of_everything()?,
+    };
+    Ok(xcl::cli::run(registry))
+}
+
+fn one_of_everything() -> Result<xcl::Registry, xcl::Error> {
     let mut registry = xcl_tests::pipeline::registry()?;
     registry.settings::<Settings>()?;
     registry.register::<App>("app")?;
@@ -77,5 +86,5 @@ fn main() -> Result<ExitCode, xcl::Error> {
         text.repeat(times.into())
     })?;
     registry.function("explode", || -> String { panic!("the function was told to panic") })?;
-    Ok(xcl::cli::run(registry))
+    Ok(registry)
 }

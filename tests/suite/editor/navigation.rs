@@ -111,7 +111,12 @@ fn references_cross_files_modules_and_roots() {
     ] {
         assert_eq!(places(editor.point_at(file, place), "references"), expected, "{place}");
     }
-    let mut params = editor.params();
+    editor.sandbox.write("environments/prod.vars", "web = {}\n");
+    assert_has(
+        places(editor.point_at("environments/prod.vars", "§").point_at("a.vars", "§web"), "references"),
+        &["prod.vars:1"],
+    );
+    let mut params = editor.point_at("m/m.xcl", "\"u§rl\"").params();
     params["context"]["includeDeclaration"] = false.into();
     assert_eq!(editor.client.ask("textDocument/references", params).as_array().unwrap().len(), 3);
 }

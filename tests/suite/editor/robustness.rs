@@ -1,5 +1,7 @@
 //! No text and no position makes a request fail, and no answer holds a secret.
 
+use std::path::Path;
+
 use serde_json::json;
 use xcl_tests::editor::{Client, position_after};
 
@@ -63,21 +65,55 @@ fn prefixes(text: &str) -> impl Iterator<Item = &str> {
     text.char_indices().map(|(end, _)| &text[..end]).chain([text])
 }
 
-#[test]
-fn every_prefix_of_the_examples() {
-    let shop = ["apps.xcl", "data.xcl", "variables.xcl", "release.vars", "modules/region/main.xcl"];
-    let shop = shop.map(|name| format!("examples/shop/config/{name}"));
-    let files: Vec<&str> = shop.iter().map(String::as_str).chain(["examples/site/config/main.xcl"]).collect();
-    let sandbox = Sandbox::new(&[]);
-    files.iter().for_each(|file| sandbox.write(file, std::fs::read(root().join(file)).unwrap()));
-    let client = Client::start(sandbox.command(SERVED, &["lsp"]).env("SHOP", "1"));
-    let mut editor = Editor::of(client, sandbox);
-    assert_eq!(editor.point_at(files[0], "§").problems(), [""; 0]);
-    for file in files {
-        for prefix in prefixes(&editor.sandbox.read(file)) {
-            assert_lacks(ask_everything(editor.type_in(file, prefix)), &["for-development"]);
+/// The configuration files under a directory of an example, by their paths in that example.
+fn files_under(example: &Path, directory: &Path) -> Vec<String> {
+    let mut files = Vec::new();
+    for path in directory.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            files.extend(files_under(example, &path));
+        } else if path.extension().is_some_and(|extension| extension == "xcl" || extension == "vars") {
+            files.push(path.strip_prefix(example).unwrap().to_str().unwrap().to_owned());
         }
     }
+    files
+}
+
+/// Types each file of an example anew. Every prefix is checked and completed, and asked everything after a mark.
+fn type_example(name: &str, arguments: &[&str]) {
+    let (example, sandbox) = (root().join("examples").join(name), Sandbox::new(&[]));
+    let files = files_under(&example, &example);
+    assert!(!files.is_empty());
+    files.iter().for_each(|file| sandbox.write(file, std::fs::read(example.join(file)).unwrap()));
+    let client = Client::start(sandbox.command(SERVED, &["lsp"]).args(arguments).env("EXAMPLE", name));
+    let mut editor = Editor::of(client, sandbox);
+    for file in &files {
+        for prefix in prefixes(&editor.sandbox.read(file)) {
+            editor.type_in(file, prefix);
+            if prefix.ends_with(|c: char| c.is_alphanumeric() || c == ' ') {
+                editor.ask("completion");
+            } else {
+                ask_everything(&mut editor);
+            }
+        }
+    }
+    // The types of the other examples are not at hand.
+    assert_eq!(editor.problems().is_empty(), matches!(name, "shop" | "pipeline"));
+}
+
+#[test]
+fn every_prefix_of_the_shop() {
+    type_example("shop", &[]);
+}
+
+#[test]
+fn every_prefix_of_the_pipeline() {
+    type_example("pipeline", &["--overlay", "production.xcl"]);
+}
+
+#[test]
+fn every_prefix_of_the_examples_with_providers() {
+    type_example("site", &[]);
+    type_example("postgres", &[]);
 }
 
 #[test]

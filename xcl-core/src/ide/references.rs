@@ -20,15 +20,16 @@ impl Workspace {
         wanted.map(|found| found.location).collect()
     }
 
-    /// The places that name a subject, in order. For one in a module, every root that uses the module is searched.
+    /// The places that name a subject, in order. It may be in more configurations than one: in each root that uses
+    /// its module, and under each open file of variables that lies apart.
     pub(super) fn occurrences(&self, file: FileView<'_>, subject: &Subject) -> Vec<Occurrence> {
         let mut all = file.occurrences(subject);
-        let is_in_module =
-            matches!(subject.owner, Owner::Declared(declared) if declared.module != file.analysis.root());
-        let declaration = all.iter().find(|found| is_in_module && found.purpose == Purpose::Declares);
+        let is_declared = matches!(subject.owner, Owner::Declared(_));
+        let declaration = all.iter().find(|found| is_declared && found.purpose == Purpose::Declares);
         if let Some(Location { file: path, range }) = declaration.map(|found| found.location.clone()) {
-            for root in self.roots([path.as_path()]) {
-                let analysis = Analysis::new(self.program(&root));
+            let roots = self.roots(self.open_files().chain([path.as_path()]));
+            for root in roots.iter().filter(|_| roots.len() > 1) {
+                let analysis = Analysis::new(self.program(root));
                 if let Some(there) = analysis.file(&path)
                     && let Some(subject) = there.mention(range.start).and_then(|mention| mention.target.subject)
                 {
