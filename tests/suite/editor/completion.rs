@@ -192,6 +192,16 @@ fn files_of_variables() {
 }
 
 #[test]
+fn an_overlay_writes_again_what_the_root_has() {
+    let files = [("main.xcl", "log_level = \"info\"\nsink \"console\" \"out\" {}\n"), ("prod.xcl", "")];
+    let mut editor = Editor::with_arguments(&files, &["--overlay", "prod.xcl"]);
+    assert!(!offered(editor.type_in("other.xcl", "§")).contains("log_level"));
+    assert_eq!(offered(editor.type_in("other.xcl", "sink \"console\" \"§\"")), "");
+    assert!(offered(editor.type_in("prod.xcl", "§")).contains("log_level"));
+    assert_eq!(offered(editor.type_in("prod.xcl", "sink \"console\" \"o§\" {}")), "out");
+}
+
+#[test]
 fn what_a_completion_writes() {
     let mut editor = editor();
     for (text, label, expected) in [

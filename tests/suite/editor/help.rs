@@ -81,6 +81,7 @@ fn hover_gives_the_doc_comment_the_type_the_default_and_the_value() {
         "por§t = variable.base + 1",
         "\"de§bug\"",
         "buck§et \"files\"",
+        "\"anony§mous\"",
         "life§cycle",
         "[reg§ion]",
         "variable.ba§se + 1",

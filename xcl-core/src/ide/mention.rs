@@ -125,7 +125,9 @@ impl<'a> Mention<'a> {
         }
         let field = context.field(name);
         if before.is_empty() {
-            return Some(declares(Target { field, ..Target::named(Shape::Untyped, context.part(name)) }));
+            let shape =
+                context.fields().and_then(|fields| fields.body.type_of(name)).map_or(Shape::Untyped, Shape::Typed);
+            return Some(declares(Target { field, ..Target::named(shape, context.part(name)) }));
         }
         let ty = &field?.ty;
         let body = &schema.structs[ty.body()?];

@@ -116,7 +116,7 @@ impl Finder<'_> {
         Root { path: path.to_owned(), variables: None }
     }
 
-    fn is_overlay(&self, file: &Path) -> bool {
+    pub fn is_overlay(&self, file: &Path) -> bool {
         let mut paths = self.inputs.overlays.iter().filter_map(|overlay| self.buffers.canonicalize(&overlay.path).ok());
         paths.any(|path| path == file || path == directory_of(file))
     }

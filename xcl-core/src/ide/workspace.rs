@@ -88,9 +88,13 @@ impl Workspace {
         Some(self.parses.parse(source, Options::language(&self.host.limits)).0)
     }
 
+    pub(super) fn finder(&self) -> Finder<'_> {
+        Finder { host: &self.host, buffers: &self.buffers, parses: &self.parses, inputs: &self.inputs }
+    }
+
     /// The configurations that some files are part of. A module has one for each root that uses it.
     pub(super) fn roots<'a>(&self, files: impl IntoIterator<Item = &'a Path>) -> Vec<Root> {
-        let finder = Finder { host: &self.host, buffers: &self.buffers, parses: &self.parses, inputs: &self.inputs };
+        let finder = self.finder();
         finder.roots(self.survey.get_or_init(|| finder.survey(&self.folders)), files)
     }
 

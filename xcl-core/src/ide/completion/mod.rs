@@ -83,7 +83,8 @@ impl Workspace {
         let cursor = scanner.cursor(offset);
         let context = Context::new(file, &cursor.around);
         let range = cursor.word.span.range();
-        let mut completer = Completer { cursor: &cursor, context: &context, range, found: Completions::default() };
+        let mut completer =
+            Completer { workspace: self, cursor: &cursor, context: &context, range, found: Completions::default() };
         match cursor.spot {
             Spot::Name => completer.names(),
             Spot::Label(before) => completer.labels(before),
@@ -97,6 +98,7 @@ impl Workspace {
 
 /// Gathers the completions for one place.
 struct Completer<'a, 'c> {
+    workspace: &'c Workspace,
     cursor: &'c Cursor<'c>,
     context: &'c Context<'a>,
     /// What has been typed of the word. It ends at the place.

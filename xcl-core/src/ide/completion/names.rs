@@ -1,10 +1,13 @@
 //! What starts a line or an object's entry, and the labels after it: types, fields, variants and variables.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 use super::snippet::Snippet;
 use super::{Completer, CompletionKind, Rank};
 use crate::base::identifier::continues_name;
+use crate::base::source::Source;
 use crate::base::text::{quote, unquote};
 use crate::ide::context::Expected;
 use crate::ide::fields::{Fields, block_body};
@@ -27,7 +30,10 @@ impl<'a> Completer<'a, '_> {
         let mut written = Scanner::new(file.text()).entries(self.cursor.body_start);
         written.retain(|entry| entry.name.span.start as usize != self.range.start);
         match self.context.expected {
-            Expected::TopLevel if !self.cursor.word.is_quoted => self.types(),
+            Expected::TopLevel if !self.cursor.word.is_quoted => {
+                written.extend(self.settings_of_other_files());
+                self.types();
+            }
             Expected::VariableNames(module) => self.variables(module, &written),
             Expected::Object(fields) if fields.body.is_enum() => return self.keys_of_enum(fields, &written),
             _ => {}
@@ -35,6 +41,26 @@ impl<'a> Completer<'a, '_> {
         if let Some(fields) = self.context.fields() {
             self.fields(fields, &written);
         }
+    }
+
+    fn is_overlay(&self, source: &Source) -> bool {
+        self.workspace.finder().is_overlay(source.absolute.as_ref())
+    }
+
+    /// The settings that the root's other files have. Only an overlay may set them again.
+    fn settings_of_other_files(&self) -> Vec<Entry> {
+        let file = self.context.file;
+        let settings = file.analysis.find(file.module, Sort::Settings, "").filter(|_| !self.is_overlay(file.source));
+        let Some(site) = settings.and_then(|settings| file.analysis.site(settings)) else { return Vec::new() };
+        let mut entries = Vec::new();
+        for item in &site.body.items {
+            let (source, _) = site.source.written(item.head);
+            if source.path.is_some() && !Arc::ptr_eq(source, file.source) && !self.is_overlay(source) {
+                let name = Word { text: item.name.clone(), ..Word::default() };
+                entries.push(Entry { name, value: item.attribute().map(|attribute| attribute.span) });
+            }
+        }
+        entries
     }
 
     /// Whether the word stands alone, so that what follows a name is to be written too.
@@ -161,8 +187,23 @@ impl<'a> Completer<'a, '_> {
         }
     }
 
+    /// The names of the blocks that an overlay's block could merge into.
+    fn declared_names(&mut self, before: &[Word]) {
+        let file = self.context.file;
+        let Some((sort, "")) = self.context.header(before) else { return };
+        let typed = self.cursor.word.text.clone();
+        let mut names: Vec<&str> = file.analysis.names(file.module, sort).collect();
+        // The block that is being typed declares a name too.
+        names.retain(|name| !name.is_empty() && *name != typed);
+        self.narrow(&mut names);
+        names.into_iter().for_each(|name| self.add_string(name, ""));
+    }
+
     /// The label after some words of a header.
     pub(super) fn labels(&mut self, before: &[Word]) {
+        if matches!(self.context.expected, Expected::TopLevel) && self.is_overlay(self.context.file.source) {
+            self.declared_names(before);
+        }
         let [keyword] = before else { return };
         let labels = match self.context.field(&keyword.text) {
             Some(field) if field.role == Role::Block => self.variants(field),

@@ -45,7 +45,7 @@ impl Completer<'_, '_> {
     }
 
     /// Adds a string, with its quotes unless the place is between them.
-    fn add_string(&mut self, text: &str, doc: &str) {
+    pub(super) fn add_string(&mut self, text: &str, doc: &str) {
         let (quoted, inside) = (quote(text), usize::from(self.cursor.word.is_quoted));
         let added = self.add(text, CompletionKind::Constant, Rank::Wanted, Help::new("", doc));
         added.text = Snippet::of(&quoted[inside..quoted.len() - inside]).finish();
