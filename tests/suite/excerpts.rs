@@ -29,6 +29,8 @@ fn keys_and_the_names_of_fields_stay_in_view() {
             "auth = { type = \"baisc\", user = \"ops\", password = \"hunter2\", pasword = \"hunter2\" }",
             "auth = { type = \"baisc\", user = \"ops\", password = \"***\", pasword = \"***\" }",
         ),
+        ("auth = \"basic\"", "auth = \"basic\""),
+        ("auth = \"hunter2\"", "auth = \"***\""),
         ("token = \"hunter2\" port = 1", "token = *** port = ***"),
         ("port = 1 token = \"hunter2\"", "port = 1 token = ***"),
         ("token = \"a port = hunter2\" 1", "token = ***\n"),

@@ -19,7 +19,13 @@ impl Fitter<'_> {
     /// An enum: an object whose tag names the variant, or that name alone.
     pub(super) fn variant(&mut self, body: &Struct, value: &Value) -> Result<Value, ValueError> {
         if value.as_str().is_some() {
-            let variant = self.named_variant(body, value)?;
+            let variant = self.named_variant(body, value).map_err(|mut error| {
+                // It may be a variant's secret, written in place of the whole object.
+                if self.schema.bodies(body).any(Struct::holds_secret) {
+                    error.0.detailed_message = None;
+                }
+                error
+            })?;
             let needed: Vec<&str> =
                 variant.fields.iter().filter(|field| field.is_required()).map(|field| field.name.as_str()).collect();
             if !needed.is_empty() {

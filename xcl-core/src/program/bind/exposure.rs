@@ -35,7 +35,7 @@ impl Checker<'_> {
         self.plain.push(shown);
     }
 
-    /// In a value of a type that may hold secrets, lets excerpts show the keys, and the fields that take none.
+    /// In a value of a type that may hold secrets, lets excerpts show the keys, the variants, and the fields that take none.
     pub(super) fn expose_structure(&mut self, ty: &Type, value: &Expr) {
         if self.current.damaged || ty.is_sensitive() {
             return;
@@ -54,6 +54,12 @@ impl Checker<'_> {
                         (Type::Struct(_), None) => {}
                         (other, _) => self.expose_structure(other.inner().unwrap_or(other), entry),
                     }
+                }
+            }
+            ExprKind::Literal(word) => {
+                let body = ty.body().map(|body| &self.schema.structs[body]);
+                if body.zip(word.as_str()).is_some_and(|(body, word)| self.schema.variant(body, word).is_some()) {
+                    self.plain.push(value.span);
                 }
             }
             _ => {}
