@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use xcl::{CancellationToken, PlanOptions, Stage};
+use xcl::{CancellationToken, PlanOptions};
 
 use super::cluster::{Cluster, Fault, GRANT, NOTHING, database};
 use crate::support::{assert_has, problems};
@@ -182,6 +182,6 @@ async fn a_read_that_fails_or_is_cancelled_plans_nothing() {
     assert_eq!(problems(cluster.plan(&text).await), [("provider", 2)]);
     let token = CancellationToken::new();
     let engine = cluster.engine(&text).cancellation(token.clone());
-    let engine = engine.on_event(move |event| (event.stage() == Stage::Started).then(|| token.cancel()).unwrap_or(()));
+    let engine = engine.on_event(move |_| token.cancel());
     assert_eq!(problems(engine.plan(".").await), [("cancelled", 0)]);
 }
