@@ -33,6 +33,7 @@ pub const USES: &[Use] = &[
     ask("template", r#"substr(template_file("short.tmpl", { n = KEY }), 0, 10)"#, r#""line 0: k7""#),
     ask("template, table", r#"template_file("table.tmpl", { m = variable.m, n = KEY })"#, r#""v7""#),
     ask("template, long", r#"split("\n", template_file("long.tmpl", { n = 1 }))[7]"#, r#""line 7: 1""#),
+    ask("templatefile", r#"templatefile("table.tftpl", { m = variable.m, n = KEY })"#, r#""v7""#),
     ask("filter", "len(local.filtered) == len(variable.m)", "true"),
     ask("typed module", "module.typed[KEY].output.found", r#""7""#),
 ];
@@ -87,6 +88,7 @@ pub fn write(asked: &Use, count: usize, root: &Path) -> PathBuf {
     write("short.tmpl", &lines(30));
     write("long.tmpl", &lines(count));
     write("table.tmpl", "{{ lookup m n }}");
+    write("table.tftpl", "%{ if contains(keys(m), n) }${m[n]}%{ endif }");
     write("typed/main.xcl", TYPED);
     config
 }

@@ -17,6 +17,8 @@ use crate::diagnostic::Problem;
 
 /// The fewest bytes of a section, the last aside.
 const SECTION: usize = 32 << 10;
+/// With fewer sections than this, no thread would be started for them.
+const FEWEST_SECTIONS: usize = 6;
 
 /// A section that is parsed as if it were a file.
 struct Section {
@@ -54,7 +56,7 @@ fn cut(text: &str) -> Vec<Span> {
 /// `None` if the file is small, or has a syntax error.
 fn parse_sections(source: &Source, options: Options) -> Option<Vec<Section>> {
     let spans = cut(&source.text);
-    if spans.len() < 2 {
+    if spans.len() < FEWEST_SECTIONS {
         return None;
     }
     let sections = parallel::map(spans.into_iter(), |span| {

@@ -104,6 +104,8 @@ impl Config {
     }
 
     /// The entity at an address, such as `"app.web"` or `"module.site.database.postgres.main"`.
+    ///
+    /// An instance's key may have double quotes, single ones or none: `"app.web[eu]"`.
     pub fn find<T: Entity>(&self, address: &str) -> Result<&T, Error> {
         let found = self.typed[self.entries.position(address)?].as_ref().and_then(|typed| typed.downcast_ref());
         found.ok_or_else(|| {
@@ -142,6 +144,7 @@ impl Config {
     }
 
     /// What a reference to an address reads: an output's or a variable's value, or an entity as an object.
+    /// For a block with `for_each` it is the object of its instances.
     pub fn value(&self, address: &str) -> Result<&Value, Error> {
         self.entries.value(address)
     }
