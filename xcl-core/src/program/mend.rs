@@ -61,7 +61,11 @@ impl Resolver<'_> {
             Some(Repair::Correct(index, correction)) => problem.fix_by_correcting(source, spans[index], &correction),
             Some(Repair::Subtract(index, correction)) => problem
                 .without_notes()
-                .note(format!("a name can hold `-`, so a minus needs spaces around it: {}", correction.meant))
+                .note(format!(
+                    "a name can hold `-`, so a minus needs spaces around it: {}.{}",
+                    words[..index].join("."),
+                    correction.meant
+                ))
                 .fix_by_correcting(source, spans[index], &correction),
             Some(Repair::Insert(index, word)) => {
                 let whole = [&words[..=index], &[word.as_str()], &words[index + 1..=index + 1]].concat().join(".");

@@ -183,7 +183,7 @@ impl Checker<'_> {
 
 fn count() -> Problem {
     Problem::new(Code::UnknownAttribute, "there is no `count`; a block is repeated with `for_each`")
-        .note("for a number of instances, write `for_each = range(3)`, and `each.value` for `count.index`")
+        .note("for `count = N`, write `for_each = range(N)`, and `each.value` for `count.index`")
         .note("for one or none, write `disabled = …`")
 }
 
@@ -195,6 +195,10 @@ fn dynamic(schema: &Struct, block: &Block) -> (Problem, Binding) {
         _ => "[for item in … : { … }]",
     };
     let problem = Problem::new(Code::UnknownBlock, "there are no `dynamic` blocks; blocks are computed with `=`")
-        .note(format!("write: {} = {form}", clip(name)));
+        .note(format!("write: {} = {form}", clip(name)))
+        .note(format!(
+            "`for_each` fills the first gap and `content` the second, with `item` for `{}.value`",
+            clip(name)
+        ));
     (problem, field.map_or(Binding::None, |(index, _)| Binding::Mistaken(index as u16)))
 }

@@ -27,7 +27,7 @@ impl Parser<'_> {
             {
                 problem(
                     "this looks like JSON, and the file is read as HCL",
-                    "leave out the outer braces, and write blocks with one `name = value` on each line: type \"name\" { … }",
+                    "for { \"type\": { \"name\": { … } } }, write `type \"name\" { … }`, with one `key = value` on each line",
                 )
             }
             (Kind::Minus, Kind::Minus, Kind::Minus) => {
@@ -59,6 +59,7 @@ impl Parser<'_> {
             (OpenBrace | Bad(Flaw::Character | Flaw::Conflict), ..) => 1,
             // Two quotes that touch are more likely one string that holds a quote.
             (Ident, OpenQuote, _) if self.touches(start) => 0,
+            (Ident, _, Equals) if self.kind(start + length + 1) == OpenBrace => length + 2,
             (Ident | OpenQuote, _, Equals | Colon | OpenBrace) if !self.ends_line(start + length + 1) => length + 1,
             (Ident, _, Colon | OpenBrace) => length + 1,
             (Ident, Number | OpenQuote | OpenBracket | Bad(Flaw::SingleQuotes), _) if !self.touches(start) => 1,
@@ -87,7 +88,7 @@ impl Parser<'_> {
         match self.kind(next) {
             Kind::Colon if self.ends_line(next + 1) => self
                 .error(self.span(next), "`:` and indentation nest only in YAML")
-                .note("write a block in braces, with `name = value` on each line: type \"name\" { … }")
+                .note("write a block in braces, with `name = value` on each line: `a { … }` for `a:`, and `a \"b\" { … }` for a named `b:` under it")
                 .note("write a list as `name = [\"a\", \"b\"]`, and a map as `name = { key = \"a\" }`"),
             Kind::Colon | Kind::Arrow if !has_labels => self.wrong_sign(start, next),
             Kind::Operator if !has_labels && self.text(next) == "==" => self.wrong_sign(start, next),
@@ -154,7 +155,7 @@ impl Parser<'_> {
         if self.kind(end) != Kind::OpenBrace {
             return self
                 .error(self.span(start + 1), "an attribute's name cannot hold a dot")
-                .note("for `a.b = value`, nest a block, `a { b = value }`, or use an object: a = { b = value }");
+                .note("for `a.b = value`, write `a = { b = value }`, which sets a nested block or a map alike");
         }
         let span = self.span(start).to(self.span(end - 1));
         let header = header_of(self.source.slice(span));

@@ -29,7 +29,7 @@ impl Parser<'_> {
             Flaw::SingleQuotes | Flaw::CurlyQuotes => return self.wrong_quotes(index, index..index + 1),
             Flaw::TripleQuotes => (
                 "there are no strings in triple quotes",
-                "write a heredoc: `<<END` at the end of this line, then the text, then a line that holds only `END`",
+                "write a heredoc: `<<-END` at the end of this line, then the text, then a line that holds only `END`",
             ),
             Flaw::ShellExpansion => return self.shell_expansion(index),
             Flaw::Conflict => (
@@ -139,7 +139,7 @@ impl Parser<'_> {
         let mut problem = self.error(span, format!("`${{{name}:-…}}` is how the shell gives a variable a default"));
         if !self.options.is_plain {
             problem = problem.note(format!(
-                "to read the environment, write ${{env(\"{name}\") != \"\" ? env(\"{name}\") : \"default\"}}"
+                "to read the environment, write ${{env(\"{name}\") != \"\" ? env(\"{name}\") : \"<the default>\"}}"
             ));
         }
         problem.note("to keep the text as it is, write `$${` in place of `${`")
