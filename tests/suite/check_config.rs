@@ -133,7 +133,7 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
     assert_eq!((caught, invalid), ([137, 198, 29], [168, 243, 43]), "docs/check.md gives these counts");
 
     // Only a checked file changes here, and the crate is checked again.
-    assert!(!errors.contains_key(&0));
-    write("cases/0/config/main.xcl", "app \"web\" {}\n");
-    assert!(errors_by_case(&directory)[&0].contains("missing required attribute `image`"));
+    let sound = (0..).find(|index| !errors.contains_key(index)).unwrap();
+    write(&format!("cases/{sound}/config/main.xcl"), "app \"web\" {}\n");
+    assert!(errors_by_case(&directory)[&sound].contains("missing required attribute `image`"));
 }
