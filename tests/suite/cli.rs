@@ -273,3 +273,10 @@ fn the_key_is_read_even_when_the_loader_has_its_own_environment() {
     let ran = Ran::of(again.arg("the_key_is_read_even").env("XCL_STATE_KEY", "short"));
     assert_has(ran.fails(0), &["not 32 bytes in Base64"]);
 }
+
+#[test]
+fn a_connection_string_that_the_shell_has_split_is_not_echoed() {
+    let error = Sandbox::new(&[]).tasks(&["state", "list", "--state", "host=db", "password=hunter2"]).fails(2);
+    assert_has(&error, &["in quotes"]);
+    assert_lacks(&error, &["hunter2"]);
+}

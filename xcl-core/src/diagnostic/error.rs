@@ -18,7 +18,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// Every problem in source order, warnings included. At least one is an error.
+    /// Every problem in source order, warnings included. At least one is an error, unless it comes from `Config::report`.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }

@@ -106,8 +106,8 @@ fn write_parts(parts: &[Part], text: &mut String, written: &mut dyn FnMut(Span) 
 /// A string as HCL, with each of `kept`, the expressions and placeholders of the value that it replaces, left live.
 /// Any other `${` is text.
 pub(super) fn restoring(text: &str, kept: &BTreeSet<String>) -> String {
-    const OPENERS: [&str; 2] = ["${", "%{"];
-    if kept.contains(text) && !OPENERS.iter().any(|opener| text.starts_with(opener)) {
+    const OPENINGS: [&str; 2] = ["${", "%{"];
+    if kept.contains(text) && !OPENINGS.iter().any(|opening| text.starts_with(opening)) {
         return text.to_owned();
     }
     let inside_quotes = |text: &str| {

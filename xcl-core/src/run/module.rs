@@ -121,11 +121,11 @@ impl Evaluation {
         let block_node = self.program.visible(node);
         for block in self.slots.blocks(&self.program, block_node).collect::<Vec<_>>() {
             let instances = self.slots[block].instances.as_ref().map_or(0..0, |instances| instances.slots.clone());
-            for opener in instances.chain([block]) {
-                let Some(end) = self.slots[opener].end else { continue };
-                let Slot { state, faulty, .. } = self.slots[opener];
-                let is_read = self.slots[opener].key.is_some() && state == State::Enabled;
-                let outputs = if is_read { self.outputs(opener) } else { Some(Value::NULL) };
+            for instance in instances.chain([block]) {
+                let Some(end) = self.slots[instance].end else { continue };
+                let Slot { state, faulty, .. } = self.slots[instance];
+                let is_read = self.slots[instance].key.is_some() && state == State::Enabled;
+                let outputs = if is_read { self.outputs(instance) } else { Some(Value::NULL) };
                 let end = self.slots.change(end as usize);
                 end.state = state;
                 end.faulty = outputs.is_none() || (faulty && end.instances.is_some());

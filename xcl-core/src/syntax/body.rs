@@ -21,7 +21,7 @@ impl Parser<'_> {
     /// The items up to the `}` or the end of the file, which is left unread. The top level is depth 0.
     pub(super) fn body(&mut self, depth: usize) -> Body {
         let (first, mut damaged) = (self.items.len(), false);
-        let opener = self.at.saturating_sub(1);
+        let open_token = self.at.saturating_sub(1);
         let (mut indented, mut after_error) = (false, false);
         loop {
             self.at = self.skip_newlines(self.at);
@@ -32,7 +32,7 @@ impl Parser<'_> {
                 _ if errors >= MOST_ERRORS => self.stop_reading(),
                 // With a `}` missing, a block in the first column is taken to start the next entity.
                 _ if depth > 0 && self.unclosed > 0 && indented && self.starts_outer_block(start) => break,
-                _ if depth > 0 && self.unclosed > 0 && self.lies_outside(start, opener) => break,
+                _ if depth > 0 && self.unclosed > 0 && self.lies_outside(start, open_token) => break,
                 _ => match self.item(depth) {
                     Ok(item) => {
                         damaged |= item.block().is_some_and(|block| block.body.damaged);

@@ -29,11 +29,13 @@ impl Parser<'_> {
             depth += kind.nesting();
             match (kind, innermost) {
                 (Kind::End | Kind::Newline | Kind::Comma | Kind::CloseBrace, None) => return (index, first_flaw),
-                (Kind::End | Kind::Newline, Some(opener)) if kind == Kind::End || self.resumes(opener, index + 1) => {
-                    flaw(&|| self.never_closed(opener));
+                (Kind::End | Kind::Newline, Some(open_token))
+                    if kind == Kind::End || self.resumes(open_token, index + 1) =>
+                {
+                    flaw(&|| self.never_closed(open_token));
                     self.incomplete |= kind == Kind::End;
                     self.unclosed -=
-                        open.iter().filter(|opener| self.kind(**opener) == Kind::OpenBrace).count() as isize;
+                        open.iter().filter(|open_token| self.kind(**open_token) == Kind::OpenBrace).count() as isize;
                     return (index, first_flaw);
                 }
                 (Kind::Bad(bad), _) => {
@@ -46,12 +48,12 @@ impl Parser<'_> {
                     }
                     open.push(index);
                 }
-                (_, Some(opener)) if self.kind(opener).closer() == Some(kind) => {
-                    self.tokens[opener].partner = index as u32;
+                (_, Some(open_token)) if self.kind(open_token).closer() == Some(kind) => {
+                    self.tokens[open_token].partner = index as u32;
                     open.pop();
                 }
-                (_, Some(opener)) if kind.closes() => {
-                    flaw(&|| self.never_closed(opener));
+                (_, Some(open_token)) if kind.closes() => {
+                    flaw(&|| self.never_closed(open_token));
                     let closed =
                         open.iter().rev().take(NESTING).position(|outer| self.kind(*outer).closer() == Some(kind));
                     // A `}` on a line of its own that closes nothing in the value closes the block around it.
@@ -69,12 +71,14 @@ impl Parser<'_> {
         (start, first_flaw)
     }
 
-    /// Whether the line at `index` starts a new item, and so cannot be inside the bracket at `opener`.
-    fn resumes(&self, opener: usize, index: usize) -> bool {
+    /// Whether the line at `index` starts a new item, and so cannot be inside the bracket at `open_token`.
+    fn resumes(&self, open_token: usize, index: usize) -> bool {
         let is_attribute = self.kind(index) == Kind::Ident && self.kind(index + 1) == Kind::Equals;
-        match self.kind(opener) {
+        match self.kind(open_token) {
             Kind::OpenBracket | Kind::OpenParen => is_attribute || self.starts_outer_block(index),
-            Kind::OpenBrace if self.unclosed > 0 => self.starts_outer_block(index) || self.lies_outside(index, opener),
+            Kind::OpenBrace if self.unclosed > 0 => {
+                self.starts_outer_block(index) || self.lies_outside(index, open_token)
+            }
             _ => false,
         }
     }
@@ -100,29 +104,31 @@ impl Parser<'_> {
         line.bytes().take(DEEPEST_INDENTATION).take_while(|byte| matches!(byte, b' ' | b'\t')).count()
     }
 
-    /// Whether the indentation puts the line that starts at `index` after the end of the braces that open at `opener`.
+    /// Whether the indentation puts the line that starts at `index` after the end of the braces that open at `open_token`.
     /// It says nothing where the lines between the braces are not indented.
-    pub(super) fn lies_outside(&self, index: usize, opener: usize) -> bool {
-        let (own, outer) = (self.indentation(index), self.indentation(opener));
+    pub(super) fn lies_outside(&self, index: usize, open_token: usize) -> bool {
+        let (own, outer) = (self.indentation(index), self.indentation(open_token));
         match self.kind(index) {
             _ if self.kind(index - 1) != Kind::Newline => false,
             Kind::CloseBrace => own < outer,
             Kind::Ident if own <= outer => {
-                let first = (opener + 1..).take(MOST_BLANK_LINES).find(|at| self.kind(*at) != Kind::Newline);
-                first.is_some_and(|first| first == opener + 1 || self.indentation(first) > outer)
+                let first = (open_token + 1..).take(MOST_BLANK_LINES).find(|at| self.kind(*at) != Kind::Newline);
+                first.is_some_and(|first| first == open_token + 1 || self.indentation(first) > outer)
             }
             _ => false,
         }
     }
 
-    fn never_closed(&self, opener: usize) -> Problem {
-        let closer = match self.kind(opener) {
-            Kind::OpenQuote | Kind::OpenHeredoc => return self.error(self.span(opener), "this string is never closed"),
+    fn never_closed(&self, open_token: usize) -> Problem {
+        let closer = match self.kind(open_token) {
+            Kind::OpenQuote | Kind::OpenHeredoc => {
+                return self.error(self.span(open_token), "this string is never closed");
+            }
             Kind::OpenBracket => ']',
             Kind::OpenParen => ')',
             _ => '}',
         };
-        self.error(self.span(opener), format!("this `{}` is never closed", self.text(opener)))
+        self.error(self.span(open_token), format!("this `{}` is never closed", self.text(open_token)))
             .note(format!("add the `{closer}` that ends it"))
     }
 }

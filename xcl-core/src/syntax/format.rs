@@ -55,8 +55,8 @@ fn with_whole_heredocs(tokens: Vec<Token>) -> Vec<Token> {
     let (mut kept, mut depth) = (Vec::<Token>::with_capacity(tokens.len()), 0);
     for token in tokens {
         match (token.kind, depth, kept.last()) {
-            (Kind::CloseHeredoc, 1, Some(opener)) => {
-                let span = Span { start: opener.span.end, end: token.span.start };
+            (Kind::CloseHeredoc, 1, Some(open_token)) => {
+                let span = Span { start: open_token.span.end, end: token.span.start };
                 kept.extend([Token { kind: Kind::Text, span, partner: 0 }, token]);
             }
             (_, 0, _) => kept.push(token),

@@ -7,15 +7,15 @@ use crate::base::source::{BOM, Span};
 /// What the lexer is inside of, with the index of the token that opened it.
 #[derive(Clone, Copy)]
 enum Mode {
-    /// The text of a template file, where `opener` starts the latest sequence.
+    /// The text of a template file, where `open_token` starts the latest sequence.
     File {
-        opener: usize,
+        open_token: usize,
     },
     Quote {
-        opener: usize,
+        open_token: usize,
     },
     Heredoc {
-        opener: usize,
+        open_token: usize,
         marker: Span,
     },
     Sequence {
@@ -53,7 +53,7 @@ pub(super) fn lex_start(text: &str) -> Vec<Token> {
 pub(super) fn lex_template(text: &str, keep_comments: bool) -> Vec<Token> {
     let mut lexer = Lexer::new(text, keep_comments);
     lexer.emit(Kind::OpenHeredoc, 0);
-    lexer.modes.push(Mode::File { opener: 0 });
+    lexer.modes.push(Mode::File { open_token: 0 });
     lexer.run();
     lexer.emit(Kind::CloseHeredoc, 0);
     lexer.emit(Kind::End, 0);
@@ -86,8 +86,8 @@ impl<'a> Lexer<'a> {
             match self.modes.last_mut() {
                 Some(Mode::Quote { .. }) => self.quoted(),
                 Some(&mut Mode::Heredoc { marker, .. }) => self.heredoc(marker),
-                Some(Mode::File { opener }) => {
-                    *opener = self.tokens.len();
+                Some(Mode::File { open_token }) => {
+                    *open_token = self.tokens.len();
                     self.template_text(false);
                 }
                 _ => self.code(),
@@ -98,11 +98,11 @@ impl<'a> Lexer<'a> {
     fn run(&mut self) {
         self.read_text();
         match self.modes[..] {
-            [Mode::Quote { opener } | Mode::Heredoc { opener, .. } | Mode::File { opener }, _, ..] => {
-                self.give_up(opener, Flaw::OpenSequence)
+            [Mode::Quote { open_token } | Mode::Heredoc { open_token, .. } | Mode::File { open_token }, _, ..] => {
+                self.give_up(open_token, Flaw::OpenSequence)
             }
-            [Mode::Quote { opener }] => self.give_up(opener, Flaw::OpenString),
-            [Mode::Heredoc { opener, .. }] => self.give_up(opener, Flaw::OpenHeredoc),
+            [Mode::Quote { open_token }] => self.give_up(open_token, Flaw::OpenString),
+            [Mode::Heredoc { open_token, .. }] => self.give_up(open_token, Flaw::OpenHeredoc),
             _ => {}
         }
     }
@@ -127,11 +127,11 @@ impl<'a> Lexer<'a> {
         self.at += length;
     }
 
-    /// Makes one bad token of everything from `opener` on.
-    fn give_up(&mut self, opener: usize, flaw: Flaw) {
-        self.tokens.truncate(opener + 1);
-        self.tokens[opener].kind = Kind::Bad(flaw);
-        self.tokens[opener].span.end = self.at as u32;
+    /// Makes one bad token of everything from `open_token` on.
+    fn give_up(&mut self, open_token: usize, flaw: Flaw) {
+        self.tokens.truncate(open_token + 1);
+        self.tokens[open_token].kind = Kind::Bad(flaw);
+        self.tokens[open_token].span.end = self.at as u32;
     }
 
     fn code(&mut self) {
@@ -155,7 +155,7 @@ impl<'a> Lexer<'a> {
                 (Kind::Bad(Flaw::TripleQuotes), end.map_or(3, |end| end + 6))
             }
             [b'"', ..] => {
-                self.modes.push(Mode::Quote { opener: self.tokens.len() });
+                self.modes.push(Mode::Quote { open_token: self.tokens.len() });
                 (Kind::OpenQuote, 1)
             }
             [b'<', b'<', ..] => return self.open_heredoc(),
@@ -266,7 +266,7 @@ impl<'a> Lexer<'a> {
             return self.emit(Kind::Bad(Flaw::HeredocStart), end);
         };
         let marker = Span::new(self.at + start, self.at + end);
-        self.modes.push(Mode::Heredoc { opener: self.tokens.len(), marker });
+        self.modes.push(Mode::Heredoc { open_token: self.tokens.len(), marker });
         self.emit(Kind::OpenHeredoc, line_end + line_break.len());
     }
 
@@ -293,14 +293,14 @@ impl<'a> Lexer<'a> {
     /// A string ran into the end of its line. Strings around it that began on this line end here too.
     fn unclosed_quote(&mut self) {
         let line_start = self.text[..self.at].rfind('\n').map_or(0, |at| at + 1);
-        let Some(Mode::Quote { opener: mut first }) = self.modes.pop() else { return };
+        let Some(Mode::Quote { open_token: mut first }) = self.modes.pop() else { return };
         let spans_lines = (self.tokens[first].span.start as usize) < line_start;
         let mut flaw = if spans_lines { Flaw::OpenSequence } else { Flaw::OpenString };
-        while let [.., Mode::Quote { opener }, Mode::Sequence { .. }] = self.modes[..]
-            && self.tokens[opener].span.start as usize >= line_start
+        while let [.., Mode::Quote { open_token }, Mode::Sequence { .. }] = self.modes[..]
+            && self.tokens[open_token].span.start as usize >= line_start
         {
             self.modes.truncate(self.modes.len() - 2);
-            (first, flaw) = (opener, Flaw::OpenSequence);
+            (first, flaw) = (open_token, Flaw::OpenSequence);
         }
         self.give_up(first, flaw);
     }

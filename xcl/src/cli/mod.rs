@@ -138,7 +138,12 @@ impl fmt::Debug for Cli {
 }
 
 fn parse<T: FromArgMatches>(grammar: &mut Command, arguments: Vec<OsString>) -> Result<T, Stop> {
-    let matches = grammar.try_get_matches_from_mut(arguments).map_err(Stop::Usage)?;
+    let matches = grammar.try_get_matches_from_mut(arguments).map_err(|error| {
+        // The error would quote a part of a connection string that the shell has split.
+        let advice = "an argument is not expected; put the value of --state in quotes if it has spaces";
+        let is_split = error.to_string().contains("password=");
+        Stop::Usage(if is_split { grammar.error(ErrorKind::UnknownArgument, advice) } else { error })
+    })?;
     if let Some(command @ ("graph" | "docs" | "new" | "lsp" | "fmt" | "completions")) = matches.subcommand_name()
         && matches.get_flag("json")
     {

@@ -103,14 +103,14 @@ fn escape(text: &str) -> Part {
 /// The class that a text starts with. In RE2 classes do not nest and have no operators, a `]` at the start is a member,
 /// and any character can be the end of a range.
 fn class(text: &str) -> Part {
-    let opener = if text.starts_with("[^") { "[^" } else { "[" };
-    let mut class = Part::new(opener.len(), opener);
+    let opening = if text.starts_with("[^") { "[^" } else { "[" };
+    let mut class = Part::new(opening.len(), opening);
     let mut may_start_range = false;
     loop {
         let rest = &text[class.length..];
         let member = match rest.as_bytes() {
             [] => return class,
-            [b']', ..] if class.length > opener.len() => return Part::new(class.length + 1, class.spelling + "]"),
+            [b']', ..] if class.length > opening.len() => return Part::new(class.length + 1, class.spelling + "]"),
             [b'-', next, ..] if may_start_range && *next != b']' => {
                 may_start_range = false;
                 let end = character(&rest[1..]);

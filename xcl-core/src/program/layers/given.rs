@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::sync::Arc;
 
 use super::assign::{Assignment, Computed};
-use super::paths::{Miss, Spellings, Target, Tree};
+use super::paths::{Finder, Miss, Spellings, Target};
 use super::{Stack, text};
 use crate::base::address::Address;
 use crate::base::source::{Giver, Source};
@@ -17,8 +17,8 @@ use crate::value::Value;
 use crate::value::error::ValueError;
 
 impl Stack<'_> {
-    fn tree<'s>(&'s self, spellings: &'s Spellings) -> Tree<'s> {
-        Tree { schema: self.schema, files: &self.files, blocks: &self.blocks, spellings }
+    fn finder<'s>(&'s self, spellings: &'s Spellings) -> Finder<'s> {
+        Finder { schema: self.schema, files: &self.files, blocks: &self.blocks, spellings }
     }
 
     /// The names are sorted, so that a whole is set before its parts.
@@ -26,8 +26,8 @@ impl Stack<'_> {
         let spellings = Spellings::default();
         for (name, text) in &environment.variables {
             let path = environment.path(name);
-            let tree = self.tree(&spellings);
-            let problem = match &tree.matches(path)[..] {
+            let finder = self.finder(&spellings);
+            let problem = match &finder.matches(path)[..] {
                 [target] => {
                     self.assign(target, Giver::Environment(name.clone()), as_text(text));
                     continue;
@@ -35,7 +35,7 @@ impl Stack<'_> {
                 [first, second, ..] => ambiguous(name, first, second),
                 [] if self.is_incomplete || environment.prefix.is_empty() => continue,
                 [] => {
-                    let near = tree.nearest(path).map(|near| format!("{}{near}", environment.prefix));
+                    let near = finder.nearest(path).map(|near| format!("{}{near}", environment.prefix));
                     let message = format!("the environment variable {} sets nothing", clip(name));
                     Problem::new(Code::UnknownAttribute, message).warning().suggest(near.as_deref())
                 }
@@ -46,7 +46,7 @@ impl Stack<'_> {
 
     pub(super) fn add_set(&mut self, path: &str, input: &Input) {
         let words = Address::words(path).unwrap_or_default();
-        match self.tree(&Spellings::default()).follow(&words) {
+        match self.finder(&Spellings::default()).follow(&words) {
             Ok(target) => self.assign(&target, Giver::Application(path.to_owned()), Ok(input.clone())),
             Err(_) if self.is_incomplete => {}
             Err(miss) => self.problems.push(missed(path, &words, miss)),

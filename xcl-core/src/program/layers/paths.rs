@@ -59,8 +59,8 @@ pub(super) struct Spellings {
     sorted: OnceCell<HashMap<Sort, Names>>,
 }
 
-/// The configuration as it is merged so far.
-pub(super) struct Tree<'a> {
+/// Looks paths up in the configuration as it is merged so far.
+pub(super) struct Finder<'a> {
     pub schema: &'a Schema,
     pub files: &'a [Draft],
     pub blocks: &'a Blocks,
@@ -73,7 +73,7 @@ fn first_words(name: &str) -> impl Iterator<Item = (&str, &str)> {
     start.match_indices('_').map(|(at, _)| (&name[..at], &name[at + 1..])).chain([(start, rest)])
 }
 
-impl<'a> Tree<'a> {
+impl<'a> Finder<'a> {
     /// The target of a path whose words are known.
     pub fn follow(&self, words: &[Str]) -> Result<Target, Miss> {
         let mut nodes = vec![Node::Root];

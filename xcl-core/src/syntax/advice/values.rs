@@ -170,7 +170,7 @@ impl Parser<'_> {
     fn missing_commas(&self, value: Range<usize>) -> Option<Problem> {
         let (mut open, mut places, mut previous) = (Vec::new(), Vec::new(), value.start);
         for index in value.filter(|index| self.kind(*index) != Kind::Newline) {
-            if open.last().is_some_and(|opener| self.lacks_comma(*opener, previous, index)) {
+            if open.last().is_some_and(|open_token| self.lacks_comma(*open_token, previous, index)) {
                 places.push(self.span(previous).after());
             }
             if self.kind(index).closer().is_some() {
@@ -185,8 +185,8 @@ impl Parser<'_> {
         Some(problem.fix(self.source, "add the comma", places.into_iter().map(|place| (place, ","))))
     }
 
-    /// Whether one element ends at `last` and another starts at `next`, in the brackets at `opener`.
-    fn lacks_comma(&self, opener: usize, last: usize, next: usize) -> bool {
+    /// Whether one element ends at `last` and another starts at `next`, in the brackets at `open_token`.
+    fn lacks_comma(&self, open_token: usize, last: usize, next: usize) -> bool {
         let kinds = [self.kind(last), self.kind(next)];
         let is_next_line = next > last + 1;
         if !kinds[0].ends_operand() || !self.starts_atom(next) || self.touches(last) && !is_next_line {
@@ -198,10 +198,10 @@ impl Parser<'_> {
                 || kinds[0] == kinds[1] && kinds[0] == Kind::Number
                 || kinds[0].closes()
                 || self.kind(last - 1) == Kind::Dot);
-        match self.kind(opener) {
+        match self.kind(open_token) {
             Kind::OpenBrace => !is_next_line && kinds[1] == Kind::Ident && self.kind(next + 1) == Kind::Equals,
-            Kind::OpenBracket => is_apart && !self.opens_for(opener) && !self.kind(opener - 1).ends_operand(),
-            Kind::OpenParen => is_apart && self.kind(opener - 1) == Kind::Ident,
+            Kind::OpenBracket => is_apart && !self.opens_for(open_token) && !self.kind(open_token - 1).ends_operand(),
+            Kind::OpenParen => is_apart && self.kind(open_token - 1) == Kind::Ident,
             _ => false,
         }
     }

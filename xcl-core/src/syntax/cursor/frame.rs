@@ -63,7 +63,7 @@ pub(super) struct Item {
 #[derive(Default)]
 pub(super) struct Frame {
     pub bracket: Bracket,
-    pub opener: Span,
+    pub open_token: Span,
     pub item: Item,
     /// How many commas it has.
     pub position: usize,

@@ -62,7 +62,7 @@ impl<'a> Scanner<'a> {
     pub fn entries(mut self, body_start: u32) -> Vec<Entry> {
         self.wanted = body_start;
         while self.found.is_none() && self.read() {}
-        if let Some(unclosed) = self.frames.iter_mut().find(|frame| frame.opener.end == body_start) {
+        if let Some(unclosed) = self.frames.iter_mut().find(|frame| frame.open_token.end == body_start) {
             unclosed.end_item();
             return std::mem::take(&mut unclosed.entries);
         }
@@ -106,7 +106,7 @@ impl<'a> Scanner<'a> {
             spot: if is_call && matches!(spot, Spot::Value) { Spot::Function } else { spot },
             word,
             variables: frames.iter().flat_map(|frame| &frame.variables).take(DEEPEST).collect(),
-            body_start: frames.iter().rfind(|frame| frame.has_entries()).map_or(0, |frame| frame.opener.end),
+            body_start: frames.iter().rfind(|frame| frame.has_entries()).map_or(0, |frame| frame.open_token.end),
         }
     }
 
@@ -202,7 +202,7 @@ impl<'a> Scanner<'a> {
         self.top().end_item();
     }
 
-    fn open(&mut self, kind: Kind, opener: Span) {
+    fn open(&mut self, kind: Kind, open_token: Span) {
         let outer = self.top();
         let function = match outer.item.path.as_ref().map(|path| &path.steps[..]) {
             Some([PathStep::Name(function)]) if kind == Kind::OpenParen => Some(function.clone()),
@@ -220,7 +220,7 @@ impl<'a> Scanner<'a> {
             Kind::OpenInterpolation => Bracket::Interpolation,
             _ => Bracket::Directive,
         };
-        self.frames.push(Frame { bracket, opener, word: function, ..Frame::default() });
+        self.frames.push(Frame { bracket, open_token, word: function, ..Frame::default() });
     }
 
     /// A bracket that closes nothing inside the innermost block is passed over.
@@ -237,7 +237,7 @@ impl<'a> Scanner<'a> {
     /// Closes the innermost bracket, which becomes a part of the item around it.
     fn pop(&mut self, closer: Span) {
         let Some(mut inner) = self.frames.pop() else { return };
-        let span = inner.opener.to(closer);
+        let span = inner.open_token.to(closer);
         let outer = self.top();
         let first_step = inner.item.path.as_ref().and_then(|path| path.steps.first());
         match inner.bracket {
@@ -279,7 +279,7 @@ impl<'a> Scanner<'a> {
             }
         }
         count(outer, span);
-        if inner.opener.end == self.wanted {
+        if inner.open_token.end == self.wanted {
             inner.end_item();
             self.found = Some(inner.entries);
         }

@@ -82,22 +82,22 @@ impl<'t> Compiler<'t> {
         Ok(TemplateElement::Expression(value))
     }
 
-    fn closed_block(&mut self, opener: Tag<'_>, depth: usize) -> Result<TemplateElement, ValueError> {
-        let block = self.block(opener, depth + 1)?;
+    fn closed_block(&mut self, opening: Tag<'_>, depth: usize) -> Result<TemplateElement, ValueError> {
+        let block = self.block(opening, depth + 1)?;
         match self.pieces.next() {
             Some(Piece::Tag(tag)) if tag.kind == Kind::Close && block.name.as_name() == Some(tag.content) => {
                 Ok(TemplateElement::HelperBlock(block))
             }
             Some(Piece::Tag(stray)) => Err(malformed(self.text, stray.start)),
-            _ => Err(malformed(self.text, opener.start)),
+            _ => Err(malformed(self.text, opening.start)),
         }
     }
 
     /// A block without its closing tag. An `else if` is a block inside the one before it.
-    fn block(&mut self, opener: Tag<'_>, depth: usize) -> Result<Box<HelperTemplate>, ValueError> {
-        let name = opener.content.split(|c: char| c.is_whitespace() || c == '(').next().unwrap_or_default();
-        let empty = ["{{#", &with_usual_paths(opener.content), "}}{{/", name, "}}"].concat();
-        let mut block = self.parse(&empty, opener, depth)?;
+    fn block(&mut self, opening: Tag<'_>, depth: usize) -> Result<Box<HelperTemplate>, ValueError> {
+        let name = opening.content.split(|c: char| c.is_whitespace() || c == '(').next().unwrap_or_default();
+        let empty = ["{{#", &with_usual_paths(opening.content), "}}{{/", name, "}}"].concat();
+        let mut block = self.parse(&empty, opening, depth)?;
         block.template = Some(self.branch(depth)?);
         let is_else = |piece: &Piece<'_>| matches!(piece, Piece::Tag(Tag { kind: Kind::Else, .. }));
         if let Some(Piece::Tag(tag)) = self.pieces.next_if(is_else) {

@@ -41,8 +41,8 @@ pub(super) fn pieces(template: &str) -> Result<Vec<Piece<'_>>, Unclosed> {
     let last_comment_end = template.rfind("--}}");
     let (mut pieces, mut previous) = (Vec::new(), None::<Tag<'_>>);
     loop {
-        let opener = if previous.is_some_and(|tag| tag.kind == Kind::OpenRaw) { "{{{{" } else { "{{" };
-        let (text, start) = text_until(opener, template, previous.map_or(0, |tag| tag.end));
+        let opening = if previous.is_some_and(|tag| tag.kind == Kind::OpenRaw) { "{{{{" } else { "{{" };
+        let (text, start) = text_until(opening, template, previous.map_or(0, |tag| tag.end));
         let next =
             start.map(|start| Tag::read(template, start, last_comment_end).ok_or(Unclosed(start))).transpose()?;
         let text = previous.map_or(text.as_str(), |tag| tag.trim_following(&text, template));
@@ -57,9 +57,9 @@ pub(super) fn pieces(template: &str) -> Result<Vec<Piece<'_>>, Unclosed> {
 }
 
 /// The text from a place on, and the start of the tag that ends it. One backslash makes the braces after it text.
-fn text_until(opener: &str, template: &str, mut from: usize) -> (String, Option<usize>) {
+fn text_until(opening: &str, template: &str, mut from: usize) -> (String, Option<usize>) {
     let mut text = String::new();
-    while let Some(length) = template[from..].find(opener) {
+    while let Some(length) = template[from..].find(opening) {
         let (before, start) = (&template[from..from + length], from + length);
         text += before.strip_suffix('\\').unwrap_or(before);
         if !before.ends_with('\\') || before.ends_with("\\\\") {
