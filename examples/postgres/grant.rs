@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use tokio::sync::Mutex;
 use tokio_postgres::error::SqlState;
 use xcl::{Choice, Context, Entity, Presence, Provider, ProviderError, Ref};
 
@@ -30,6 +31,9 @@ pub struct Grant {
     privileges: BTreeSet<Privilege>,
 }
 
+/// A database's privileges are one row, and the server refuses the second of two changes to it that overlap.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+
 /// Gives the role just these privileges. The statements are one transaction.
 async fn set(cx: &Context, grant: &Grant, privileges: &BTreeSet<Privilege>) -> Result<(), ProviderError> {
     let (Database { server, name, .. }, role) = (cx.resolve(&grant.database)?, &grant.role);
@@ -37,6 +41,7 @@ async fn set(cx: &Context, grant: &Grant, privileges: &BTreeSet<Privilege>) -> R
     for (_, keyword) in KEYWORDS.iter().filter(|(privilege, _)| privileges.contains(privilege)) {
         statements += &format!("GRANT {keyword} ON DATABASE {name} TO {role};");
     }
+    let _turn = ONE_AT_A_TIME.lock().await;
     let done = connect(cx, server).await?.batch_execute(&statements).await;
     match done.as_ref().err().and_then(tokio_postgres::Error::code) {
         // A role or a database that is gone has no privileges to lose.
