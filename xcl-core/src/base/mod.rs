@@ -3,6 +3,7 @@
 pub(crate) mod address;
 pub(crate) mod identifier;
 pub(crate) mod limits;
+mod lines;
 pub(crate) mod parallel;
 pub(crate) mod path;
 pub(crate) mod selector;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::lines::LineBreaks;
 use super::text::Str;
 
 pub(crate) const BOM: &str = "\u{feff}";
@@ -94,7 +95,7 @@ pub struct Source {
     pub(crate) giver: Option<Giver>,
     /// Empty unless it is joined.
     pieces: Vec<Piece>,
-    lines: OnceLock<Vec<u32>>,
+    line_breaks: OnceLock<LineBreaks>,
     exposure: Mutex<Exposure>,
 }
 
@@ -112,7 +113,7 @@ impl Source {
             text,
             giver: None,
             pieces: Vec::new(),
-            lines: OnceLock::new(),
+            line_breaks: OnceLock::new(),
             exposure: Mutex::default(),
         }
     }
@@ -179,37 +180,38 @@ impl Source {
         *plain = plain.to_vec();
     }
 
-    fn line_starts(&self) -> &[u32] {
-        self.lines.get_or_init(|| {
-            let first = if self.text.starts_with(BOM) { BOM.len() as u32 } else { 0 };
-            let mut starts = Vec::with_capacity(1 + self.text.len() / 16);
-            starts.push(first);
-            for (at, byte) in self.text.bytes().enumerate() {
-                if byte == b'\n' {
-                    starts.push(at as u32 + 1);
-                }
-            }
-            starts
-        })
+    fn line_breaks(&self) -> &LineBreaks {
+        self.line_breaks.get_or_init(|| LineBreaks::of(&self.text))
     }
 
     /// The line of an offset, from 1.
     pub(crate) fn line(&self, offset: u32) -> usize {
-        self.line_starts().partition_point(|start| *start <= offset).max(1)
+        1 + self.line_breaks().before(&self.text, offset as usize)
+    }
+
+    fn line_start(&self, line: usize) -> usize {
+        match line {
+            1 if self.text.starts_with(BOM) => BOM.len(),
+            1 => 0,
+            _ => self.line_breaks().nth(&self.text, line - 2).map_or(self.text.len(), |at| at + 1),
+        }
     }
 
     /// A line, without its line break.
     pub(crate) fn line_span(&self, line: usize) -> Span {
-        let starts = self.line_starts();
-        let start = starts[line - 1] as usize;
-        let end = starts.get(line).map_or(self.text.len(), |next| *next as usize - 1);
+        let start = self.line_start(line);
+        let end = self.line_breaks().nth(&self.text, line - 1).unwrap_or(self.text.len());
         Span::new(start, if self.text[start..end].ends_with('\r') { end - 1 } else { end })
     }
 
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, offset: u32) -> (usize, usize) {
         let line = self.line(offset);
-        let before = self.text.get(self.line_starts()[line - 1] as usize..offset as usize).unwrap_or_default();
+        // Most blocks start their lines.
+        if self.text.get(..offset as usize).is_some_and(|before| before.ends_with('\n')) {
+            return (line, 1);
+        }
+        let before = self.text.get(self.line_start(line)..offset as usize).unwrap_or_default();
         (line, before.chars().count() + 1)
     }
 }

@@ -21,7 +21,7 @@ impl Evaluator<'_> {
         if let [Part::Interpolation(_, only)] = parts {
             return self.evaluate(only);
         }
-        let mut output = Output { span, text: Some(String::new()), secret: false };
+        let mut output = Output { span, text: Some(String::with_capacity(64)), secret: false };
         self.write_parts(parts, &mut output);
         let Some(text) = output.text else { return Value::UNKNOWN.marked_if(output.secret) };
         Value::string(if self.normalises { nfc(&text) } else { text.into() }).marked_if(output.secret)

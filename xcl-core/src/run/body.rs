@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Problem};
 use crate::expr::Evaluator;
 use crate::program::bindings::{Binding, Bindings};
 use crate::schema::body_rules::Mistake;
-use crate::schema::{Field, Reading, Role, Struct, Type};
+use crate::schema::{Field, Reading, Role, Struct};
 use crate::syntax::ast::{Attribute, Body, Content, Expr, ExprKind};
 use crate::value::Value;
 use crate::value::error::{FaultKind, ValueError};
@@ -153,10 +153,16 @@ impl<'a> Decoder<'a> {
     /// the `labels` is the block's name.
     pub fn fields(&mut self, schema: &Struct, body: &Body, labels: &[Value], head: Span) -> Vec<Value> {
         let mut values: Vec<Value> = schema.keys.iter().map(|_| Value::NULL).collect();
+        let written = self.bindings.written_fields(body);
         for (index, field) in schema.fields.iter().enumerate() {
+            if !written.may_have(index) && field.is_null_if_omitted() && !self.bindings.is_misplaced(&field.name, head)
+            {
+                continue;
+            }
             let value = self.inside(Segment::Field(field.name.clone()), |this| match field.role {
                 Role::Label => this.label(schema, field, labels, head),
-                _ => this.field(field, index, body, head),
+                _ if written.may_have(index) => this.field(field, index, body, head),
+                _ => this.unwritten(field, head),
             });
             if let Some(slot) = field.slot {
                 values[slot] = value;
@@ -201,11 +207,11 @@ impl<'a> Decoder<'a> {
             }
         }
         // A mistake that is reported may stand for the field.
-        if is_mistaken || self.bindings.is_misplaced(&field.name, head) {
-            Value::UNKNOWN
-        } else {
-            self.omitted(field, head)
-        }
+        if is_mistaken { Value::UNKNOWN } else { self.unwritten(field, head) }
+    }
+
+    fn unwritten(&mut self, field: &Field, head: Span) -> Value {
+        if self.bindings.is_misplaced(&field.name, head) { Value::UNKNOWN } else { self.omitted(field, head) }
     }
 
     /// Reports what a body lacks without evaluating it, and says whether it has all its fields.
@@ -234,10 +240,6 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn omitted(&mut self, field: &Field, head: Span) -> Value {
-        // The most usual case needs nothing of a fitter.
-        if field.role != Role::Computed && field.default.is_none() && matches!(field.ty, Type::Optional(_)) {
-            return Value::NULL;
-        }
         self.fit_at(head, |fitter| fitter.omitted(field)).unwrap_or_else(|| {
             self.report(head, fit::missing(self.evaluator.schema, field));
             Value::UNKNOWN
@@ -254,6 +256,7 @@ impl<'a> Decoder<'a> {
         match field.reading {
             Reading::Typed if is_left_out => self.null(field, attribute),
             Reading::Typed | Reading::Published if !self.pay_for_copy(&value, attribute.span) => Value::UNKNOWN,
+            Reading::Typed if fit::takes_as_it_is(field, &value) => value,
             Reading::Typed => self.typed(field, attribute, &value, failed),
             _ => value,
         }
@@ -270,11 +273,13 @@ impl<'a> Decoder<'a> {
 
     /// The Rust value, or an output's text, will be a copy with nothing shared.
     fn pay_for_copy(&mut self, value: &Value, span: Span) -> bool {
-        let paid = self.evaluator.charge(span, |budget| budget.spend(value.summary().size));
+        if self.evaluator.charge(span, |budget| budget.spend(value.summary().size)).is_some() {
+            return true;
+        }
         for (span, error) in std::mem::take(&mut self.evaluator.errors) {
             self.report(span, error);
         }
-        paid.is_some()
+        false
     }
 
     /// A value as its field holds it. `failed` says that its expression had a mistake.

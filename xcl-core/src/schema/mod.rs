@@ -277,6 +277,12 @@ impl Field {
         self.count() != Count::One
     }
 
+    pub fn is_null_if_omitted(&self) -> bool {
+        matches!(self.role, Role::Attribute | Role::Block)
+            && self.default.is_none()
+            && matches!(self.ty, Type::Optional(_))
+    }
+
     pub fn is_required(&self) -> bool {
         body_rules::is_required(
             self.role,

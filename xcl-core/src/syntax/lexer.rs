@@ -70,8 +70,16 @@ fn shell_expansion(text: &str) -> Option<usize> {
 
 /// The length of the name that a text starts with. Most names are ASCII, and need no decoding.
 fn name_length(text: &str) -> usize {
-    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
-    text[ascii..].find(|c| !continues_name(c)).map_or(text.len(), |more| ascii + more)
+    let ends_ascii = |byte: u8| !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-');
+    match text.bytes().position(ends_ascii) {
+        Some(end) if text.as_bytes()[end].is_ascii() => end,
+        _ => text.find(|c| !continues_name(c)).unwrap_or(text.len()),
+    }
+}
+
+/// The length of the text that a string starts with, up to the first byte that may mean more than itself.
+fn ordinary_length(bytes: &[u8]) -> usize {
+    bytes.iter().position(|byte| matches!(byte, b'"' | b'$' | b'%' | b'\\' | b'\r' | b'\n')).unwrap_or(bytes.len())
 }
 
 impl<'a> Lexer<'a> {
@@ -138,6 +146,7 @@ impl<'a> Lexer<'a> {
         self.at += self.bytes().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         let (kind, length) = match self.bytes() {
             [] => return,
+            [b'a'..=b'z', ..] => (Kind::Ident, name_length(self.rest())),
             [b'\n', ..] => (Kind::Newline, 1),
             [b'\r', b'\n', ..] => (Kind::Newline, 2),
             [b'#', ..] | [b'/', b'/', ..] => (Kind::Comment, self.line().len()),
@@ -154,10 +163,7 @@ impl<'a> Lexer<'a> {
                 let end = self.rest()[3..].find("\"\"\"");
                 (Kind::Bad(Flaw::TripleQuotes), end.map_or(3, |end| end + 6))
             }
-            [b'"', ..] => {
-                self.modes.push(Mode::Quote { open_token: self.tokens.len() });
-                (Kind::OpenQuote, 1)
-            }
+            [b'"', ..] => return self.open_quote(),
             [b'<', b'<', ..] => return self.open_heredoc(),
             [b'0'..=b'9', ..] => self.number(),
             [b'{', ..] | [b'}', ..] | [b'~', b'}', ..] => self.brace(),
@@ -256,6 +262,19 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Most strings are ordinary text, and are read whole.
+    fn open_quote(&mut self) {
+        let open_token = self.tokens.len();
+        self.emit(Kind::OpenQuote, 1);
+        let length = ordinary_length(self.bytes());
+        if length > 0 && self.bytes().get(length) == Some(&b'"') {
+            self.emit(Kind::Text, length);
+            self.emit(Kind::CloseQuote, 1);
+        } else {
+            self.modes.push(Mode::Quote { open_token });
+        }
+    }
+
     fn open_heredoc(&mut self) {
         let rest = self.rest();
         let start = if rest.starts_with("<<-") { 3 } else { 2 };
@@ -316,7 +335,7 @@ impl<'a> Lexer<'a> {
                 [b'"' | b'\n', ..] | [b'\r', b'\n', ..] if quoted => break,
                 [b'\\', b'"' | b'\\', ..] if quoted => 2,
                 [b'\n', ..] => return self.emit(Kind::Text, end + 1),
-                _ => 1,
+                _ => 1 + ordinary_length(&bytes[end + 1..]),
             };
         }
         if end > 0 {

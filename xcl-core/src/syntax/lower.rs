@@ -7,7 +7,7 @@ use hcl_edit::expr::{
 
 use super::ast::{Call, Expr, ExprKind, For, LoopVariables, Operator, Reference, Step, StepKind};
 use super::parser::{Parsed, Parser};
-use super::skeleton::Skeleton;
+use super::skeleton::{SHORT, Skeleton};
 use super::token::Kind;
 use crate::base::limits::{NESTING, OPERATORS};
 use crate::base::source::Span;
@@ -24,6 +24,13 @@ impl Skeleton {
     }
 }
 
+/// An operand with the steps that directly follow it. Those after the first word of a reference belong to the reference.
+fn after_name(mut base: Expr, steps: Box<[Step]>) -> ExprKind {
+    let ExprKind::Reference(reference) = &mut base.kind else { return ExprKind::Traverse(Box::new((base, steps))) };
+    reference.steps = steps;
+    base.kind
+}
+
 impl Parser<'_> {
     /// The expression in a range of tokens whose brackets are paired. Line breaks in it mean nothing.
     pub(super) fn expression(&mut self, from: usize, to: usize) -> Parsed<Expr> {
@@ -34,9 +41,28 @@ impl Parser<'_> {
         if from == to {
             return Err(self.unexpected(to, "a value"));
         }
+        if self.is_path(from, to) {
+            return self.path(from, to);
+        }
         let skeleton = self.skeleton(from, to)?;
         let tree = self.grammar(&skeleton, self.span(from))?;
         self.lower(&tree, &skeleton)
+    }
+
+    /// Whether a few tokens are only names with dots between them, which need no grammar.
+    fn is_path(&self, from: usize, to: usize) -> bool {
+        let is_step = |dot: usize| self.kind(dot) == Kind::Dot && self.kind(dot + 1) == Kind::Ident && dot + 1 < to;
+        to - from < SHORT && self.kind(from) == Kind::Ident && (from + 1..to).step_by(2).all(is_step)
+    }
+
+    fn path(&mut self, from: usize, to: usize) -> Parsed<Expr> {
+        let base = self.atom(from)?;
+        let step = |dot: usize| Step {
+            span: self.span(dot).to(self.span(dot + 1)),
+            kind: StepKind::Name(self.owned(self.text(dot + 1))),
+        };
+        let steps = (from + 1..to).step_by(2).map(step).collect();
+        Ok(Expr { span: self.span(from).to(self.span(to - 1)), kind: after_name(base, steps) })
     }
 
     fn atom(&mut self, index: usize) -> Parsed<Expr> {
@@ -145,7 +171,7 @@ impl Parser<'_> {
     }
 
     fn traversal(&mut self, traversal: &Traversal, skeleton: &Skeleton) -> Parsed<ExprKind> {
-        let mut base = self.lower(&traversal.expr, skeleton)?;
+        let base = self.lower(&traversal.expr, skeleton)?;
         let (mut steps, mut splats) = (Vec::with_capacity(traversal.operators.len()), 0);
         for (position, operator) in traversal.operators.iter().enumerate() {
             let (span, rest) = (self.place(operator, skeleton), &traversal.operators[position + 1..]);
@@ -173,11 +199,10 @@ impl Parser<'_> {
             steps.push(Step { span, kind });
         }
         self.depth -= splats;
-        match (&mut base.kind, &traversal.expr) {
-            (ExprKind::Reference(reference), Expression::Variable(_)) => reference.steps = steps.into(),
-            _ => return Ok(ExprKind::Traverse(Box::new((base, steps.into())))),
-        }
-        Ok(base.kind)
+        Ok(match traversal.expr {
+            Expression::Variable(_) => after_name(base, steps.into()),
+            _ => ExprKind::Traverse(Box::new((base, steps.into()))),
+        })
     }
 
     fn dotted_step(&mut self, index: usize) -> Parsed<StepKind> {

@@ -18,9 +18,14 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
+    fn of_secret(inner: &Value) -> Summary {
+        Summary { sensitive: true, ..inner.summary() }
+    }
+
     fn of(parts: &[Value]) -> Summary {
         let mut all = Summary { size: VALUE_BYTES, depth: 1, ..Summary::default() };
-        for part in parts.iter().map(Value::summary) {
+        for part in parts {
+            let part = part.summary();
             all.size = all.size.saturating_add(part.size);
             all.depth = all.depth.max(part.depth + 1);
             all.sensitive |= part.sensitive;
@@ -123,7 +128,7 @@ impl Value {
         Value(Repr::Object(Arc::new(Object { keys, values: values.into(), role, summary })))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn summary(&self) -> Summary {
         let scalar = |extra: usize| Summary { size: VALUE_BYTES + extra as u64, ..Summary::default() };
         match &self.0 {
@@ -133,7 +138,7 @@ impl Value {
             Repr::List(list) => list.summary,
             Repr::Object(object) => object.summary,
             Repr::Unknown => Summary { unknown: true, ..scalar(0) },
-            Repr::Sensitive(inner) => Summary { sensitive: true, ..inner.summary() },
+            Repr::Sensitive(inner) => Summary::of_secret(inner),
         }
     }
 
