@@ -209,6 +209,30 @@ fn the_environment_is_read_by_type_and_reaches_any_attribute() {
 }
 
 #[test]
+fn a_variant_is_chosen_by_its_name_and_then_given_its_fields() {
+    let sink = |auth: &str| service(&[("c/main.xcl", &format!("sink \"http\" \"a\" {{\n  url = \"u\"\n  {auth}\n}}"))]);
+    let fields = [("MY_SINK_HTTP_A_AUTH_USER", "ops"), ("MY_SINK_HTTP_A_AUTH_PASSWORD", "hunter2")];
+    let variant = [("MY_SINK_HTTP_A_AUTH", "basic")];
+    let table = [
+        sink("").environment(fields.into_iter().chain(variant)),
+        sink("auth \"anonymous\" {}").environment(fields.into_iter().chain(variant)),
+        sink("auth = \"basic\"").environment(fields),
+        sink("")
+            .set("sink.http.a.auth", "basic")
+            .set("sink.http.a.auth.user", "ops")
+            .set("sink.http.a.auth.password", "p"),
+    ];
+    for loader in table.map(|loader| loader.env_prefix("MY")) {
+        let expected = json!({ "type": "basic", "user": "ops", "password": "(sensitive)" });
+        assert_eq!(read(&loader, "sink.http.a.auth"), expected);
+        assert!(loader.load("c").unwrap().warnings().is_empty());
+    }
+    let other = sink("auth = \"anonymous\"").set("sink.http.a.auth.password", "hunter2").load("c").unwrap_err();
+    assert_has(&other, &["there is nothing to set inside `sink.http.a.auth`"]);
+    assert_lacks(other, &["hunter2"]);
+}
+
+#[test]
 fn two_underscores_settle_an_ambiguous_name() {
     let loader = service(&[(
         "c/main.xcl",

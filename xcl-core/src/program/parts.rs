@@ -107,7 +107,12 @@ impl<'a> Part<'a> {
         if !body.is_enum() {
             return Some(body).filter(|body| !body.entity);
         }
-        let Written::Expression(tag) = self.entry(&[&body.tag]) else { return None };
+        let tag = match (self.entry(&[&body.tag]), &self.written) {
+            (Written::Expression(tag), _) => tag,
+            // The name may stand alone, for an object that has only the tag.
+            (_, Written::Expression(whole)) => whole,
+            _ => return None,
+        };
         self.schema.variant(body, tag.literal()?.as_str()?)
     }
 

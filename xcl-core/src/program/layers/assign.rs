@@ -76,6 +76,9 @@ impl Assignment<'_> {
         if is_null(expr) {
             *expr = self.left_out(None);
         }
+        if let Some(object) = self.variant_as_object(ty, expr) {
+            *expr = object;
+        }
         match (&mut expr.kind, first) {
             (ExprKind::List(items), Segment::Index(index)) => {
                 self.in_expression(ty.and_then(|ty| ty.part(*index)), items.get_mut(*index).ok_or(Computed)?, rest)
@@ -94,6 +97,15 @@ impl Assignment<'_> {
             }
             _ => Err(Computed),
         }
+    }
+
+    /// For a variant's name that stands alone, the object that means the same.
+    fn variant_as_object(&self, ty: Option<&Type>, expr: &Expr) -> Option<Expr> {
+        let Type::Struct(body) = ty?.bare() else { return None };
+        let body = &self.schema.structs[*body];
+        self.schema.variant(body, expr.literal()?.as_str()?)?;
+        let tag = expression(&Value::string(body.tag.clone()), expr.span);
+        Some(Expr { span: expr.span, kind: ExprKind::Object(Box::new([[tag, expr.clone()]])) })
     }
 
     fn given(&self) -> Expr {
