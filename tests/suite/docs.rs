@@ -53,7 +53,7 @@ fn the_readme_shows_the_real_report() {
     let readme = read("README.md");
     let broken = fenced(&readme, "hcl")[0].replace("5140", "514000").replace(".syslog", ".sylog");
     let error = loader_for(registry, &[("logs/main.xcl", &broken)]).load("logs").unwrap_err();
-    assert_eq!(format!("{error}\n"), fenced(&readme, "text")[0]);
+    assert_eq!(format!("Error: {error:?}\n"), fenced(&readme, "text")[0]);
 }
 
 #[test]

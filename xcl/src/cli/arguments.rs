@@ -11,7 +11,7 @@ Getting started:
   docs                     see which blocks this program understands
   new TYPE > main.xcl      start a configuration
   validate .               find every mistake in it
-  plan .                   see what applying it would do
+  plan .                   see what its providers would do, if it has any
   apply .                  do it
 
 Exit status: 0 for success, 1 for problems, 2 for wrong usage.";
