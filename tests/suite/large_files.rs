@@ -1,8 +1,9 @@
-//! A large file is parsed in sections, which changes nothing of what it means.
+//! A large file is parsed in sections and loaded on several threads, which changes nothing of what it means.
 
+use xcl::{Finding, TextOptions};
 use xcl_tests::types::App;
 
-use crate::support::{assert_has, assert_lacks, load, problems};
+use crate::support::{assert_has, assert_lacks, load, loader, problems};
 
 const APPS: usize = 4000;
 
@@ -25,6 +26,21 @@ fn values_and_places_are_those_of_the_whole() {
         });
         assert!(found.eq((0..APPS).map(|i| ("first", i, 5 * i + 1))));
     }
+}
+
+/// A load drops the body of each entity that it has evaluated, and a preview keeps them.
+#[test]
+fn a_loaded_configuration_still_knows_its_text() {
+    let loader = loader(&[("main.xcl", &apps())]);
+    let (config, preview) = (loader.load(".").unwrap(), loader.validate(".").unwrap());
+    assert_eq!(config.origin("app.a3000.port").unwrap().to_string(), format!("main.xcl:{}", 5 * 3000 + 4));
+    assert_eq!(config.graph().to_dot(), preview.graph().to_dot());
+    assert_has(config.to_text(TextOptions::new().references(true)).unwrap(), &["= app.a2999.image"]);
+
+    let (address, _) = config.all::<App>().nth(3000).unwrap();
+    let report = config.report(["port", "token"].map(|field| Finding::error(address, field, "it is taken")));
+    assert_has(&report, &["port  = 3000", "token = "]);
+    assert_lacks(report, &["hunter2"]);
 }
 
 #[test]

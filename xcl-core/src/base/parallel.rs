@@ -1,14 +1,19 @@
 //! Spreads independent pieces of work over the cores.
 
 use std::num::NonZero;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::thread::JoinHandle;
 
 /// Each thread should have at least this many pieces.
 const PIECES_PER_THREAD: usize = 3;
+/// How many jobs are handed to another thread at a time.
+const JOBS_PER_BATCH: usize = 100;
+
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// Maps on as many threads as are worth it, and keeps the order. A piece should take a tenth of a millisecond or more.
 pub(crate) fn map<T, R: Send>(pieces: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
     let worth = pieces.len() / PIECES_PER_THREAD;
     if worth < 2 || *CORES < 2 {
         return pieces.map(work).collect();
@@ -29,4 +34,87 @@ pub(crate) fn map<T, R: Send>(pieces: impl ExactSizeIterator<Item = T> + Send, w
     });
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Does small jobs on another thread while the caller finds more of them. A few jobs start no thread.
+pub(crate) struct Background<T, R> {
+    work: fn(T) -> R,
+    batch: Vec<T>,
+    worker: Option<Worker<T, R>>,
+}
+
+struct Worker<T, R> {
+    sender: Sender<Vec<T>>,
+    /// Shared, so that the caller can take over the batches that still wait.
+    receiver: Arc<Mutex<Receiver<Vec<T>>>>,
+    /// `None` if there is no second core, or no thread to be had.
+    thread: Option<JoinHandle<Vec<Vec<R>>>>,
+}
+
+impl<T: Send + 'static, R: Send + 'static> Background<T, R> {
+    pub fn new(work: fn(T) -> R) -> Self {
+        Background { work, batch: Vec::new(), worker: None }
+    }
+
+    pub fn add(&mut self, job: T) {
+        self.batch.push(job);
+        if self.batch.len() == JOBS_PER_BATCH {
+            let batch = std::mem::replace(&mut self.batch, Vec::with_capacity(JOBS_PER_BATCH));
+            // This cannot fail, since the worker holds the receiver too.
+            _ = self.worker.get_or_insert_with(|| Worker::start(self.work)).sender.send(batch);
+        }
+    }
+
+    /// Waits for all the results, which come in no particular order.
+    pub fn finish(self) -> impl Iterator<Item = R> {
+        let mut done = self.worker.map_or_else(Vec::new, |worker| worker.finish(self.work));
+        done.push(run_batch(self.batch, self.work));
+        done.into_iter().flatten()
+    }
+}
+
+impl<T: Send + 'static, R: Send + 'static> Worker<T, R> {
+    fn start(work: fn(T) -> R) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        let receiver = Arc::new(Mutex::new(receiver));
+        let shared = receiver.clone();
+        let drain = move || batches(&shared).map(|batch| run_batch(batch, work)).collect();
+        let thread = if *CORES < 2 { None } else { std::thread::Builder::new().spawn(drain).ok() };
+        Worker { sender, receiver, thread }
+    }
+
+    fn finish(self, work: fn(T) -> R) -> Vec<Vec<R>> {
+        drop(self.sender);
+        let waiting: Vec<Vec<T>> = batches(&self.receiver).collect();
+        let mut done = map(waiting.into_iter(), |batch| run_batch(batch, work));
+        if let Some(thread) = self.thread {
+            done.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        done
+    }
+}
+
+/// Each batch that is sent, until the sender is dropped.
+fn batches<T>(receiver: &Mutex<Receiver<Vec<T>>>) -> impl Iterator<Item = Vec<T>> {
+    std::iter::from_fn(|| receiver.lock().unwrap_or_else(PoisonError::into_inner).recv().ok())
+}
+
+fn run_batch<T, R>(batch: Vec<T>, work: fn(T) -> R) -> Vec<R> {
+    batch.into_iter().map(work).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_job_in_the_background_is_done_once() {
+        for count in [0, 1, JOBS_PER_BATCH - 1, JOBS_PER_BATCH, JOBS_PER_BATCH + 1, 50 * JOBS_PER_BATCH + 7] {
+            let mut background = Background::new(|job: usize| job * 2);
+            (0..count).for_each(|job| background.add(job));
+            let mut results: Vec<usize> = background.finish().collect();
+            results.sort();
+            assert!(results.into_iter().eq((0..count).map(|job| job * 2)), "{count}");
+        }
+    }
 }

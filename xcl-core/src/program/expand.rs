@@ -60,6 +60,7 @@ impl Program {
 
     fn add_use(&mut self, module: usize, path: Arc<[Name]>, block: Option<usize>) {
         let holder = self.uses.len() as u32;
+        self.modules[module].uses += 1;
         self.uses.push(Use { module, first: self.nodes.len(), path, block });
         let count = self.modules[module].scope.declarations.len() + usize::from(block.is_some());
         self.nodes.extend((0..count).map(|_| Node { holder, opens: None }));

@@ -19,6 +19,7 @@ mod order;
 mod parses;
 mod parts;
 mod read;
+mod release;
 pub(crate) mod resolve;
 pub(crate) mod statements;
 pub(crate) mod variable_type;
@@ -40,7 +41,7 @@ pub(crate) use expand::too_many;
 pub(crate) use inputs::in_capitals;
 pub use inputs::{Input, Inputs, Overlay, Prefixed};
 pub(crate) use layers::typed_text;
-use module::{CheckedFile, Module, Site};
+use module::{CheckedFile, Declaration, Module, Site};
 pub use moves::{Move, Relocations, Removal};
 pub use parses::Parses;
 pub(crate) use read::has_extension;
@@ -132,6 +133,12 @@ impl Program {
         self.recorder.accesses()
     }
 
+    /// Gives the [`accesses`](Self::accesses) at a later time, when the program may be gone.
+    pub fn accesses_later(&self) -> impl Fn() -> Vec<(PathBuf, Access)> + use<> {
+        let recorder = self.recorder.clone();
+        move || recorder.accesses()
+    }
+
     /// Where it lies, which its relative paths are told from.
     pub fn checkout(&self) -> Checkout {
         let sources = self.modules.iter().flat_map(|module| &module.files).flat_map(|file| file.parsed.source.parts());
@@ -151,7 +158,7 @@ impl Program {
 
     /// What a node declares; `None` for the end of a module.
     pub fn sort(&self, node: usize) -> Option<Sort> {
-        self.site(node).map(|site| site.declaration.sort)
+        self.declaration(node).map(|declaration| declaration.sort)
     }
 
     /// A node's address, without keys. The end of a module has the module's.
@@ -212,6 +219,12 @@ impl Program {
     pub(crate) fn visible(&self, node: usize) -> usize {
         let holder = self.holder(node);
         holder.block.filter(|_| node == self.end(holder)).unwrap_or(node)
+    }
+
+    /// `None` for the end of a module.
+    pub(crate) fn declaration(&self, node: usize) -> Option<&Declaration> {
+        let holder = self.holder(node);
+        self.modules[holder.module].scope.declarations.get(node - holder.first)
     }
 
     /// A node's declaration and where it is written; `None` for the end of a module.

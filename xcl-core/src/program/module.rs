@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use super::bindings::{Bindings, Referent, Target};
+use super::release::SecondParse;
 use crate::base::address::{Address, Name};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::Names;
@@ -21,17 +22,21 @@ pub(crate) struct Module {
     pub scope: Scope,
     /// How many declarations it has, with those of the modules that it uses at every depth.
     pub size: usize,
+    /// How many uses it has.
+    pub uses: usize,
 }
 
 /// A parsed file, and what checking has learnt of it.
 pub(crate) struct CheckedFile {
     pub parsed: File,
     pub bindings: Bindings,
+    /// Present once a load has taken bodies out of `parsed`.
+    pub second_parse: Option<SecondParse>,
 }
 
 impl CheckedFile {
     pub fn unchecked(parsed: File) -> CheckedFile {
-        CheckedFile { parsed, bindings: Bindings::default() }
+        CheckedFile { parsed, bindings: Bindings::default(), second_parse: None }
     }
 }
 
@@ -71,6 +76,8 @@ pub(crate) struct Declaration {
     pub faulty: bool,
     /// It is not evaluated, even for further mistakes.
     pub skipped: bool,
+    /// Its body is only in its file's second parse.
+    pub is_released: bool,
     /// For a `module` block, its text.
     pub module: Option<usize>,
 }
@@ -131,7 +138,11 @@ impl Module {
         static EMPTY: LazyLock<Body> = LazyLock::new(Body::default);
         let declaration = self.scope.declarations.get(declaration)?;
         let file = &self.files[declaration.position.file as usize];
-        let mut item = &file.parsed.body.items[declaration.position.item as usize];
+        let tree = match &file.second_parse {
+            Some(second_parse) if declaration.is_released => second_parse.body(&file.parsed.source),
+            _ => &file.parsed.body,
+        };
+        let mut item = &tree.items[declaration.position.item as usize];
         if let Some(inner) = declaration.position.inner {
             item = &item.block()?.body.items[inner as usize];
         }
@@ -167,6 +178,7 @@ impl Declaration {
             repeated: false,
             faulty: false,
             skipped: false,
+            is_released: false,
             module: None,
         }
     }

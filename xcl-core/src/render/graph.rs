@@ -28,7 +28,7 @@ pub fn graph(nodes: Vec<Address>, mut edges: Vec<(usize, usize, String)>) -> Gra
 /// setting only where it reads something or is read.
 pub fn graph_of(evaluation: &Evaluation) -> Graph {
     let is_drawn = |slot: &usize| {
-        let sort = evaluation.site(*slot).map(|site| site.declaration.sort);
+        let sort = evaluation.declaration(*slot).map(|declaration| declaration.sort);
         evaluation.is_enabled(*slot)
             && sort
                 .is_some_and(|sort| sort.is_in_result() || matches!(sort, Sort::Module | Sort::Local | Sort::Setting))

@@ -39,7 +39,7 @@ impl<'a> View<'a> {
                 Supplier::Outside(giver) => GivenAt::Outside(giver),
             });
         };
-        let name = &self.program.site(self.slots[variable].node)?.declaration.name;
+        let name = &self.program.declaration(self.slots[variable].node)?.name;
         self.slots[block].value.unmarked().get(name)?;
         let site = self.program.site(self.slots[block].node)?;
         let (input, _) = locate(&site.body.attribute("variables")?.expr, &[Segment::Field(name.clone())], false);
@@ -64,10 +64,11 @@ impl<'a> View<'a> {
     fn trace(&self, expr: &Expr, mut problem: Problem, seen: &mut Vec<usize>) -> Problem {
         for (target, _) in self.targets(expr) {
             let slot = self.slot(target.declaration);
-            let site = self.program.site(self.slots[slot].node);
-            let Some(site) = site.filter(|site| matches!(site.declaration.sort, Sort::Variable | Sort::Local)) else {
+            let node = self.slots[slot].node;
+            if !matches!(self.program.sort(node), Some(Sort::Variable | Sort::Local)) {
                 continue;
-            };
+            }
+            let Some(site) = self.program.site(node) else { continue };
             if seen.len() >= MOST_FOLLOWED || seen.contains(&slot) {
                 continue;
             }

@@ -22,6 +22,7 @@ mod settings;
 pub mod single_file;
 mod slots;
 mod step;
+mod typed;
 mod variable;
 mod variable_type;
 mod view;
@@ -31,12 +32,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::base::address::Address;
-use crate::base::parallel;
 use crate::diagnostic::{Code, Diagnostic, Error, Problem, conclude};
 use crate::expr::{Budget, Reach};
 use crate::program::Program;
-use crate::program::module::Site;
-use crate::schema::{Sort, Typed};
+use crate::program::module::{Declaration, Site};
+use crate::schema::Sort;
 use crate::value::Value;
 use crate::value::error::ValueError;
 use for_each::Repeats;
@@ -45,9 +45,7 @@ use inputs::Given;
 pub use lifecycle::Lifecycle;
 pub use origin::{Origin, Traced};
 use slots::{Slots, State};
-
-/// How many entities one thread turns into Rust values at a time.
-const ENTRIES_PER_PIECE: usize = 100;
+use typed::{Builder, Built};
 
 /// What an evaluation is for, which decides what it knows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -92,6 +90,10 @@ pub struct Evaluation {
     after_unknown: Vec<bool>,
     budget: Budget,
     problems: Vec<Problem>,
+    /// Present while Rust values are being built.
+    builder: Option<Builder>,
+    /// By slot, from then until they are asked for.
+    built: Vec<Option<Built>>,
 }
 
 fn reach(program: &Program, purpose: Purpose) -> Reach<'_> {
@@ -117,6 +119,8 @@ impl Evaluation {
             after_unknown: vec![false; if minds_unknowns { nodes } else { 0 }],
             budget,
             problems,
+            builder: None,
+            built: Vec::new(),
             program,
         }
     }
@@ -127,6 +131,23 @@ impl Evaluation {
         program.order().iter().for_each(|node| evaluation.step(*node));
         // A configuration holds its evaluation for as long as it lives.
         evaluation.budget.cache = Default::default();
+        evaluation
+    }
+
+    /// Evaluates every node for [`Purpose::Load`]. Meanwhile it builds the Rust values, and gives back the memory of the
+    /// syntax tree.
+    pub fn load(program: Program) -> Evaluation {
+        let mut evaluation = Evaluation::new(Arc::new(program), Purpose::Load);
+        evaluation.builder = Some(typed::builder());
+        for place in 0..evaluation.program.order().len() {
+            let node = evaluation.program.order()[place];
+            evaluation.step(node);
+            if let Some(program) = Arc::get_mut(&mut evaluation.program) {
+                program.release(node);
+            }
+        }
+        evaluation.budget.cache = Default::default();
+        evaluation.finish_building();
         evaluation
     }
 
@@ -205,38 +226,32 @@ impl Evaluation {
     /// The entities, outputs and variables that are enabled and sound: dependencies first, then as written.
     pub fn entries(&self) -> Vec<Entry> {
         let entry = |slot: usize| {
-            let sort = self.sort(slot).filter(|sort| sort.is_in_result())?;
             Some(Entry {
                 value: self.value(slot)?.clone(),
                 address: self.address(slot),
-                sort,
+                sort: self.sort(slot)?,
                 node: Some(self.slots[slot].node),
             })
         };
         let mut entries = Vec::with_capacity(self.slots.len());
-        entries.extend(self.ordered_slots().filter_map(entry));
+        entries.extend(self.result_slots().filter_map(entry));
         entries
     }
 
-    /// Each entry as its Rust type, if it has one. A value that the type refuses is reported.
-    pub fn typed(&mut self, entries: &[Entry]) -> Vec<Option<Typed>> {
-        let schema = self.program.schema.clone();
-        let built = parallel::map(entries.chunks(ENTRIES_PER_PIECE), |piece| {
-            piece.iter().map(|entry| schema.build(entry.sort, &entry.value)).collect::<Vec<_>>()
-        });
-        let mut typed = Vec::with_capacity(entries.len());
-        for (entry, built) in entries.iter().zip(built.into_iter().flatten()) {
-            if let (Some(node), Err(error)) = (entry.node, &built) {
-                self.problems.push(self.program.locate(node, unreadable(error)).entity(&entry.address));
-            }
-            typed.push(built.unwrap_or(None));
-        }
-        typed
+    /// The slots of the entries.
+    fn result_slots(&self) -> impl Iterator<Item = usize> {
+        self.ordered_slots()
+            .filter(|slot| self.sort(*slot).is_some_and(Sort::is_in_result) && self.value(*slot).is_some())
     }
 
     /// Every slot: dependencies first, then as written.
     pub(crate) fn ordered_slots(&self) -> impl Iterator<Item = usize> {
         self.program.order().iter().flat_map(|node| self.slots(*node))
+    }
+
+    /// `None` for the end of a module.
+    pub(crate) fn declaration(&self, slot: usize) -> Option<&Declaration> {
+        self.program.declaration(self.slots[slot].node)
     }
 
     /// Where a slot's declaration is written.

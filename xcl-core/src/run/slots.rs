@@ -132,6 +132,12 @@ impl Slots {
         })
     }
 
+    /// Whether a slot is evaluated only to find the mistakes in its text.
+    pub fn is_trial(&self, slot: usize) -> bool {
+        let tried = self[slot].parent.and_then(|block| self[block as usize].instances.as_ref()?.trial);
+        tried == Some(slot) || self.modules[self[slot].module].is_trial
+    }
+
     pub fn was_evaluated(&self, program: &Program, node: usize) -> bool {
         let is_enabled = |slot: usize| self[slot].state == State::Enabled;
         self.blocks(program, program.visible(node)).any(|block| match &self[block].instances {
@@ -211,7 +217,7 @@ impl Slots {
     pub fn dependencies(&self, program: &Program, slot: usize) -> Vec<usize> {
         let own = &self[slot];
         let instances = own.instances.as_ref().map_or(0..0, |instances| instances.slots.clone());
-        let Some(site) = program.site(own.node) else {
+        let Some(declaration) = program.declaration(own.node) else {
             let block = self.visible(program, slot);
             let first = self[block].opens.map(|opened| self.modules[opened as usize].first);
             let count = own.node - program.holder(own.node).first;
@@ -221,20 +227,20 @@ impl Slots {
         if !instances.is_empty() {
             return instances.collect();
         }
-        let edges = site.declaration.edges.iter().map(|edge| self.target(slot, edge));
-        let variable = (site.declaration.sort == Sort::Validation).then(|| slot - 1);
+        let edges = declaration.edges.iter().map(|edge| self.target(slot, edge));
+        let variable = (declaration.sort == Sort::Validation).then(|| slot - 1);
         edges.chain(variable).chain(self.modules[own.module].block).collect()
     }
 
     /// A module's variable also refers to the module's block, and a repeated block as a whole to its instances.
     pub fn references<'p>(&self, program: &'p Program, slot: usize) -> Vec<(usize, &'p str)> {
-        let Some(site) = program.site(self[slot].node) else { return Vec::new() };
+        let Some(declaration) = program.declaration(self[slot].node) else { return Vec::new() };
         if let Some(instances) = self[slot].instances.as_ref().filter(|instances| !instances.slots.is_empty()) {
             return instances.slots.clone().map(|instance| (instance, "for_each")).collect();
         }
-        let edges = site.declaration.edges.iter();
+        let edges = declaration.edges.iter();
         let edges = edges.map(|edge| (self.visible(program, self.target(slot, edge)), edge.field.as_str()));
-        let module = self.modules[self[slot].module].block.filter(|_| site.declaration.sort == Sort::Variable);
+        let module = self.modules[self[slot].module].block.filter(|_| declaration.sort == Sort::Variable);
         edges.chain(module.map(|module| (module, "variables"))).collect()
     }
 }

@@ -89,7 +89,7 @@ impl Evaluation {
             Sort::Validation if self.slots[slot].value.as_bool() == Some(false) => {
                 self.slots.change(slot - 1).faulty = true
             }
-            _ => {}
+            _ => self.start_building(slot),
         }
     }
 

@@ -17,6 +17,20 @@ pub(crate) struct File {
     pub malformed: bool,
     /// A syntax error may have hidden whole top-level items.
     pub incomplete: bool,
+    /// Layers have moved items into it or out of it, so its text alone does not give its tree.
+    pub is_edited: bool,
+}
+
+impl File {
+    /// A file without syntax errors.
+    pub fn new(source: Arc<Source>, body: Body, ids: IdCounts) -> File {
+        File { source, body: Arc::new(body), ids, malformed: false, incomplete: false, is_edited: false }
+    }
+
+    pub fn edit(&mut self) -> &mut Body {
+        self.is_edited = true;
+        Arc::make_mut(&mut self.body)
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -182,14 +182,14 @@ fn unreadable(source: &Arc<Source>) -> Option<Problem> {
 /// Parses a file in one piece.
 pub(super) fn parse_whole(source: Arc<Source>, options: Options) -> (File, Vec<Problem>) {
     if let Some(problem) = unreadable(&source) {
-        let body = Arc::new(Body { damaged: true, ..Body::default() });
-        return (File { source, body, ids: IdCounts::default(), malformed: true, incomplete: true }, vec![problem]);
+        let file = File::new(source, Body { damaged: true, ..Body::default() }, IdCounts::default());
+        return (File { malformed: true, incomplete: true, ..file }, vec![problem]);
     }
     let mut parser = Parser::new(&source, options);
-    let body = Arc::new(parser.body(0));
+    let body = parser.body(0);
     let Parser { ids, incomplete, .. } = parser;
     let problems = parser.finish();
-    (File { source, body, ids, malformed: !problems.is_empty(), incomplete }, problems)
+    (File { malformed: !problems.is_empty(), incomplete, ..File::new(source, body, ids) }, problems)
 }
 
 /// Parses a text that is one expression.

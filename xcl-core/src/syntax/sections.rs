@@ -93,6 +93,5 @@ fn join(source: Arc<Source>, mut sections: Vec<Section>) -> File {
         items.extend(section.items);
     }
     *source.exposure() = exposure;
-    let body = Arc::new(Body { items: items.into(), damaged: false });
-    File { source, body, ids, malformed: false, incomplete: false }
+    File::new(source, Body { items: items.into(), damaged: false }, ids)
 }

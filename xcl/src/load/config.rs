@@ -19,6 +19,9 @@ use crate::{
     Address, Block, Code, Diagnostic, Difference, Entity, Error, Finding, Graph, Origin, Ref, TextOptions, Value,
 };
 
+/// From this many entries on, dropping them takes far longer than starting a thread.
+const MANY_ENTRIES: usize = 1000;
+
 /// A loaded configuration: its entities and settings as their Rust types, and its outputs. What is disabled is absent.
 pub struct Config {
     entries: Entries,
@@ -35,7 +38,7 @@ impl Config {
     pub(crate) fn of(mut evaluation: Evaluation) -> Result<Config, Error> {
         let mut warnings = evaluation.conclude()?;
         let (schema, list) = (evaluation.program().schema().clone(), evaluation.entries());
-        let typed = evaluation.typed(&list);
+        let typed = evaluation.typed();
         warnings.extend(evaluation.conclude()?);
         Ok(Config::new(Entries::new(schema, list, Basis::Evaluation(Box::new(evaluation)), warnings), typed))
     }
@@ -199,6 +202,21 @@ impl Config {
     /// The entity, output or variable at an address as configuration text.
     pub fn entity_to_text(&self, address: &str, options: TextOptions) -> Result<String, Error> {
         self.entries.text(Some(address), options)
+    }
+}
+
+/// The Rust values of a large configuration are dropped on a second thread, which has ended when this returns.
+impl Drop for Config {
+    fn drop(&mut self) {
+        if self.typed.len() < MANY_ENTRIES {
+            return;
+        }
+        let typed = std::mem::take(&mut self.typed);
+        std::thread::scope(|scope| {
+            // If no thread can be had, the closure is dropped here, with what it holds.
+            _ = std::thread::Builder::new().spawn_scoped(scope, || drop(typed));
+            self.entries.clear();
+        });
     }
 }
 

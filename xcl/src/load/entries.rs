@@ -53,7 +53,6 @@ pub(super) enum Basis {
         waiting: HashSet<String>,
     },
     /// With what makes their graph.
-    #[cfg_attr(not(feature = "apply"), expect(dead_code))]
     State(MakeGraph),
 }
 
@@ -71,6 +70,12 @@ impl Entries {
             graph: OnceLock::new(),
             settings: OnceLock::new(),
         }
+    }
+
+    /// Drops the entries and all that they were made from.
+    pub fn clear(&mut self) {
+        let no_graph = Box::new(|| render::graph(Vec::new(), Vec::new()));
+        *self = Entries::new(self.schema.clone(), Vec::new(), Basis::State(no_graph), Vec::new());
     }
 
     pub fn evaluation(&self) -> Option<&Evaluation> {

@@ -135,11 +135,11 @@ impl Loader {
     ///
     /// No provider is called, so a computed field reads as null.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Config, Error> {
-        self.load_program(self.program(path.as_ref()))
+        self.load_program(self.read(path.as_ref()))
     }
 
-    pub(super) fn load_program(&self, program: Arc<Program>) -> Result<Config, Error> {
-        let config = Config::of(Evaluation::complete(program, Purpose::Load))?;
+    pub(super) fn load_program(&self, program: Program) -> Result<Config, Error> {
+        let config = Config::of(Evaluation::load(program))?;
         config.checked(|config| self.registry.findings(config))
     }
 
@@ -164,7 +164,11 @@ impl Loader {
     }
 
     pub(crate) fn program(&self, path: &Path) -> Arc<Program> {
-        Arc::new(Program::new(self.registry.schema.clone(), self.host.clone(), path, &self.inputs()))
+        Arc::new(self.read(path))
+    }
+
+    pub(super) fn read(&self, path: &Path) -> Program {
+        Program::new(self.registry.schema.clone(), self.host.clone(), path, &self.inputs())
     }
 
     /// The inputs, with the environment as it is now.

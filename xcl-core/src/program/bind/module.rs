@@ -83,5 +83,5 @@ pub(in crate::program) fn check_variable_file(
     }
     let (bindings, found) = checker.finish();
     problems.extend(found);
-    CheckedFile { parsed: file, bindings }
+    CheckedFile { bindings, ..CheckedFile::unchecked(file) }
 }

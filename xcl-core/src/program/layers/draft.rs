@@ -21,18 +21,12 @@ impl Draft {
 
     /// A file without items, whose start counts as that of another.
     pub fn empty(at: &Arc<Source>) -> Draft {
-        let file = File {
-            source: at.clone(),
-            body: Arc::default(),
-            ids: Default::default(),
-            malformed: false,
-            incomplete: false,
-        };
+        let file = File::new(at.clone(), Body::default(), Default::default());
         Draft { file, joiner: Some(Joiner::at_start_of(at)) }
     }
 
     pub fn body(&mut self) -> &mut Body {
-        Arc::make_mut(&mut self.file.body)
+        self.file.edit()
     }
 
     /// An item of another file, with the spans and ids that it has in this one.
@@ -55,7 +49,7 @@ impl Draft {
 
     pub fn finish(self) -> File {
         match self.joiner {
-            Some(joiner) => File { source: joiner.finish(), ..self.file },
+            Some(joiner) => File { source: joiner.finish(), is_edited: true, ..self.file },
             None => self.file,
         }
     }
@@ -66,7 +60,7 @@ pub(super) fn take_items(file: &mut File, is_taken: impl Fn(&Item) -> bool) -> V
     if !file.body.items.iter().any(&is_taken) {
         return Vec::new();
     }
-    let body = Arc::make_mut(&mut file.body);
+    let body = file.edit();
     let (taken, kept): (Vec<Item>, Vec<Item>) = std::mem::take(&mut body.items).into_iter().partition(is_taken);
     body.items = kept.into();
     taken

@@ -23,7 +23,7 @@ impl Stack<'_> {
         for file in files {
             let items = draft::take_items(file, |_| true);
             let left = items.into_iter().filter_map(|item| self.merge_item(file, item, &mut merged)).collect();
-            Arc::make_mut(&mut file.body).items = left;
+            file.edit().items = left;
             // A variable that is left may be meant for a sensitive one, so its default is hidden as after a mistake.
             file.malformed |= has_secrets || self.is_incomplete;
         }

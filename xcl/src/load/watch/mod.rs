@@ -143,9 +143,10 @@ impl Watch {
         self.watch(&self.interest.targets())?;
         let mut rounds = 1;
         loop {
-            let program = self.loader.program(&self.path);
-            let result = self.loader.load_program(program.clone());
-            self.interest = Interest::new(program.accesses());
+            let program = self.loader.read(&self.path);
+            let accesses = program.accesses_later();
+            let result = self.loader.load_program(program);
+            self.interest = Interest::new(accesses());
             let wanted = self.interest.targets();
             let is_settled = wanted.is_subset(&self.watched);
             self.watch(&wanted)?;

@@ -1,0 +1,51 @@
+//! Gives back the memory of the syntax tree while a load goes on.
+//!
+//! The body of an entity is about as large as its value, and few programs need it once that is evaluated. One that
+//! does, to tell an origin or to place a finding, has the file parsed again.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::Program;
+use crate::base::source::Source;
+use crate::schema::Sort;
+use crate::syntax::ast::Body;
+use crate::syntax::{Options, parse_file};
+
+/// The tree of a file from which bodies have been taken, once it is asked for.
+pub(crate) struct SecondParse {
+    options: Options,
+    body: OnceLock<Arc<Body>>,
+}
+
+impl SecondParse {
+    /// The same text gives the same tree, with the same ids.
+    pub fn body(&self, source: &Source) -> &Body {
+        self.body.get_or_init(|| {
+            // Parsing the source itself would undo what checking has cleared for excerpts.
+            let copy = Source::new(None, Path::new(""), 0, source.text.clone());
+            parse_file(copy, self.options).0.body
+        })
+    }
+}
+
+impl Program {
+    /// Drops the body of an entity that has been evaluated, unless another node has it too or layers have changed its file.
+    pub(crate) fn release(&mut self, node: usize) {
+        let holder = &self.uses[self.use_of(node)];
+        let module = &mut self.modules[holder.module];
+        let Some(declaration) = module.scope.declarations.get_mut(node - holder.first) else { return };
+        let file = &mut module.files[declaration.position.file as usize];
+        if matches!(declaration.sort, Sort::Entity(_))
+            && module.uses == 1
+            && !file.parsed.is_edited
+            && let Some(tree) = Arc::get_mut(&mut file.parsed.body)
+            && let Some(body) = tree.items[declaration.position.item as usize].body_mut()
+        {
+            *body = Body::default();
+            declaration.is_released = true;
+            let options = Options::language(&self.host.limits);
+            file.second_parse.get_or_insert_with(|| SecondParse { options, body: OnceLock::new() });
+        }
+    }
+}

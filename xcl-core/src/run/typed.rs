@@ -1,0 +1,60 @@
+//! Turns the values of entities into their Rust types. In a load, that goes on beside the evaluation.
+
+use super::{Evaluation, unreadable};
+use crate::base::parallel::Background;
+use crate::schema::{Build, Typed};
+use crate::value::Value;
+use crate::value::error::ValueError;
+
+pub(super) type Built = Result<Typed, ValueError>;
+
+pub(super) struct Job {
+    slot: usize,
+    build: Build,
+    value: Value,
+}
+
+/// It gives what each slot's type has made of its value.
+pub(super) type Builder = Background<Job, (usize, Built)>;
+
+pub(super) fn builder() -> Builder {
+    Background::new(|job| (job.slot, (job.build)(&job.value)))
+}
+
+impl Evaluation {
+    /// If there is a builder, hands it the value of a slot that is sound and has a Rust type.
+    pub(super) fn start_building(&mut self, slot: usize) {
+        if self.builder.is_some()
+            && let Some(build) = self.sort(slot).and_then(|sort| self.program.schema.kind(sort).build)
+            && let Some(value) = self.value(slot).filter(|_| !self.slots.is_trial(slot)).cloned()
+            && let Some(builder) = &mut self.builder
+        {
+            builder.add(Job { slot, build, value });
+        }
+    }
+
+    /// Waits for the builder.
+    pub(super) fn finish_building(&mut self) {
+        let mut by_slot: Vec<Option<Built>> = (0..self.slots.len()).map(|_| None).collect();
+        for (slot, built) in self.builder.take().into_iter().flat_map(Builder::finish) {
+            by_slot[slot] = Some(built);
+        }
+        self.built = by_slot;
+    }
+
+    /// Each of the [`entries`](Self::entries) as its Rust type, if it has one. A value that the type refuses is reported.
+    pub fn typed(&mut self) -> Vec<Option<Typed>> {
+        let slots: Vec<usize> = self.result_slots().collect();
+        if self.built.is_empty() {
+            self.builder = Some(builder());
+            slots.iter().for_each(|slot| self.start_building(*slot));
+            self.finish_building();
+        }
+        let mut built = std::mem::take(&mut self.built);
+        let typed = |slot: usize| {
+            let refused = |error| self.problems.push(self.locate(slot, unreadable(&error)));
+            built[slot].take()?.map_err(refused).ok()
+        };
+        slots.into_iter().map(typed).collect()
+    }
+}
