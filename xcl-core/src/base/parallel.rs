@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 /// Each thread should have at least this many pieces.
 const PIECES_PER_THREAD: usize = 3;
 /// How many jobs are handed to another thread at a time.
-const JOBS_PER_BATCH: usize = 100;
+const JOBS_PER_BATCH: usize = 512;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
@@ -65,11 +65,14 @@ impl<T: Send + 'static, R: Send + 'static> Background<T, R> {
         }
     }
 
-    /// Waits for all the results, which come in no particular order.
-    pub fn finish(self) -> impl Iterator<Item = R> {
-        let mut done = self.worker.map_or_else(Vec::new, |worker| worker.finish(self.work));
-        done.push(run_batch(self.batch, self.work));
-        done.into_iter().flatten()
+    /// Hands all the results to `take`, in no particular order.
+    pub fn finish(self, mut take: impl FnMut(R)) {
+        for job in self.batch {
+            take((self.work)(job));
+        }
+        if let Some(worker) = self.worker {
+            worker.finish(self.work).into_iter().flatten().for_each(take);
+        }
     }
 }
 
@@ -112,7 +115,8 @@ mod tests {
         for count in [0, 1, JOBS_PER_BATCH - 1, JOBS_PER_BATCH, JOBS_PER_BATCH + 1, 50 * JOBS_PER_BATCH + 7] {
             let mut background = Background::new(|job: usize| job * 2);
             (0..count).for_each(|job| background.add(job));
-            let mut results: Vec<usize> = background.finish().collect();
+            let mut results = Vec::new();
+            background.finish(|result| results.push(result));
             results.sort();
             assert!(results.into_iter().eq((0..count).map(|job| job * 2)), "{count}");
         }

@@ -73,6 +73,7 @@ pub(crate) fn unescape(text: &str) -> Option<(char, usize)> {
 }
 
 /// Users' text cut to a length that fits a message.
+#[cold]
 pub(crate) fn clip(text: &str) -> String {
     match text.char_indices().nth(BRIEF) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -88,6 +88,9 @@ pub fn failure(problems: Vec<Problem>) -> Error {
 
 /// The warnings of a run that succeeded, or the error of one that did not.
 pub fn conclude(problems: Vec<Problem>, limits: &Limits) -> Result<Vec<Diagnostic>, Error> {
+    if problems.is_empty() {
+        return Ok(Vec::new());
+    }
     let diagnostics = arrange(problems);
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
         return Err(Error { diagnostics, shown: limits.problems_shown });

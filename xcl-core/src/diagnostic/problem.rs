@@ -24,6 +24,7 @@ fn bounded(mut text: String) -> String {
 
 impl Problem {
     /// An error without a place.
+    #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Problem {
         Problem(Box::new(Diagnostic {
             severity: Severity::Error,

@@ -88,6 +88,10 @@ fn written(site: Site<'_>, name: &str) -> Result<Option<Written>, Refusal> {
 
 impl Program {
     pub(super) fn read_statements(&mut self) {
+        let mut declarations = self.modules.iter().flat_map(|module| &module.scope.declarations);
+        if !declarations.any(|declaration| matches!(declaration.sort, Sort::Moved | Sort::Removed | Sort::Import)) {
+            return;
+        }
         let mut statements = Statements::default();
         let mut problems = Vec::new();
         for node in 0..self.nodes.len() {

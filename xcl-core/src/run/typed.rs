@@ -36,25 +36,27 @@ impl Evaluation {
     /// Waits for the builder.
     pub(super) fn finish_building(&mut self) {
         let mut by_slot: Vec<Option<Built>> = (0..self.slots.len()).map(|_| None).collect();
-        for (slot, built) in self.builder.take().into_iter().flat_map(Builder::finish) {
-            by_slot[slot] = Some(built);
+        if let Some(builder) = self.builder.take() {
+            builder.finish(|(slot, built)| by_slot[slot] = Some(built));
         }
         self.built = by_slot;
     }
 
     /// Each of the [`entries`](Self::entries) as its Rust type, if it has one. A value that the type refuses is reported.
     pub fn typed(&mut self) -> Vec<Option<Typed>> {
-        let slots: Vec<usize> = self.result_slots().collect();
         if self.built.is_empty() {
             self.builder = Some(builder());
-            slots.iter().for_each(|slot| self.start_building(*slot));
+            self.result_slots().collect::<Vec<_>>().into_iter().for_each(|slot| self.start_building(slot));
             self.finish_building();
         }
         let mut built = std::mem::take(&mut self.built);
-        let typed = |slot: usize| {
-            let refused = |error| self.problems.push(self.locate(slot, unreadable(&error)));
-            built[slot].take()?.map_err(refused).ok()
-        };
-        slots.into_iter().map(typed).collect()
+        let mut typed = Vec::with_capacity(built.len());
+        let mut problems = Vec::new();
+        for slot in self.result_slots() {
+            let refuse = |error| problems.push(self.locate(slot, unreadable(&error)));
+            typed.push(built[slot].take().and_then(|result| result.map_err(refuse).ok()));
+        }
+        self.problems.append(&mut problems);
+        typed
     }
 }

@@ -61,6 +61,7 @@ impl ValueError {
         ValueError::invalid("the value is not accepted").detailed(message.to_string())
     }
 
+    #[cold]
     pub(crate) fn coded(code: Code, safe_message: impl Into<String>) -> Self {
         ValueError(Box::new(Fault {
             code,
@@ -90,14 +91,17 @@ impl ValueError {
         self
     }
 
+    #[cold]
     pub(crate) fn invalid(safe_message: impl Into<String>) -> Self {
         ValueError::coded(Code::InvalidValue, safe_message)
     }
 
+    #[cold]
     pub(crate) fn limit(message: impl Into<String>) -> Self {
         ValueError::coded(Code::Limit, message)
     }
 
+    #[cold]
     pub(crate) fn expected(wanted: impl fmt::Display, found: &Value) -> Self {
         let error = ValueError::invalid(format!("expected {wanted}, found {}", found.kind())).about(found);
         match brief(found) {
@@ -157,6 +161,7 @@ impl ValueError {
         self
     }
 
+    #[cold]
     pub(crate) fn inside(mut self, segment: Segment) -> Self {
         self.0.path.insert(0, segment);
         self

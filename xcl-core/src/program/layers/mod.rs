@@ -65,7 +65,11 @@ pub(super) fn merge(
     inputs: &Inputs,
     problems: &mut Vec<Problem>,
 ) -> Merged {
-    let Layers { files: layers, is_incomplete } = layers;
+    let Layers { files: mut layers, is_incomplete } = layers;
+    let has_overrides = !inputs.environment.variables.is_empty() || !inputs.sets.is_empty();
+    if layers.len() == 1 && !has_overrides && schema.settings.is_none() {
+        return Merged { settings: None, files: layers.swap_remove(0) };
+    }
     let mut stack =
         Stack { schema, host, files: Vec::new(), blocks: Blocks::default(), indexed: 0, is_incomplete, problems };
     let first = layers.iter().flatten().next().filter(|_| schema.settings.is_some());
@@ -84,7 +88,7 @@ pub(super) fn merge(
         }
         stack.files.extend(files.into_iter().map(Draft::new));
     }
-    if !inputs.environment.variables.is_empty() || !inputs.sets.is_empty() {
+    if has_overrides {
         stack.index();
         stack.add_environment(&inputs.environment);
         inputs.sets.iter().for_each(|(path, input)| stack.add_set(path, input));
