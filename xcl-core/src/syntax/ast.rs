@@ -1,5 +1,5 @@
-//! The tree of a file. Nothing changes it once it is parsed: what checking learns is kept in tables beside it, by the
-//! `id` of each item and reference.
+//! The tree of a file. Checking does not change it: what that learns is kept in tables beside it, by the `id` of each
+//! item and reference.
 
 use std::sync::Arc;
 
