@@ -60,6 +60,20 @@ fn a_mistake_far_down_has_its_line_and_its_excerpt() {
 }
 
 #[test]
+fn each_part_of_a_large_file_is_checked_as_in_a_small_one() {
+    let group = |i: usize| {
+        let rule = format!("  validation {{\n    condition = variable.v{i} > 0\n    error_message = \"no\"\n  }}");
+        let body = format!("  image = \"x\"\n  path = \"/\"\n  health {{}}\n  port = variable.v{i}");
+        format!("variable \"v{i}\" {{\n  default = 0\n{rule}\n}}\napp \"a{i}\" {{\n{body}\n}}\n")
+    };
+    let lines = group(0).lines().count();
+    let one = problems(load(&group(0)));
+    assert_eq!(one.iter().map(|(code, _)| *code).collect::<Vec<_>>(), ["validation", "unknown_attribute"]);
+    let expected = (0..1201).flat_map(|i| one.iter().map(move |(code, line)| (*code, line + i * lines)));
+    assert!(problems(load(&(0..1201).map(group).collect::<String>())).into_iter().eq(expected));
+}
+
+#[test]
 fn an_attribute_that_is_set_twice_far_apart_is_a_mistake() {
     let blocks: String = (0..4 * APPS).map(|i| format!("b \"{i}\" {{\n  n = {i}\n}}\n")).collect();
     let document: xcl::Document = format!("a = 1\n{blocks}z = 2\n").parse().unwrap();

@@ -121,6 +121,20 @@ impl Bindings {
             .is_some_and(|block| block.start <= place.start)
     }
 
+    /// Takes in what was learnt of a later part of the same file.
+    pub(super) fn add(&mut self, later: Bindings) {
+        if self.items.is_empty() {
+            *self = later;
+            return;
+        }
+        fill(&mut self.items, later.items);
+        fill(&mut self.references, later.references);
+        self.renamed.extend(later.renamed);
+        for (name, blocks) in later.misplaced {
+            self.misplaced.entry(name).or_default().extend(blocks);
+        }
+    }
+
     pub(super) fn add_misplaced(&mut self, name: Str, block: Span) {
         self.misplaced.entry(name).or_default().push(block);
     }
@@ -135,5 +149,14 @@ impl Bindings {
 
     pub(super) fn rename(&mut self, reference: &Reference, steps: Box<[Step]>) {
         self.renamed.insert(reference.id, steps);
+    }
+}
+
+/// Copies the entries that are set in another table of the same length.
+fn fill<T: Default + PartialEq>(table: &mut [T], other: Vec<T>) {
+    for (entry, found) in table.iter_mut().zip(other) {
+        if found != T::default() {
+            *entry = found;
+        }
     }
 }

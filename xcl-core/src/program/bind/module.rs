@@ -1,5 +1,6 @@
-//! Checks every declaration of a module, a file to a thread, and the files of variables beside the root.
+//! Checks every declaration of a module, on several threads, and the files of variables beside the root.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Checker, Findings};
@@ -13,7 +14,18 @@ use crate::program::resolve::Resolver;
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Content, File};
 
-/// What checking one file of a module gives.
+/// A file is checked in at most this many pieces, since each has tables for the whole file.
+const MOST_PIECES: usize = 8;
+/// The fewest declarations of a piece, the last aside.
+const SMALLEST_PIECE: usize = 500;
+
+/// Some declarations of one file, which one thread checks.
+struct Piece {
+    file: usize,
+    declarations: Range<usize>,
+}
+
+/// What checking a piece gives.
 struct Checked {
     bindings: Bindings,
     /// For each of its declarations.
@@ -30,12 +42,14 @@ pub(in crate::program) fn check_module(
     problems: &mut Vec<Problem>,
 ) {
     let resolver = Resolver { schema, scope: &module.scope, modules: used };
-    let checked = parallel::map(0..module.files.len(), |file| check_file(module, file, resolver, path));
-    let mut declarations = module.scope.declarations.iter_mut();
-    for (file, checked) in module.files.iter_mut().zip(checked) {
-        file.bindings = checked.bindings;
+    let pieces = pieces(module);
+    let checked = parallel::map(pieces.iter(), |piece| check_piece(module, piece, resolver, path));
+    for (piece, checked) in pieces.into_iter().zip(checked) {
+        module.files[piece.file].bindings.add(checked.bindings);
         problems.extend(checked.problems);
-        for (findings, declaration) in checked.findings.into_iter().zip(&mut declarations) {
+        for (findings, declaration) in
+            checked.findings.into_iter().zip(&mut module.scope.declarations[piece.declarations])
+        {
             declaration.faulty |= findings.faulty;
             declaration.edges = findings.edges;
             if let Some(depends_on) = findings.depends_on {
@@ -45,14 +59,30 @@ pub(in crate::program) fn check_module(
     }
 }
 
-fn check_file(module: &Module, file: usize, resolver: Resolver<'_>, path: &Arc<[Name]>) -> Checked {
-    let first_of =
-        |file| module.scope.declarations.partition_point(|declaration| (declaration.position.file as usize) < file);
-    let parsed = &module.files[file].parsed;
+/// At least one piece for each file. A file is cut only before an entity: a validation or a setting reads what was bound
+/// for the declarations before it.
+fn pieces(module: &Module) -> Vec<Piece> {
+    let declarations = &module.scope.declarations;
+    let (mut pieces, mut start) = (Vec::with_capacity(module.files.len()), 0);
+    for file in 0..module.files.len() {
+        let end = declarations.partition_point(|declaration| declaration.position.file as usize <= file);
+        let size = (end - start).div_ceil(MOST_PIECES).max(SMALLEST_PIECE);
+        while let Some(cut) = (start + size..end).find(|at| matches!(declarations[*at].sort, Sort::Entity(_))) {
+            pieces.push(Piece { file, declarations: start..cut });
+            start = cut;
+        }
+        pieces.push(Piece { file, declarations: start..end });
+        start = end;
+    }
+    pieces
+}
+
+fn check_piece(module: &Module, piece: &Piece, resolver: Resolver<'_>, path: &Arc<[Name]>) -> Checked {
+    let parsed = &module.files[piece.file].parsed;
     let mut checker = Checker::new(resolver.schema, Some(resolver), &parsed.source, parsed.ids);
-    let mut findings = Vec::new();
+    let mut findings = Vec::with_capacity(piece.declarations.len());
     let mut problems = Vec::new();
-    for site in (first_of(file)..first_of(file + 1)).filter_map(|declaration| module.site(declaration)) {
+    for site in piece.declarations.clone().filter_map(|declaration| module.site(declaration)) {
         findings.push(checker.declaration(site));
         let address = || site.declaration.address(resolver.schema, path);
         problems.extend(checker.problems.drain(..).map(|problem| site.declaration.claim(problem, address)));
