@@ -7,8 +7,9 @@ use std::thread::JoinHandle;
 
 /// Each thread should have at least this many pieces.
 const PIECES_PER_THREAD: usize = 3;
-/// How many jobs are handed to another thread at a time.
-const JOBS_PER_BATCH: usize = 512;
+/// How many jobs it takes to start a thread for them, and how many are handed to it at a time from then on.
+const FEWEST_JOBS: usize = 512;
+const JOBS_PER_BATCH: usize = 64;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
@@ -58,7 +59,8 @@ impl<T: Send + 'static, R: Send + 'static> Background<T, R> {
 
     pub fn add(&mut self, job: T) {
         self.batch.push(job);
-        if self.batch.len() == JOBS_PER_BATCH {
+        let enough = if self.worker.is_some() { JOBS_PER_BATCH } else { FEWEST_JOBS };
+        if self.batch.len() == enough {
             let batch = std::mem::replace(&mut self.batch, Vec::with_capacity(JOBS_PER_BATCH));
             // This cannot fail, since the worker holds the receiver too.
             _ = self.worker.get_or_insert_with(|| Worker::start(self.work)).sender.send(batch);
@@ -112,7 +114,7 @@ mod tests {
 
     #[test]
     fn each_job_in_the_background_is_done_once() {
-        for count in [0, 1, JOBS_PER_BATCH - 1, JOBS_PER_BATCH, JOBS_PER_BATCH + 1, 50 * JOBS_PER_BATCH + 7] {
+        for count in [0, 1, FEWEST_JOBS - 1, FEWEST_JOBS, FEWEST_JOBS + 1, 50 * JOBS_PER_BATCH + 7] {
             let mut background = Background::new(|job: usize| job * 2);
             (0..count).for_each(|job| background.add(job));
             let mut results = Vec::new();
