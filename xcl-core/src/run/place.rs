@@ -106,7 +106,7 @@ fn in_expression(expr: &Expr, whole: Span, value: &Value, path: &[Str]) -> Place
             let is_sought = |key: &Expr| key.literal().is_some_and(|key| key.to_text().is_ok_and(|key| key == *word));
             match entries.iter().rfind(|[key, _]| is_sought(key)) {
                 // A later layer may have given the entry its value.
-                Some([key, entry]) if entry.span.start > whole.end => {
+                Some([_, entry]) if entry.span.start > whole.end => {
                     in_expression(entry, entry.span, value.field(word), further)
                 }
                 Some([key, entry]) => in_expression(entry, key.span.to(entry.span), value.field(word), further),
