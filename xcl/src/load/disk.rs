@@ -28,6 +28,10 @@ fn is_directory(entry: &fs::DirEntry) -> bool {
 }
 
 fn names(directory: &Path, is_wanted: fn(&fs::DirEntry) -> bool) -> io::Result<Vec<OsString>> {
+    // Callers tell a file by this kind of error, which on Unix `read_dir` gives itself.
+    if !cfg!(unix) && !fs::metadata(directory)?.is_dir() {
+        return Err(ErrorKind::NotADirectory.into());
+    }
     let entries = directory.read_dir()?.collect::<io::Result<Vec<_>>>()?;
     Ok(entries.iter().filter(|entry| is_wanted(entry)).map(fs::DirEntry::file_name).collect())
 }
