@@ -187,15 +187,14 @@ impl Reader<'_> {
 
     /// An overlay's file that lies in the root's directory is read only as the overlay.
     fn leave_to_overlays(&self, own: &mut Layer, overlays: &[Layer]) {
-        if overlays.is_empty() {
-            return;
-        }
         let real = |place: &Place| self.host.files.canonicalize(&place.absolute).ok();
         let files = overlays.iter().flat_map(|overlay| overlay.sources.iter().chain(&overlay.variables));
         let taken: HashSet<PathBuf> = files.filter_map(real).collect();
-        let is_own = |place: &Place| taken.is_empty() || real(place).is_none_or(|path| !taken.contains(&path));
-        own.sources.retain(is_own);
-        own.variables.retain(is_own);
+        if !taken.is_empty() {
+            let is_own = |place: &Place| real(place).is_none_or(|path| !taken.contains(&path));
+            own.sources.retain(is_own);
+            own.variables.retain(is_own);
+        }
     }
 
     fn variable_files(&mut self, beside: &[Place], named: &[PathBuf]) {

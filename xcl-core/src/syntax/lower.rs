@@ -7,13 +7,16 @@ use hcl_edit::expr::{
 
 use super::ast::{Call, Expr, ExprKind, For, LoopVariables, Operator, Reference, Step, StepKind};
 use super::parser::{Parsed, Parser};
-use super::skeleton::{SHORT, Skeleton};
+use super::skeleton::Skeleton;
 use super::token::Kind;
 use crate::base::limits::{NESTING, OPERATORS};
 use crate::base::source::Span;
 use crate::value::Value;
 use crate::value::error::too_many_digits;
 use crate::value::number::Number;
+
+/// A path of this many tokens or more goes through a skeleton, which has the limit for an expression.
+const PATH_TOKENS: usize = 64;
 
 impl Skeleton {
     /// The first and the last token of a node.
@@ -52,7 +55,7 @@ impl Parser<'_> {
     /// Whether a few tokens are only names with dots between them, which need no grammar.
     fn is_path(&self, from: usize, to: usize) -> bool {
         let is_step = |dot: usize| self.kind(dot) == Kind::Dot && self.kind(dot + 1) == Kind::Ident && dot + 1 < to;
-        to - from < SHORT && self.kind(from) == Kind::Ident && (from + 1..to).step_by(2).all(is_step)
+        to - from < PATH_TOKENS && self.kind(from) == Kind::Ident && (from + 1..to).step_by(2).all(is_step)
     }
 
     fn path(&mut self, from: usize, to: usize) -> Parsed<Expr> {

@@ -21,7 +21,7 @@ const MOST_TOKENS: usize = 1_000_000;
 const SHALLOW: usize = 10;
 const OWN_STACK: usize = 16 << 20;
 /// The length up to which a skeleton's tree is remembered, and the number of trees for one file.
-pub(super) const SHORT: usize = 64;
+const SHORT: usize = 64;
 const MOST_TREES: usize = 256;
 
 pub(super) struct Skeleton {

@@ -140,7 +140,7 @@ impl Loader {
 
     pub(super) fn load_program(&self, program: Program) -> Result<Config, Error> {
         let config = Config::of(Evaluation::load(program))?;
-        if self.registry.has_rules() { config.checked(|config| self.registry.findings(config)) } else { Ok(config) }
+        config.checked(|config| self.registry.findings(config))
     }
 
     /// Checks all that can be checked while computed fields are unknown, cycles included.

@@ -98,13 +98,9 @@ impl Registry {
         config.problems(self.rules.iter().flat_map(|rule| rule(config)))
     }
 
-    pub(crate) fn has_rules(&self) -> bool {
-        !self.rules.is_empty()
-    }
-
     /// What the rules find in an evaluation that has no error, and in which providers may have yet to run.
     pub(crate) fn run_rules(&self, evaluation: &Evaluation) -> Vec<Problem> {
-        if self.has_rules() { self.findings(&Config::unfinished(evaluation)) } else { Vec::new() }
+        if self.rules.is_empty() { Vec::new() } else { self.findings(&Config::unfinished(evaluation)) }
     }
 
     /// Reads the address of an entity, an output or a variable, such as `module.site["eu"].app.web`.
