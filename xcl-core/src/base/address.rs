@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
+use lean_string::LeanString;
 use serde::{Serialize, Serializer};
-use smol_str::SmolStrBuilder;
 
 use super::text::{Str, quote, unquote};
 
@@ -61,7 +61,7 @@ impl fmt::Display for Name {
 
 /// A key is any text, and programs rely on a label being a valid name.
 fn instance_label(block: &str, key: &str) -> Str {
-    let mut label = SmolStrBuilder::new();
+    let mut label = LeanString::new();
     label.push_str(block);
     label.push('-');
     for c in key.chars() {
@@ -71,7 +71,7 @@ fn instance_label(block: &str, key: &str) -> Str {
             _ => _ = write!(label, "u{:04x}", u32::from(c)),
         }
     }
-    label.finish()
+    label.into()
 }
 
 impl Address {

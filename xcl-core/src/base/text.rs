@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-/// Text that is cheap to clone, and that allocates nothing when it is short.
-pub(crate) type Str = smol_str::SmolStr;
+/// Text that is cheap to clone, and that allocates nothing up to 16 bytes.
+pub(crate) type Str = lean_string::LeanStr;
 
 /// The characters of a value or a name that a message quotes.
 const BRIEF: usize = 60;

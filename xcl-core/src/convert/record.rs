@@ -161,7 +161,7 @@ impl<'a> Fields<'a> {
 }
 
 fn decode_field<T>(name: &'static str, value: &Value, decode: fn(&Value) -> Decoded<T>) -> Decoded<T> {
-    decode(value).map_err(|error| error.inside(Segment::Field(Str::new_static(name))))
+    decode(value).map_err(|error| error.inside(Segment::Field(Str::from_static_str(name))))
 }
 
 /// Collects the fields of a struct that is written as a value.
@@ -187,12 +187,12 @@ impl Encoder {
 
     /// Adds a field.
     pub fn field(&mut self, name: &'static str, value: Value) {
-        self.fields.push((Str::new_static(name), value));
+        self.fields.push((Str::from_static_str(name), value));
     }
 
     /// Adds a label.
     pub fn label(&mut self, name: &'static str, value: Value) {
-        self.labels.push((Str::new_static(name), value));
+        self.labels.push((Str::from_static_str(name), value));
     }
 
     /// Adds the `meta` field.
@@ -216,7 +216,7 @@ impl Encoder {
         let object = Value::object(self.fields);
         match object.as_object() {
             Some(plain) if table.entity => {
-                Value::record(plain.keys.clone(), plain.values.to_vec(), collection::Role::Entity)
+                Value::record(plain.keys.clone(), plain.values().to_vec(), collection::Role::Entity)
             }
             _ => object,
         }
@@ -226,7 +226,7 @@ impl Encoder {
     fn add_built_in_fields(&mut self) {
         let mut label = || self.labels.pop().and_then(|(_, label)| label.to_text().ok()).unwrap_or_default();
         let name = label();
-        let subtype = self.variant.map_or_else(label, Str::new_static);
+        let subtype = self.variant.map_or_else(label, Str::from_static_str);
         let is_own =
             |meta: &Meta| !meta.id().is_empty() && self.variant.is_none_or(|variant| variant == meta.subtype());
         let meta = self.meta.take().filter(is_own).unwrap_or_else(|| Meta::named(subtype, name));

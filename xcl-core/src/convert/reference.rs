@@ -140,7 +140,7 @@ impl ToValue for Address {
 }
 
 pub(crate) fn reference_to(meta: Value) -> Value {
-    static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| [Str::new_static("meta")].into());
+    static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| [Str::from_static_str("meta")].into());
     Value::record(KEYS.clone(), vec![meta], collection::Role::Plain)
 }
 

@@ -21,7 +21,7 @@ fn short_name(full: &str) -> Str {
 }
 
 fn owned(names: &'static [&'static str]) -> Vec<Str> {
-    names.iter().copied().map(Str::new_static).collect()
+    names.iter().copied().map(Str::from_static_str).collect()
 }
 
 impl Schema {
@@ -157,7 +157,7 @@ impl Schema {
         let index = self.add_body(table);
         for variant in table.variants {
             let body = self.add_body(&variant.body);
-            let added = Variant { name: Str::new_static(variant.name), aliases: owned(variant.aliases), body };
+            let added = Variant { name: Str::from_static_str(variant.name), aliases: owned(variant.aliases), body };
             self.structs[index].variants.push(added);
         }
         self.link_variants(index);
@@ -172,10 +172,10 @@ impl Schema {
         };
         let index = self.structs.len();
         self.structs.push(Struct {
-            name: Str::new_static(table.name),
-            doc: Str::new_static(doc),
+            name: Str::from_static_str(table.name),
+            doc: Str::from_static_str(doc),
             entity: table.entity,
-            tag: Str::new_static(table.tag),
+            tag: Str::from_static_str(table.tag),
             validate: table.validate,
             id: Some((table.id)()),
             ..Struct::default()
@@ -205,15 +205,15 @@ impl Schema {
         };
         Some(Field {
             aliases: owned(field.aliases),
-            doc: Str::new_static(field.doc),
+            doc: Str::from_static_str(field.doc),
             role,
             optional: matches!(field.fallback, table::Fallback::Optional(_)),
             default,
-            deprecated: field.deprecated.map(Str::new_static),
+            deprecated: field.deprecated.map(Str::from_static_str),
             volatile: field.volatile,
             replace: field.replace,
             validate: field.validate,
-            ..Field::attribute(Str::new_static(field.name), ty)
+            ..Field::attribute(Str::from_static_str(field.name), ty)
         })
     }
 
@@ -224,9 +224,9 @@ impl Schema {
                 choices
                     .iter()
                     .map(|choice| Choice {
-                        name: Str::new_static(choice.name),
+                        name: Str::from_static_str(choice.name),
                         aliases: owned(choice.aliases),
-                        doc: Str::new_static(choice.doc),
+                        doc: Str::from_static_str(choice.doc),
                     })
                     .collect(),
             ),

@@ -10,7 +10,7 @@ use crate::base::limits::{self, Limits};
 use crate::base::text::Str;
 use crate::value::error::too_deep;
 use crate::value::error::{ValueError, too_many_digits};
-use crate::value::{Repr, Value};
+use crate::value::Value;
 
 /// The cost of one step of an expression. Building a byte costs 1.
 pub(crate) const STEP: u64 = 64;
@@ -149,8 +149,8 @@ impl Budget {
     /// Checks a value against the limits.
     pub fn admit(&self, value: &Value) -> Result<(), ValueError> {
         let summary = value.summary();
-        match &value.unmarked().0 {
-            Repr::Number(number) if number.has_more_digits_than(self.limits.number_digits) => {
+        match value.unmarked().as_number() {
+            Some(number) if number.has_more_digits_than(self.limits.number_digits) => {
                 Err(too_many_digits(self.limits.number_digits))
             }
             _ if summary.depth as usize > self.limits.value_depth => Err(too_deep(&self.limits)),

@@ -1,7 +1,6 @@
 //! Function calls: counts the arguments, and carries unknown and sensitive marks around the function.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use super::functions::{self, Arguments, BuiltIn, Implementation};
 use super::{Budget, Evaluator, Operation, Reach};
@@ -14,7 +13,7 @@ use crate::schema::Function;
 use crate::syntax::ast::{Call, Expr};
 use crate::value::collection::VALUE_BYTES;
 use crate::value::error::ValueError;
-use crate::value::{Repr, Value};
+use crate::value::Value;
 
 /// The arguments of one call may together be this many times the limit for a value.
 const ARGUMENTS: u64 = 4;
@@ -40,12 +39,7 @@ fn check_usage(function: &BuiltIn, given: usize) -> Result<(), ValueError> {
 
 /// The bytes of the lists and objects in a result that nothing else holds, which the function therefore built.
 fn fresh_bytes(value: &Value) -> u64 {
-    let is_fresh = match &value.0 {
-        Repr::List(list) => Arc::strong_count(list) == 1,
-        Repr::Object(object) => Arc::strong_count(object) == 1,
-        _ => false,
-    };
-    if is_fresh {
+    if value.is_unshared() {
         value.parts().iter().map(|part| VALUE_BYTES + fresh_bytes(part)).sum::<u64>() + VALUE_BYTES
     } else {
         0

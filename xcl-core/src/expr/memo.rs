@@ -1,7 +1,6 @@
 //! The results that one evaluation keeps, so that what many entities ask of one large table is worked out once.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -48,9 +47,7 @@ pub(crate) enum Operation {
 pub(super) fn place(value: &Value) -> Option<(usize, usize)> {
     match &value.0 {
         Repr::String(text) if text.len() > SHORT_TEXT => Some((text.as_ptr().addr(), text.len())),
-        Repr::List(list) => Some((Arc::as_ptr(list).addr(), 0)),
-        Repr::Object(object) => Some((Arc::as_ptr(object).addr(), 0)),
-        _ => None,
+        _ => Some((value.place()?, 0)),
     }
 }
 
@@ -108,15 +105,15 @@ impl Key {
             Repr::Null => Token::Null,
             Repr::Unknown => Token::Unknown,
             Repr::Bool(flag) => Token::Bool(*flag),
-            Repr::Number(number) => Token::Number(number.clone()),
+            Repr::SmallNumber(_) | Repr::BigNumber(_) => Token::Number(value.as_number()?),
             Repr::String(text) if text.len() <= SHORT_TEXT => Token::Text(text.clone()),
             Repr::Sensitive(inner) => {
                 self.0.push(Token::Secret);
                 return self.add(inner);
             }
             Repr::List(list) if is_small => {
-                self.0.push(Token::List(list.items.len()));
-                return list.items.iter().try_for_each(|item| self.add(item));
+                self.0.push(Token::List(list.items().len()));
+                return list.items().iter().try_for_each(|item| self.add(item));
             }
             Repr::Object(object) if is_small && object.role == Role::Plain => {
                 self.0.push(Token::Object(object.keys.len()));
@@ -140,11 +137,7 @@ impl Key {
 }
 
 fn is_large_and_unshared(value: &Value) -> bool {
-    match &value.0 {
-        Repr::List(list) => list.items.len() > FEW_PARTS && Arc::strong_count(list) == 1,
-        Repr::Object(object) => object.keys.len() > FEW_PARTS && Arc::strong_count(object) == 1,
-        _ => false,
-    }
+    value.parts().len() > FEW_PARTS && value.is_unshared()
 }
 
 /// A kept result.

@@ -34,8 +34,8 @@ pub(crate) fn index<'v>(collection: &'v Value, key: &Value, digits: usize) -> Re
         Repr::Object(object) => member(object, &key.to_text().map_err(|error| error.prefixed("invalid key: "))?),
         Repr::List(list) => {
             let position = key.to_number(digits).map_err(|error| error.prefixed("invalid index: "))?;
-            position.to_integer().and_then(|position: usize| list.items.get(position)).ok_or_else(|| {
-                let range = match list.items.len() {
+            position.to_integer().and_then(|position: usize| list.items().get(position)).ok_or_else(|| {
+                let range = match list.items().len() {
                     0 => "the list is empty".to_owned(),
                     length => format!("the list's indexes are 0 to {}", length - 1),
                 };

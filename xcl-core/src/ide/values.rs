@@ -93,7 +93,7 @@ impl Printer {
                 let entries = object.iter().map(|(key, part)| (format!("{} = ", print::key(key)), part));
                 self.enclose("{ ", entries, " }");
             }
-            Repr::List(list) => self.enclose("[", list.items.iter().map(|part| (String::new(), part)), "]"),
+            Repr::List(list) => self.enclose("[", list.items().iter().map(|part| (String::new(), part)), "]"),
             _ => self.text += &value.to_string(),
         }
     }

@@ -66,7 +66,7 @@ impl<'a> Part<'a> {
         let fields = body.settable().filter(|field| field.reading != Reading::Syntax);
         let mut words: Vec<Str> = fields.flat_map(Field::names).cloned().collect();
         if self.takes_disabled(body) {
-            words.push(Str::new_static("disabled"));
+            words.push(Str::from_static_str("disabled"));
         }
         if body.rest.is_some() {
             let is_rest = |word: &Str| !body.has_key(word) && !words.contains(word);

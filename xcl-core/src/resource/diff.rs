@@ -135,9 +135,9 @@ impl Differ<'_> {
         let holds_structs = ty.is_some_and(|ty| ty.body().is_some());
         match ty {
             Some(Type::Struct(body)) if objects && self.schema.structs[*body].entity => {
-                self.path.push(Segment::Field(Str::new_static("meta")));
+                self.path.push(Segment::Field(Str::from_static_str("meta")));
                 self.at(
-                    Segment::Field(Str::new_static("id")),
+                    Segment::Field(Str::from_static_str("id")),
                     None,
                     old.field("meta").field("id"),
                     new.field("meta").field("id"),

@@ -14,7 +14,6 @@ use crate::base::address::{Address, Name};
 use crate::base::path::Segment;
 use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
-use crate::value::number::Number;
 use crate::value::{Repr, Value};
 
 /// The nesting that stored JSON may have: two levels for each of a value's, and room to spare.
@@ -78,7 +77,7 @@ impl From<&Address> for StoredAddress {
 impl StoredAddress {
     /// An address at the root that no configuration can have, if `type_name` is no identifier.
     pub fn numbered(type_name: &'static str, number: u64) -> StoredAddress {
-        let (type_name, name) = (Str::new_static(type_name), StoredName::Block(number.to_string().into()));
+        let (type_name, name) = (Str::from_static_str(type_name), StoredName::Block(number.to_string().into()));
         StoredAddress { modules: Vec::new(), type_name, subtype: Str::default(), name }
     }
 
@@ -147,12 +146,12 @@ impl Codec<'_> {
         Ok(match &value.0 {
             Repr::Null | Repr::Unknown => Json::Null,
             Repr::Bool(flag) => json!(flag),
-            Repr::Number(Number::Small(small)) => json!(small),
-            Repr::Number(Number::Big(big)) => json!({ "number": format!("{}/{}", big.numerator(), big.denominator()) }),
+            Repr::SmallNumber(small) => json!(small),
+            Repr::BigNumber(big) => json!({ "number": format!("{}/{}", big.numerator(), big.denominator()) }),
             Repr::String(text) => json!(text),
             Repr::List(list) => {
-                let mut items = Vec::with_capacity(list.items.len());
-                for (index, item) in list.items.iter().enumerate() {
+                let mut items = Vec::with_capacity(list.items().len());
+                for (index, item) in list.items().iter().enumerate() {
                     items.push(self.inside(Segment::Index(index), |codec| codec.write(item))?);
                 }
                 Json::Array(items)

@@ -74,7 +74,7 @@ impl Decoder<'_> {
         let disabled = match written {
             _ if self.bindings.items(&block.body, Binding::Unsure).next().is_some() => None,
             Some(written) => {
-                self.inside(Segment::Field(Str::new_static("disabled")), |this| this.nested_disabled(written))
+                self.inside(Segment::Field(Str::from_static_str("disabled")), |this| this.nested_disabled(written))
             }
             None => Some(false),
         };

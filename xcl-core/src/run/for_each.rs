@@ -52,7 +52,7 @@ enum Keys {
 
 /// What `each` reads.
 pub(super) fn each(key: Value, value: Value) -> Value {
-    static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| ["key", "value"].map(Str::new_static).into());
+    static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| ["key", "value"].map(Str::from_static_str).into());
     Value::record(KEYS.clone(), vec![key, value], Role::Plain)
 }
 
@@ -180,7 +180,7 @@ impl Work<'_> {
         }
         let may_wait = self.may_wait;
         let is_trial = self.view.slots.modules[self.view.module].is_trial;
-        self.decoder.inside(Segment::Field(Str::new_static("for_each")), |decoder| {
+        self.decoder.inside(Segment::Field(Str::from_static_str("for_each")), |decoder| {
             let (collection, failed) = decoder.expression(&written.expr, false);
             let error = match check_keys(&collection) {
                 _ if failed || decoder.evaluator.tainted => return Keys::Unknown,

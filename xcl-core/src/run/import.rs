@@ -86,7 +86,7 @@ impl Work<'_> {
             _ if !values.is_known() => not_known_yet("values"),
             Err(error) => error,
             Ok(object) => {
-                return self.decoder.inside(Segment::Field(Str::new_static("values")), |decoder| {
+                return self.decoder.inside(Segment::Field(Str::from_static_str("values")), |decoder| {
                     let (converted, errors) = decoder.fit(written.span, |fitter| {
                         object.map(|key, value| computed_field(fitter, resource, key, value))
                     });

@@ -24,7 +24,7 @@ impl Work<'_> {
             return inputs;
         };
         let scope = self.site.declaration.module.map(|module| &self.view.program.modules[module].scope);
-        self.decoder.inside(Segment::Field(Str::new_static("variables")), |decoder| {
+        self.decoder.inside(Segment::Field(Str::from_static_str("variables")), |decoder| {
             let Some(object) = inputs.unmarked().as_object() else {
                 let message = format!("invalid `variables`: expected an object, found {}", inputs.kind());
                 decoder.report(written.span, ValueError::invalid(message));
@@ -142,6 +142,6 @@ impl Evaluation {
         let outputs = outputs.map(|(index, output)| {
             Some((output.name.clone(), self.slots.read(self.slots.output(block, index as u32))?))
         });
-        Some(Value::object(vec![(Str::new_static("output"), Value::object(outputs.collect::<Option<_>>()?))]))
+        Some(Value::object(vec![(Str::from_static_str("output"), Value::object(outputs.collect::<Option<_>>()?))]))
     }
 }

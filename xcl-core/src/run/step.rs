@@ -155,7 +155,7 @@ impl<'a> Work<'a> {
     /// A bool or null that must be known before anything is created. `None` if it is not.
     pub fn switch(&mut self, name: &'static str, written: &Attribute) -> Option<Value> {
         let may_wait = self.may_wait;
-        self.decoder.inside(Segment::Field(Str::new_static(name)), |decoder| {
+        self.decoder.inside(Segment::Field(Str::from_static_str(name)), |decoder| {
             let (value, failed) = decoder.expression(&written.expr, false);
             let error = match value.to_bool() {
                 Ok(flag) => return Some(flag.into()),
@@ -211,7 +211,7 @@ impl<'a> Work<'a> {
             let has_keys = slots[block].state == State::Enabled && !slots[block].faulty;
             if edge.field == "depends_on" && has_keys && slots.instance(block, key).is_none() {
                 let mut address = slots.address(self.view.program, block);
-                address.name = Name::new(address.name.block, Some(Str::new(key)));
+                address.name = Name::new(address.name.block, Some(Str::from(&**key)));
                 let problem = Problem::new(
                     Code::Reference,
                     format!("`{}` is not among its block's instances", clip(&address.to_string())),

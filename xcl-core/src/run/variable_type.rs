@@ -85,7 +85,7 @@ impl Converter {
             VariableType::Map(element) => {
                 let object = value.to_object()?;
                 let values =
-                    self.elements(element, &object.values, |index| Segment::Key(object.keys[index].clone()), errors)?;
+                    self.elements(element, object.values(), |index| Segment::Key(object.keys[index].clone()), errors)?;
                 Value::record(object.keys.clone(), values, Role::Plain)
             }
             VariableType::Tuple(types) => {

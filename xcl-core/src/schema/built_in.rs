@@ -23,7 +23,7 @@ pub(crate) enum Reading {
 }
 
 fn attribute(name: &'static str, scalar: Scalar, doc: &'static str) -> Field {
-    Field { doc: Str::new_static(doc), ..Field::attribute(Str::new_static(name), Type::Scalar(scalar)) }
+    Field { doc: Str::from_static_str(doc), ..Field::attribute(Str::from_static_str(name), Type::Scalar(scalar)) }
 }
 
 fn optional(field: Field) -> Field {
@@ -45,8 +45,8 @@ pub(crate) struct BuiltInBlock {
 
 /// A block that takes only its own fields.
 fn block_of(name: &'static str, doc: &'static str, fields: Vec<Field>) -> BuiltInBlock {
-    let name = Str::new_static(name);
-    let mut body = Struct { name: name.clone(), doc: Str::new_static(doc), fields, ..Struct::default() };
+    let name = Str::from_static_str(name);
+    let mut body = Struct { name: name.clone(), doc: Str::from_static_str(doc), fields, ..Struct::default() };
     body.lay_out();
     BuiltInBlock { kind: Kind { name, ..Kind::default() }, body }
 }
@@ -125,7 +125,7 @@ pub(crate) static LIFECYCLE: LazyLock<BuiltInBlock> = LazyLock::new(|| {
 });
 
 fn address(name: &'static str, doc: &'static str) -> Field {
-    let ty = Type::Foreign { name: Str::new_static("address"), form: Form::Own, check: None };
+    let ty = Type::Foreign { name: Str::from_static_str("address"), form: Form::Own, check: None };
     Field { ty, ..syntax(name, doc) }
 }
 

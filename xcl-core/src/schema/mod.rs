@@ -70,7 +70,7 @@ pub(crate) type Build = fn(&Value) -> Result<Typed, ValueError>;
 impl Kind {
     /// The kind of the settings, whose struct is at this place.
     pub fn settings(body: usize) -> Kind {
-        Kind { name: Str::new_static(SETTINGS), singleton: true, body, ..Kind::default() }
+        Kind { name: Str::from_static_str(SETTINGS), singleton: true, body, ..Kind::default() }
     }
 
     /// Whether a word is its subtype, or an alias of that.

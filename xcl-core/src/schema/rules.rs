@@ -22,7 +22,7 @@ impl Struct {
     pub(crate) fn lay_out(&mut self) {
         let own = self.fields.iter().filter(|field| !(self.entity && field.role == Role::Label));
         let mut keys: Vec<Str> = own.map(|field| field.name.clone()).collect();
-        keys.extend(BUILT_IN.map(Str::new_static).into_iter().filter(|_| self.entity));
+        keys.extend(BUILT_IN.map(Str::from_static_str).into_iter().filter(|_| self.entity));
         if !self.tag.is_empty() {
             keys.push(self.tag.clone());
         }

@@ -1,6 +1,6 @@
 //! Reads a value as a string, a number, a bool, a list or an object, with the conversions that the language allows.
 
-use smol_str::ToSmolStr;
+use lean_string::ToLeanStr;
 
 use super::collection::Object;
 use super::error::ValueError;
@@ -18,20 +18,20 @@ impl Value {
     pub(crate) fn to_text(&self) -> Result<Str, ValueError> {
         match &self.0 {
             Repr::String(text) => Ok(text.clone()),
-            Repr::Number(number) => Ok(number.to_smolstr()),
-            Repr::Bool(flag) => Ok(flag.to_smolstr()),
+            Repr::SmallNumber(number) => Ok(number.to_lean_str()),
+            Repr::BigNumber(_) => Ok(self.to_string().into()),
+            Repr::Bool(flag) => Ok(flag.to_lean_str()),
             _ => Err(self.unfit("a string")),
         }
     }
 
     pub(crate) fn to_number(&self, max_digits: usize) -> Result<Number, ValueError> {
         match &self.0 {
-            Repr::Number(number) => Ok(number.clone()),
             Repr::String(text) => Number::parse(text, max_digits).map_err(|why| match why {
                 NotANumber::Invalid => self.unfit("a number"),
                 NotANumber::TooLong => too_many_digits(max_digits),
             }),
-            _ => Err(self.unfit("a number")),
+            _ => self.as_number().ok_or_else(|| self.unfit("a number")),
         }
     }
 

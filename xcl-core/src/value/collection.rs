@@ -1,8 +1,11 @@
 //! Lists and objects, each with a summary of what it holds so that no question walks it.
 
+use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
 
-use super::{Repr, Value};
+use triomphe::{HeaderWithLength, ThinArc};
+
+use super::{Repr, Value, number};
 use crate::base::text::Str;
 
 /// What one value counts towards the size limit, beside its text and its parts.
@@ -35,10 +38,22 @@ impl Summary {
     }
 }
 
-#[derive(Debug)]
-pub(crate) struct List {
-    pub items: Box<[Value]>,
-    pub summary: Summary,
+/// A header and some values, shared, in one allocation.
+fn share<H>(header: H, values: Vec<Value>) -> ThinArc<H, Value> {
+    triomphe::Arc::into_thin(triomphe::Arc::from_header_and_vec(HeaderWithLength::new(header, values.len()), values))
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct List(ThinArc<Summary, Value>);
+
+impl List {
+    fn new(items: Vec<Value>) -> List {
+        List(share(Summary::of(&items), items))
+    }
+
+    pub fn items(&self) -> &[Value] {
+        &self.0.slice
+    }
 }
 
 /// What an object stands for. It is not part of the value: equality ignores it.
@@ -54,12 +69,22 @@ pub(crate) enum Role {
 }
 
 /// Values under sorted, distinct keys. Objects of one struct share their keys.
+#[derive(Debug, Clone)]
+pub(crate) struct Object(ThinArc<ObjectHeader, Value>);
+
 #[derive(Debug)]
-pub(crate) struct Object {
+pub(crate) struct ObjectHeader {
     pub keys: Arc<[Str]>,
-    pub values: Box<[Value]>,
     pub role: Role,
     pub summary: Summary,
+}
+
+impl Deref for Object {
+    type Target = ObjectHeader;
+
+    fn deref(&self) -> &ObjectHeader {
+        &self.0.header.header
+    }
 }
 
 /// The place of a key among sorted ones. Among a few, the first byte leads to it, or close to it.
@@ -73,16 +98,21 @@ pub(crate) fn position(keys: &[Str], key: &str) -> Option<usize> {
 }
 
 impl Object {
+    /// In the order of their keys.
+    pub fn values(&self) -> &[Value] {
+        &self.0.slice
+    }
+
     pub fn position(&self, key: &str) -> Option<usize> {
         position(&self.keys, key)
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.position(key).map(|index| &self.values[index])
+        self.position(key).map(|index| &self.values()[index])
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Str, &Value)> {
-        self.keys.iter().zip(&self.values)
+        self.keys.iter().zip(self.values())
     }
 
     pub fn cloned(&self) -> impl Iterator<Item = (Str, Value)> {
@@ -95,16 +125,12 @@ impl Object {
     }
 }
 
-static EMPTY_LIST: LazyLock<Arc<List>> =
-    LazyLock::new(|| Arc::new(List { items: Box::new([]), summary: Summary::of(&[]) }));
+static EMPTY_LIST: LazyLock<List> = LazyLock::new(|| List::new(Vec::new()));
 static EMPTY_OBJECT: LazyLock<Value> = LazyLock::new(|| Value::record(Arc::new([]), Vec::new(), Role::Plain));
 
 impl Value {
     pub(crate) fn list(items: Vec<Value>) -> Value {
-        if items.is_empty() {
-            return Value(Repr::List(EMPTY_LIST.clone()));
-        }
-        Value(Repr::List(Arc::new(List { summary: Summary::of(&items), items: items.into() })))
+        Value(Repr::List(if items.is_empty() { EMPTY_LIST.clone() } else { List::new(items) }))
     }
 
     /// An object of entries in any order; of a repeated key the last wins.
@@ -125,27 +151,45 @@ impl Value {
     pub(crate) fn record(keys: Arc<[Str]>, values: Vec<Value>, role: Role) -> Value {
         let mut summary = Summary::of(&values);
         summary.size = summary.size.saturating_add(keys.iter().map(|key| key.len() as u64).sum());
-        Value(Repr::Object(Arc::new(Object { keys, values: values.into(), role, summary })))
+        Value(Repr::Object(Object(share(ObjectHeader { keys, role, summary }, values))))
     }
 
     #[inline(always)]
     pub(crate) fn summary(&self) -> Summary {
         let scalar = |extra: usize| Summary { size: VALUE_BYTES + extra as u64, ..Summary::default() };
         match &self.0 {
-            Repr::Null | Repr::Bool(_) | Repr::Opaque(_) => scalar(0),
-            Repr::Number(number) => scalar(number.bits() / 3),
+            Repr::Null | Repr::Bool(_) | Repr::SmallNumber(_) | Repr::Opaque(_) => scalar(0),
+            Repr::BigNumber(big) => scalar(number::bits(big) / 3),
             Repr::String(text) => scalar(text.len()),
-            Repr::List(list) => list.summary,
+            Repr::List(list) => list.0.header.header,
             Repr::Object(object) => object.summary,
             Repr::Unknown => Summary { unknown: true, ..scalar(0) },
             Repr::Sensitive(inner) => Summary::of_secret(inner),
         }
     }
 
+    /// Where a list or an object lies in memory, which is the same for its clones.
+    pub(crate) fn place(&self) -> Option<usize> {
+        match &self.0 {
+            Repr::List(list) => Some(list.0.as_ptr().addr()),
+            Repr::Object(object) => Some(object.0.as_ptr().addr()),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a list or an object that has no clone.
+    pub(crate) fn is_unshared(&self) -> bool {
+        match &self.0 {
+            Repr::List(list) => ThinArc::strong_count(&list.0) == 1,
+            Repr::Object(object) => ThinArc::strong_count(&object.0) == 1,
+            _ => false,
+        }
+    }
+
     /// A list or object with each part changed; any other value as it is.
     pub(crate) fn map_parts(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
         match &self.0 {
-            Repr::List(list) => Value::list(list.items.iter().map(change).collect()),
+            Repr::List(list) => Value::list(list.items().iter().map(change).collect()),
             Repr::Object(object) => object.map(|_, part| change(part)),
             _ => self.clone(),
         }
@@ -154,8 +198,8 @@ impl Value {
     /// The elements of a list or the values of an object; empty for anything else.
     pub(crate) fn parts(&self) -> &[Value] {
         match &self.0 {
-            Repr::List(list) => &list.items,
-            Repr::Object(object) => &object.values,
+            Repr::List(list) => list.items(),
+            Repr::Object(object) => object.values(),
             _ => &[],
         }
     }

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use lean_string::ToLeanStr;
 use serde::Serialize;
-use smol_str::ToSmolStr;
 
 use super::Value;
 use super::collection::Role;
@@ -16,11 +16,11 @@ pub(crate) const BUILT_IN: [&str; 3] = ["depends_on", "disabled", "meta"];
 
 /// The keys of `meta` as a value, sorted.
 pub(crate) static KEYS: LazyLock<Arc<[Str]>> =
-    LazyLock::new(|| ["column", "file", "id", "line", "module", "name", "subtype", "type"].map(Str::new_static).into());
+    LazyLock::new(|| ["column", "file", "id", "line", "module", "name", "subtype", "type"].map(Str::from_static_str).into());
 
 /// The keys of an instance's `meta`, which has its `key` too.
 pub(crate) static INSTANCE_KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| {
-    ["column", "file", "id", "key", "line", "module", "name", "subtype", "type"].map(Str::new_static).into()
+    ["column", "file", "id", "key", "line", "module", "name", "subtype", "type"].map(Str::from_static_str).into()
 });
 
 /// An entity's identity and place, given to a field marked `#[xcl(meta)]`.
@@ -121,7 +121,7 @@ impl Meta {
 
     pub(crate) fn at(address: &Address, file: Str, (line, column): (usize, usize)) -> Meta {
         Meta {
-            id: address.to_smolstr(),
+            id: address.to_lean_str(),
             name: address.name.label().clone(),
             key: address.name.key().cloned(),
             type_name: address.type_name.clone(),

@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use dashu_int::IBig;
+use dashu_ratio::RBig;
 
 use crate::base::text::Str;
 use collection::{List, Object};
@@ -35,22 +36,28 @@ pub const UNKNOWN: &str = "(known after apply)";
 #[derive(Clone, Default)]
 pub struct Value(pub(crate) Repr);
 
+/// It is no larger than a `Str`, since each other variant holds one word at most.
 #[derive(Debug, Clone, Default)]
 pub(crate) enum Repr {
     #[default]
     Null,
     Bool(bool),
-    Number(Number),
+    /// The two variants of [`Number`].
+    SmallNumber(i64),
+    BigNumber(Arc<RBig>),
     String(Str),
-    List(Arc<List>),
-    Object(Arc<Object>),
+    List(List),
+    Object(Object),
     /// Never directly around another `Sensitive`.
     Sensitive(Arc<Value>),
     /// Not computed yet, or lost to a mistake that is already reported.
     Unknown,
     /// A Rust value that the language cannot express, such as NaN, by its description.
-    Opaque(Arc<str>),
+    Opaque(Arc<String>),
 }
+
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<Value>() == size_of::<Str>());
 
 impl Value {
     pub(crate) const NULL: Value = Value(Repr::Null);
@@ -100,12 +107,12 @@ impl Value {
 
     /// The nearest float, if this is a number.
     pub fn as_f64(&self) -> Option<f64> {
-        self.as_number().map(Number::to_f64)
+        self.as_number().map(|number| number.to_f64())
     }
 
     /// The elements, if this is a list.
     pub fn as_list(&self) -> Option<&[Value]> {
-        if let Repr::List(list) = &self.0 { Some(&list.items) } else { None }
+        if let Repr::List(list) = &self.0 { Some(list.items()) } else { None }
     }
 
     /// The entries in key order, if this is an object.
@@ -118,8 +125,12 @@ impl Value {
         self.as_object()?.get(key)
     }
 
-    pub(crate) fn as_number(&self) -> Option<&Number> {
-        if let Repr::Number(number) = &self.0 { Some(number) } else { None }
+    pub(crate) fn as_number(&self) -> Option<Number> {
+        match &self.0 {
+            Repr::SmallNumber(small) => Some(Number::Small(*small)),
+            Repr::BigNumber(big) => Some(Number::Big(big.clone())),
+            _ => None,
+        }
     }
 
     pub(crate) fn as_object(&self) -> Option<&Object> {
@@ -137,7 +148,10 @@ impl Value {
     }
 
     pub(crate) fn number(number: impl Into<Number>) -> Value {
-        Value(Repr::Number(number.into()))
+        Value(match number.into() {
+            Number::Small(small) => Repr::SmallNumber(small),
+            Number::Big(big) => Repr::BigNumber(big),
+        })
     }
 
     pub(crate) fn opaque(description: impl ToString) -> Value {
@@ -168,7 +182,7 @@ impl Value {
         match &self.0 {
             Repr::Null => "null",
             Repr::Bool(_) => "a bool",
-            Repr::Number(_) => "a number",
+            Repr::SmallNumber(_) | Repr::BigNumber(_) => "a number",
             Repr::String(_) => "a string",
             Repr::List(_) => "a list",
             Repr::Object(object) if object.role == collection::Role::Entity => "a whole entity",
@@ -188,19 +202,19 @@ impl Value {
         };
         match (&a.0, &b.0) {
             (Repr::Bool(a), Repr::Bool(b)) => a.cmp(b),
-            (Repr::Number(a), Repr::Number(b)) => a.cmp(b),
+            (Repr::SmallNumber(a), Repr::SmallNumber(b)) => a.cmp(b),
             (Repr::String(a), Repr::String(b)) => a.cmp(b),
             (Repr::Opaque(a), Repr::Opaque(b)) => a.cmp(b),
             (Repr::List(_), Repr::List(_)) => by_parts(),
             (Repr::Object(a), Repr::Object(b)) => a.keys.cmp(&b.keys).then_with(by_parts),
-            _ => a.rank().cmp(&b.rank()),
+            _ => a.rank().cmp(&b.rank()).then_with(|| a.as_number().cmp(&b.as_number())),
         }
     }
 
     fn rank(&self) -> u8 {
         match &self.0 {
             Repr::Bool(_) => 0,
-            Repr::Number(_) => 1,
+            Repr::SmallNumber(_) | Repr::BigNumber(_) => 1,
             Repr::String(_) => 2,
             Repr::List(_) => 3,
             Repr::Object(_) => 4,

@@ -30,6 +30,11 @@ fn ten_to(power: usize) -> UBig {
     UBig::from(10u8).pow(power)
 }
 
+/// The bits of the longer of numerator and denominator.
+pub(super) fn bits(ratio: &RBig) -> usize {
+    ratio.numerator().bit_len().max(ratio.denominator().bit_len())
+}
+
 impl Number {
     pub const ZERO: Number = Number::Small(0);
 
@@ -107,11 +112,11 @@ impl Number {
         }
     }
 
-    /// The bits of the longer of numerator and denominator; 0 for a machine integer.
+    /// Its length in [`bits`]; 0 for a machine integer.
     pub fn bits(&self) -> usize {
         match self {
             Number::Small(_) => 0,
-            Number::Big(big) => big.numerator().bit_len().max(big.denominator().bit_len()),
+            Number::Big(big) => bits(big),
         }
     }
 

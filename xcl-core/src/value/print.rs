@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::number::Number;
 use super::{Repr, SENSITIVE, UNKNOWN, Value};
 use crate::base::identifier::is_identifier;
 use crate::base::text::{clip, quote};
@@ -22,7 +23,7 @@ pub(crate) fn key(text: &str) -> String {
 pub(crate) fn brief(value: &Value) -> Option<String> {
     match &value.0 {
         Repr::String(text) => Some(quote(&clip(text))),
-        Repr::Bool(_) | Repr::Number(_) | Repr::Opaque(_) => Some(clip(&value.to_string())),
+        Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_) | Repr::Opaque(_) => Some(clip(&value.to_string())),
         _ => None,
     }
 }
@@ -60,10 +61,13 @@ pub(crate) fn expression_with(value: &Value, may_break: bool, string: &dyn Fn(&s
     match &value.0 {
         Repr::Null => "null".to_owned(),
         Repr::Bool(flag) => flag.to_string(),
-        Repr::Number(number) if number.exact_decimals().is_some() => number.to_string(),
-        Repr::Number(number) => format!("{} / {}", number.ratio().numerator(), number.ratio().denominator()),
+        Repr::SmallNumber(small) => small.to_string(),
+        Repr::BigNumber(big) => match Number::Big(big.clone()) {
+            number if number.exact_decimals().is_some() => number.to_string(),
+            _ => format!("{} / {}", big.numerator(), big.denominator()),
+        },
         Repr::String(text) => string(text),
-        Repr::List(list) => enclose(true, list.items.iter().map(expression).collect(), may_break),
+        Repr::List(list) => enclose(true, list.items().iter().map(expression).collect(), may_break),
         Repr::Object(object) => {
             let key = |name: &str| if name.contains('{') { string(name) } else { key(name) };
             let entries = object.iter().map(|(name, part)| format!("{} = {}", key(name), expression(part)));
@@ -78,9 +82,9 @@ pub(crate) fn expression_with(value: &Value, may_break: bool, string: &dyn Fn(&s
 /// Prints as HCL on one line; with `{:#}`, long lists and objects take several.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Repr::Number(number) => write!(f, "{number}"),
-            _ => f.write_str(&expression(self, f.alternate())),
+        match self.as_number() {
+            Some(number) => write!(f, "{number}"),
+            None => f.write_str(&expression(self, f.alternate())),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::number::Number;
 use super::error::ValueError;
 use super::{Repr, SENSITIVE, UNKNOWN, Value};
 use crate::base::text::Str;
@@ -45,22 +46,26 @@ pub(crate) fn serialize_secret<T: Serialize, S: Serializer>(secret: &T, serializ
     }
 }
 
+fn serialize_big<S: Serializer>(number: &Number, serializer: S) -> Result<S::Ok, S::Error> {
+    match number.to_integer() {
+        Some(unsigned) => serializer.serialize_u64(unsigned),
+        None if READER.get() == Reader::JsonText => {
+            RawValue::from_string(number.to_string()).map_err(ser::Error::custom)?.serialize(serializer)
+        }
+        None => serializer.serialize_f64(number.to_f64().clamp(f64::MIN, f64::MAX)),
+    }
+}
+
 /// A number is an exact 64-bit integer, or else the nearest float.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             Repr::Null => serializer.serialize_unit(),
             Repr::Bool(flag) => serializer.serialize_bool(*flag),
-            Repr::Number(number) => match (number.to_integer(), number.to_integer()) {
-                (Some(signed), _) => serializer.serialize_i64(signed),
-                (_, Some(unsigned)) => serializer.serialize_u64(unsigned),
-                _ if READER.get() == Reader::JsonText => {
-                    RawValue::from_string(number.to_string()).map_err(ser::Error::custom)?.serialize(serializer)
-                }
-                _ => serializer.serialize_f64(number.to_f64().clamp(f64::MIN, f64::MAX)),
-            },
+            Repr::SmallNumber(small) => serializer.serialize_i64(*small),
+            Repr::BigNumber(big) => serialize_big(&Number::Big(big.clone()), serializer),
             Repr::String(text) => serializer.serialize_str(text),
-            Repr::List(list) => serializer.collect_seq(&list.items),
+            Repr::List(list) => serializer.collect_seq(list.items()),
             Repr::Object(object) => serializer.collect_map(object.iter()),
             Repr::Sensitive(inner) => serialize_secret(inner, serializer),
             Repr::Unknown => serializer.serialize_str(UNKNOWN),

@@ -30,7 +30,7 @@ impl Common {
         let typed: Vec<&Value> = typed.collect();
         let kinds: BTreeMap<u8, &str> = typed.iter().map(|value| (value.rank(), value.kind())).collect();
         let [first, _, ..] = typed[..] else { return Ok(Common::Same) };
-        let is_scalar = |value: &&Value| matches!(value.0, Repr::Bool(_) | Repr::Number(_) | Repr::String(_));
+        let is_scalar = |value: &&Value| matches!(value.0, Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_) | Repr::String(_));
         if kinds.len() > 1 {
             if typed.iter().all(is_scalar) && typed.iter().any(|value| value.as_str().is_some()) {
                 return Ok(Common::Text);
@@ -130,7 +130,7 @@ fn order_by_type(a: &Value, b: &Value) -> Ordering {
 /// The value with each number and bool in it unknown.
 fn without_convertible(value: &Value) -> Value {
     let inner = value.unmarked();
-    let is_convertible = matches!(inner.0, Repr::Bool(_) | Repr::Number(_));
+    let is_convertible = matches!(inner.0, Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_));
     if is_convertible { Value::UNKNOWN } else { inner.map_parts(without_convertible) }.marked_if(value.is_marked())
 }
 

@@ -53,7 +53,7 @@ impl Fitter<'_> {
 
     pub(super) fn map(&mut self, ty: &Type, value: &Value) -> Result<Value, ValueError> {
         let object = value.to_object()?;
-        if object.values.iter().any(|item| is_disabled_target(ty, item)) {
+        if object.values().iter().any(|item| is_disabled_target(ty, item)) {
             let enabled = object.cloned().filter(|(_, item)| !is_disabled_target(ty, item));
             return self.map(ty, &Value::object(enabled.collect()));
         }

@@ -17,7 +17,6 @@ use crate::schema::table::Validator;
 use crate::schema::{Choice, Field, Form, Restriction, Role, Scalar, Schema, Struct, Type};
 use crate::value::collection;
 use crate::value::error::{ValueError, not_valid, refuse_secret};
-use crate::value::number::Number;
 use crate::value::{Repr, Value};
 
 /// How many errors of one value are collected.
@@ -192,7 +191,7 @@ fn is_converted(ty: &Type, value: &Value) -> bool {
     let all = |inner| value.parts().iter().all(|part| is_converted(inner, part));
     match (ty, &value.0) {
         (Type::Scalar(Scalar::String), Repr::String(_)) | (Type::Scalar(Scalar::Bool), Repr::Bool(_)) => true,
-        (Type::Scalar(scalar), Repr::Number(Number::Small(number))) => {
+        (Type::Scalar(scalar), Repr::SmallNumber(number)) => {
             scalar.range().is_some_and(|(least, most)| i128::from(*number) >= least && *number.max(&0) as u128 <= most)
         }
         (Type::Optional(inner), _) => is_converted(inner, value),

@@ -122,7 +122,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "values",
         &["object: object"],
         "The values, in the order of their keys.",
-        Shape(|a| Ok(Value::list(a.object(0)?.values.to_vec()))),
+        Shape(|a| Ok(Value::list(a.object(0)?.values().to_vec()))),
     ),
     function("zipmap", &["keys: list", "values: list"], "An object of two lists of one length.", Shape(zip)),
 ];

@@ -71,6 +71,6 @@ fn unified_elements(arguments: &Arguments<'_>) -> Result<Vec<Value>, ValueError>
 fn to_map(arguments: &mut Arguments<'_>) -> Outcome {
     arguments.read(0, |value| {
         let object = value.to_object()?;
-        Ok(Value::record(object.keys.clone(), unify(&object.values)?, Role::Plain))
+        Ok(Value::record(object.keys.clone(), unify(object.values())?, Role::Plain))
     })
 }

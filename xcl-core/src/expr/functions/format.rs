@@ -9,7 +9,7 @@ use super::{Arguments, Outcome};
 use crate::expr::Budget;
 use crate::value::error::{ValueError, too_many_digits};
 use crate::value::number::{Number, plain_decimal};
-use crate::value::{Repr, Value};
+use crate::value::Value;
 
 /// `%`, flags, width, `.precision`, `[n]` and a verb.
 struct Directive<'a> {
@@ -66,16 +66,16 @@ impl<'a> Directive<'a> {
     }
 
     fn write(&self, value: &Value, budget: &mut Budget) -> Result<String, ValueError> {
-        let text = match (self.verb, &value.0) {
+        let text = match (self.verb, value.as_number()) {
             ('t', _) => return Ok(value.to_bool()?.to_string()),
             ('s' | 'q', _) => {
                 let text: String =
                     value.to_text()?.graphemes(true).take(self.precision.unwrap_or(usize::MAX)).collect();
                 if self.verb == 'q' { to_json(&text.into()) } else { text }
             }
-            ('v', Repr::String(text)) if !self.has('#') => text.to_string(),
-            ('v', Repr::Number(number)) if !self.has('#') => {
-                format!("{}{}", if number.is_negative() { "-" } else { "" }, general(number, None))
+            ('v', _) if !self.has('#') && value.as_str().is_some() => value.to_text()?.into(),
+            ('v', Some(number)) if !self.has('#') => {
+                format!("{}{}", if number.is_negative() { "-" } else { "" }, general(&number, None))
             }
             ('v', _) => to_json(value),
             _ => {

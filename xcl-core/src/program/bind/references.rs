@@ -44,7 +44,7 @@ impl Checker<'_> {
             };
             match resolver.entry(&address) {
                 Ok((target, pick)) => {
-                    self.edges.push(Edge { target, pick, span: entry.span, field: Str::new_static("depends_on") })
+                    self.edges.push(Edge { target, pick, span: entry.span, field: Str::from_static_str("depends_on") })
                 }
                 Err(Some(problem)) => {
                     self.report(entry.span, resolver.mend(&Spelt::of_entry(entry, self.source), self.source, problem))

@@ -150,9 +150,10 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         match &value.0 {
             Repr::Null => visitor.visit_unit(),
             Repr::Bool(flag) => visitor.visit_bool(*flag),
-            Repr::Number(number) => visit_number(number, visitor),
+            Repr::SmallNumber(small) => visit_number(&Number::Small(*small), visitor),
+            Repr::BigNumber(big) => visit_number(&Number::Big(big.clone()), visitor),
             Repr::String(text) => self.visit_text(text, visitor),
-            Repr::List(list) => self.visit_list(&list.items, visitor),
+            Repr::List(list) => self.visit_list(list.items(), visitor),
             Repr::Object(object) => visitor.visit_map(Entries { attempt: self.attempt, object, fields: &[], next: 0 }),
             Repr::Opaque(what) => visitor.visit_f64(what.parse().map_err(|_| value.unfit("a value"))?),
             Repr::Sensitive(_) | Repr::Unknown => Err(value.unfit("a known value").into()),
@@ -288,7 +289,7 @@ impl<'de> de::MapAccess<'de> for Entries<'de> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
-        let (Some(key), Some(value)) = (self.object.keys.get(self.next), self.object.values.get(self.next)) else {
+        let (Some(key), Some(value)) = (self.object.keys.get(self.next), self.object.values().get(self.next)) else {
             return Err(ValueError::invalid("the object has no more entries").into());
         };
         self.next += 1;

@@ -42,12 +42,12 @@ struct Renderer {
 /// A number is passed as its text where JSON would round it or give it an exponent.
 fn to_data(value: &Value) -> Json {
     match &value.0 {
-        Repr::List(list) => list.items.iter().map(to_data).collect(),
+        Repr::List(list) => list.items().iter().map(to_data).collect(),
         Repr::Object(object) => {
             Json::Object(object.iter().map(|(key, part)| (key.to_string(), to_data(part))).collect())
         }
-        Repr::Number(number) => {
-            let text = number.to_string();
+        Repr::SmallNumber(_) | Repr::BigNumber(_) => {
+            let text = value.to_string();
             text.parse::<Json>().ok().filter(|json| json.render() == text).unwrap_or(text.into())
         }
         _ => serde_json::to_value(value).unwrap_or_default(),
@@ -59,7 +59,7 @@ fn update(data: &mut Json, old: &Value, new: &Value) -> u64 {
     match (old.as_object(), new.as_object()) {
         _ if place(new).is_some() && place(old) == place(new) => 0,
         (Some(old), Some(new)) if old.keys == new.keys => {
-            let parts = new.iter().zip(&old.values);
+            let parts = new.iter().zip(old.values());
             parts.map(|((key, new), old)| key.len() as u64 + update(&mut data[key.as_str()], old, new)).sum()
         }
         _ => {
