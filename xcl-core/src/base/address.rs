@@ -47,15 +47,19 @@ impl Name {
     pub fn label(&self) -> &Str {
         self.instance.as_ref().map_or(&self.block, |instance| &instance.label)
     }
+
+    fn write(&self, text: &mut impl Write) -> fmt::Result {
+        text.write_str(&self.block)?;
+        match self.key() {
+            Some(key) => write!(text, "[{}]", quote(key)),
+            None => Ok(()),
+        }
+    }
 }
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.block)?;
-        match self.key() {
-            Some(key) => write!(f, "[{}]", quote(key)),
-            None => Ok(()),
-        }
+        self.write(f)
     }
 }
 
@@ -145,12 +149,21 @@ impl Address {
             write!(text, ".{}", self.type_name)?;
         }
         if !self.subtype.is_empty() {
-            write!(text, ".{}", self.subtype)?;
+            text.write_char('.')?;
+            text.write_str(&self.subtype)?;
         }
         if !self.name.block.is_empty() {
-            write!(text, ".{}", self.name)?;
+            text.write_char('.')?;
+            self.name.write(text)?;
         }
         Ok(())
+    }
+
+    /// The address as it prints.
+    pub(crate) fn to_text(&self) -> Str {
+        let mut text = LeanString::new();
+        _ = self.write(&mut text);
+        text.into()
     }
 }
 

@@ -3,7 +3,7 @@
 const BLOCK: usize = 128;
 
 /// For each block of a text, how many line breaks come before it.
-pub(super) struct LineBreaks(Box<[u32]>);
+pub(crate) struct LineBreaks(Box<[u32]>);
 
 fn count(block: &[u8]) -> u32 {
     // A block's count fits a byte, and bytes are summed many at a time.

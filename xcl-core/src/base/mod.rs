@@ -1,6 +1,7 @@
 //! What every other module builds on, and that knows nothing of the language's rules.
 
 pub(crate) mod address;
+pub(crate) mod firsts;
 pub(crate) mod identifier;
 pub(crate) mod limits;
 mod lines;

@@ -180,7 +180,8 @@ impl Source {
         *plain = plain.to_vec();
     }
 
-    fn line_breaks(&self) -> &LineBreaks {
+    /// They are counted when they are first asked for.
+    pub(crate) fn line_breaks(&self) -> &LineBreaks {
         self.line_breaks.get_or_init(|| LineBreaks::of(&self.text))
     }
 

@@ -98,9 +98,13 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
         surveyor.references(site, &kinds, &mut rows);
         if let Sort::Entity(kind) = site.declaration.sort {
             let items = site.body.items.iter().filter(|item| !BUILT_IN.contains(&item.name.as_str()));
-            let seen = Seen::Entity(kinds.positions[kind], !site.declaration.name.is_empty(), surveyor.evaluated);
+            let seen =
+                Seen::Entity(kinds.positions[kind as usize], !site.declaration.name.is_empty(), surveyor.evaluated);
             let parts = surveyor.items(items);
-            let row = Row { text: kinds.subtype(kind), ..surveyor.row(site.item.head, &site.item.name, seen, parts) };
+            let row = Row {
+                text: kinds.subtype(kind as usize),
+                ..surveyor.row(site.item.head, &site.item.name, seen, parts)
+            };
             rows.push(surveyor.ranked(site.item.head, row));
         } else if let (Sort::Settings, Some(position)) = (site.declaration.sort, kinds.settings()) {
             let parts = surveyor.items(site.body.items.iter());
@@ -294,9 +298,9 @@ impl Surveyor<'_> {
                 && (has_key || !declaration.repeated)
             {
                 let steps = self.steps(reference, address + usize::from(declaration.repeated));
-                let seen = Seen::Reference(kinds.positions[kind], declaration.repeated);
+                let seen = Seen::Reference(kinds.positions[kind as usize], declaration.repeated);
                 let row = self.row(expr.span, self.source.slice(reference.root), seen, steps);
-                rows.push(self.ranked(expr.span, Row { text: kinds.subtype(kind), ..row }));
+                rows.push(self.ranked(expr.span, Row { text: kinds.subtype(kind as usize), ..row }));
             }
         });
     }

@@ -16,7 +16,7 @@ use crate::base::address::{Address, Name};
 use crate::base::text::Str;
 use crate::schema::table::{Struct, Type};
 use crate::value::error::ValueError;
-use crate::value::meta::{self, Meta};
+use crate::value::meta;
 use crate::value::{Value, collection};
 
 /// A field that names an entity of type `T` without copying it, so that it costs the same at any depth.
@@ -135,7 +135,7 @@ impl FromValue for Address {
 
 impl ToValue for Address {
     fn to_value(&self) -> Value {
-        reference_to(Meta::at(self, Str::default(), (0, 0)).into_value())
+        reference_to(meta::value_at(self, Str::default(), (0, 0)))
     }
 }
 

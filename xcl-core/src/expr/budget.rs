@@ -8,9 +8,10 @@ use super::memo::{Key, Memo, Operation, Outcome};
 use super::template_file::TemplateFiles;
 use crate::base::limits::{self, Limits};
 use crate::base::text::Str;
+use crate::value::Value;
 use crate::value::error::too_deep;
 use crate::value::error::{ValueError, too_many_digits};
-use crate::value::Value;
+use crate::value::key_sets::KeySets;
 
 /// The cost of one step of an expression. Building a byte costs 1.
 pub(crate) const STEP: u64 = 64;
@@ -27,6 +28,7 @@ const UNUSED_RESULTS: u64 = 2;
 #[derive(Default)]
 pub(crate) struct Cache {
     results: Memo,
+    pub key_sets: KeySets,
     /// The text of each file that a function has read.
     pub files: HashMap<PathBuf, Str>,
     pub template_files: TemplateFiles,

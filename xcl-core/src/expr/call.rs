@@ -11,9 +11,9 @@ use crate::convert::fit::{Fitter, is_opaque};
 use crate::diagnostic::Code;
 use crate::schema::Function;
 use crate::syntax::ast::{Call, Expr};
+use crate::value::Value;
 use crate::value::collection::VALUE_BYTES;
 use crate::value::error::ValueError;
-use crate::value::Value;
 
 /// The arguments of one call may together be this many times the limit for a value.
 const ARGUMENTS: u64 = 4;

@@ -14,7 +14,9 @@ use crate::value::error::ValueError;
 #[derive(Default)]
 struct Gathered {
     items: Vec<Value>,
-    entries: BTreeMap<Str, Vec<Value>>,
+    entries: BTreeMap<Str, Value>,
+    /// In place of `entries`, after `...`.
+    groups: BTreeMap<Str, Vec<Value>>,
     size: u64,
     secret: bool,
     /// A key or a filter is unknown, so the result is.
@@ -39,7 +41,8 @@ impl Evaluator<'_> {
             let (key, value) = (self.operand(key, &mut secret, to_key), self.evaluate(value));
             pairs.extend(key.map(|key| (key, value)));
         }
-        let object = if pairs.len() == entries.len() { Value::object(pairs) } else { Value::UNKNOWN };
+        let object =
+            if pairs.len() == entries.len() { self.budget.cache.key_sets.object(pairs) } else { Value::UNKNOWN };
         self.built(span, object, VALUE_BYTES).marked_if(secret)
     }
 
@@ -62,12 +65,10 @@ impl Evaluator<'_> {
         let result = match each.key {
             _ if gathered.unknown => Value::UNKNOWN,
             None => Value::list(gathered.items),
-            Some(_) => {
-                let settle = |(key, mut values): (Str, Vec<Value>)| {
-                    (key, if each.grouped { Value::list(values) } else { values.swap_remove(0) })
-                };
-                Value::object(gathered.entries.into_iter().map(settle).collect())
+            Some(_) if each.grouped => {
+                Value::object(gathered.groups.into_iter().map(|(key, values)| (key, Value::list(values))).collect())
             }
+            Some(_) => self.budget.cache.key_sets.object(gathered.entries.into_iter().collect()),
         };
         self.built(span, result, VALUE_BYTES).marked_if(gathered.secret)
     }
@@ -114,12 +115,13 @@ impl Evaluator<'_> {
         match key {
             None => gathered.items.push(value),
             Some((_, None)) => gathered.unknown = true,
-            Some((span, Some(key))) if !each.grouped && gathered.entries.contains_key(&key) => {
+            Some((_, Some(key))) if each.grouped => gathered.groups.entry(key).or_default().push(value),
+            Some((span, Some(key))) if gathered.entries.contains_key(&key) => {
                 let error = ValueError::invalid("two elements give the same key")
                     .detailed(format!("two elements give the key {}", quote(&clip(&key))));
                 self.fail(span, error.note("write `...` after the value to gather them in a list"), gathered.secret);
             }
-            Some((_, Some(key))) => gathered.entries.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(value),
+            Some((_, Some(key))) => _ = gathered.entries.insert(key, value),
         }
     }
 }

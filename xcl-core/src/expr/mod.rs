@@ -13,6 +13,7 @@ mod template_file;
 mod traverse;
 mod unify;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::base::source::{Source, Span};
@@ -50,14 +51,14 @@ impl<'a> Reach<'a> {
 /// Gives references their values.
 pub(crate) trait References {
     /// The value that a reference starts at, and the steps that are left to take. `None` if what it names is broken.
-    fn follow<'r>(&'r self, reference: &'r Reference) -> Option<(Value, &'r [Step])>;
+    fn follow<'r>(&'r self, reference: &'r Reference) -> Option<(Cow<'r, Value>, &'r [Step])>;
 }
 
 /// For a text in which each reference is a mistake, which is reported elsewhere.
 pub(crate) struct NoReferences;
 
 impl References for NoReferences {
-    fn follow<'r>(&'r self, _: &'r Reference) -> Option<(Value, &'r [Step])> {
+    fn follow<'r>(&'r self, _: &'r Reference) -> Option<(Cow<'r, Value>, &'r [Step])> {
         None
     }
 }

@@ -1,5 +1,6 @@
 //! `templatefile`, which evaluates a file as one string whose references are the keys of an object.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -63,9 +64,9 @@ struct Names<'a> {
 }
 
 impl References for Names<'_> {
-    fn follow<'r>(&'r self, reference: &'r Reference) -> Option<(Value, &'r [Step])> {
+    fn follow<'r>(&'r self, reference: &'r Reference) -> Option<(Cow<'r, Value>, &'r [Step])> {
         let value = self.values.unmarked().get(&nfc(self.source.slice(reference.root)))?;
-        Some((value.clone().marked_if(self.values.is_marked()), &reference.steps))
+        Some((Cow::Owned(value.clone().marked_if(self.values.is_marked())), &reference.steps))
     }
 }
 

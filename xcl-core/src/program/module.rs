@@ -96,7 +96,7 @@ pub(crate) struct Edge {
 pub(crate) enum Pick {
     All,
     /// `app.web["eu"]`.
-    Key(Arc<str>),
+    Key(Str),
     /// The one with the reader's own key: `app.web[each.key]`, or `for_each = app.web`.
     OwnKey,
 }

@@ -247,6 +247,8 @@ impl Reader<'_> {
         self.files_read += places.len();
         let parsed = parallel::map(places.iter().enumerate(), |(index, place)| {
             let source = host.read_source(place.shown.clone(), &place.absolute, first + index)?;
+            // Each entity's `meta` needs its line, and evaluation has only one thread.
+            source.line_breaks();
             Ok(self.parse_source(source))
         });
         parsed.into_iter().filter_map(|parsed| self.keep(parsed)).collect()

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use super::Program;
 use crate::base::source::Source;
 use crate::schema::Sort;
-use crate::syntax::ast::Body;
+use crate::syntax::ast::{Body, Content};
 use crate::syntax::{Options, parse_file};
 
 /// The tree of a file from which bodies have been taken, once it is asked for.
@@ -40,9 +40,9 @@ impl Program {
             && module.uses == 1
             && !file.parsed.is_edited
             && let Some(tree) = Arc::get_mut(&mut file.parsed.body)
-            && let Some(body) = tree.items[declaration.position.item as usize].body_mut()
+            && let Content::Block(block) = &mut tree.items[declaration.position.item as usize].content
         {
-            *body = Body::default();
+            (block.labels, block.body) = Default::default();
             declaration.is_released = true;
             let options = Options::language(&self.host.limits);
             file.second_parse.get_or_insert_with(|| SecondParse { options, body: OnceLock::new() });

@@ -128,7 +128,7 @@ impl Resolver<'_> {
         match entry.key() {
             _ if keys == 0 => Ok((target, Pick::All)),
             Some(key) if keys == 1 && self.scope.declarations[target.declaration as usize].repeated => {
-                Ok((target, Pick::Key(key.as_str().into())))
+                Ok((target, Pick::Key(key.clone())))
             }
             _ => Err(Some(refuse(format!("`{}` has a key where there is no `for_each`", clip(&entry.to_string()))))),
         }

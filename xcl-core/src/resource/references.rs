@@ -6,7 +6,7 @@ use super::compared::{self, Key};
 use crate::base::address::Address;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
 use crate::value::Value;
-use crate::value::meta::Meta;
+use crate::value::meta;
 
 /// The address in the `meta` of a whole entity or of a `Ref`.
 fn named_address(value: &Value) -> Option<&str> {
@@ -61,7 +61,7 @@ pub fn with_moves(stored: &Value, moves: &HashMap<String, Address>) -> Value {
     let destination = named_address(plain).and_then(|address| moves.get(address));
     let moved = match (destination, plain.as_object()) {
         (Some(to), Some(entity)) => entity.map(|key, part| match key.as_str() {
-            "meta" => Meta::at(to, Default::default(), (0, 0)).into_value(),
+            "meta" => meta::value_at(to, Default::default(), (0, 0)),
             _ => with_moves(part, moves),
         }),
         _ => plain.map_parts(|part| with_moves(part, moves)),

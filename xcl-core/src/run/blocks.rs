@@ -1,8 +1,7 @@
 //! Evaluates nested blocks.
 
-use foldhash::HashMap;
-
 use super::body::Decoder;
+use crate::base::firsts::Firsts;
 use crate::base::path::Segment;
 use crate::base::source::Span;
 use crate::base::text::Str;
@@ -58,8 +57,8 @@ impl Decoder<'_> {
         let value = match field.ty {
             _ if switched.is_undecided => return Value::UNKNOWN,
             _ if blocks.is_empty() => return self.omitted(field, owner),
-            Type::List(_) => Value::list(blocks.drain(..).map(|(_, block)| block).collect()),
-            Type::Map(_) => Value::object(blocks),
+            Type::List(_) => Value::list(blocks.into_iter().map(|(_, block)| block).collect()),
+            Type::Map(_) => self.evaluator.budget.cache.key_sets.object(blocks),
             _ => blocks.pop().map_or(Value::UNKNOWN, |(_, block)| block),
         };
         if field.validate.is_some() && self.is_sound_since(problems) {
@@ -111,9 +110,7 @@ impl Decoder<'_> {
 struct Switched<'i> {
     /// It cannot be told whether one of the blocks is enabled, or what it is.
     is_undecided: bool,
-    /// The first block, which most often is the only one.
-    first: Option<(Option<&'i Str>, Enabled)>,
-    others: HashMap<Option<&'i Str>, Enabled>,
+    by_label: Firsts<Option<&'i Str>, Enabled>,
 }
 
 #[derive(Clone, Copy)]
@@ -125,11 +122,7 @@ struct Enabled {
 impl<'i> Switched<'i> {
     /// Adds a block, and gives the header of an earlier one with its label, unless checking has reported that.
     fn add(&mut self, label: Option<&'i Str>, head: Span, has_switch: bool) -> Option<Span> {
-        let block = Enabled { head, has_switch };
-        let earlier = match *self.first.get_or_insert((label, block)) {
-            (first_label, first) if first_label == label => first,
-            _ => *self.others.entry(label).or_insert(block),
-        };
+        let earlier = self.by_label.add(label, Enabled { head, has_switch });
         (earlier.head != head && (earlier.has_switch || has_switch)).then_some(earlier.head)
     }
 }

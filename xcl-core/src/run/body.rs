@@ -155,15 +155,14 @@ impl<'a> Decoder<'a> {
         let mut values: Vec<Value> = schema.keys.iter().map(|_| Value::NULL).collect();
         let written = self.bindings.written_fields(body);
         for (index, field) in schema.fields.iter().enumerate() {
-            if !written.may_have(index) && field.is_null_if_omitted() && !self.bindings.is_misplaced(&field.name, head)
-            {
-                continue;
-            }
-            let value = self.inside(Segment::Field(field.name.clone()), |this| match field.role {
-                Role::Label => this.label(schema, field, labels, head),
-                _ if written.may_have(index) => this.field(field, index, body, head),
-                _ => this.unwritten(field, head),
-            });
+            let is_omitted = !written.may_have(index) && !self.bindings.is_misplaced(&field.name, head);
+            let value = match is_omitted.then(|| field.plain_default()).flatten() {
+                Some(default) => default,
+                None => self.inside(Segment::Field(field.name.clone()), |this| match field.role {
+                    Role::Label => this.label(schema, field, labels, head),
+                    _ => this.field(field, index, body, head),
+                }),
+            };
             if let Some(slot) = field.slot {
                 values[slot] = value;
             }
@@ -207,11 +206,11 @@ impl<'a> Decoder<'a> {
             }
         }
         // A mistake that is reported may stand for the field.
-        if is_mistaken { Value::UNKNOWN } else { self.unwritten(field, head) }
-    }
-
-    fn unwritten(&mut self, field: &Field, head: Span) -> Value {
-        if self.bindings.is_misplaced(&field.name, head) { Value::UNKNOWN } else { self.omitted(field, head) }
+        if is_mistaken || self.bindings.is_misplaced(&field.name, head) {
+            Value::UNKNOWN
+        } else {
+            self.omitted(field, head)
+        }
     }
 
     /// Reports what a body lacks without evaluating it, and says whether it has all its fields.

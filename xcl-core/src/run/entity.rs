@@ -6,7 +6,7 @@ use crate::base::address::Address;
 use crate::program::bindings::Binding;
 use crate::value::Value;
 use crate::value::collection::Role;
-use crate::value::meta::Meta;
+use crate::value::meta;
 
 impl Work<'_> {
     /// A disabled entity has its `disabled` and its `meta`, and null for all else.
@@ -22,10 +22,10 @@ impl Work<'_> {
             true => vec![Value::NULL; schema.keys.len()],
             false => self.decoder.fields(schema, site.body, &self.labels(&address), site.item.head),
         };
-        let meta = Meta::at(&address, site.source.absolute.clone(), site.source.position(site.item.head.start));
+        let meta = meta::value_at(&address, site.source.absolute.clone(), site.source.position(site.item.head.start));
         let depends_on = if disabled { Value::NULL } else { site.declaration.depends_on.clone() };
-        for (key, value) in [("depends_on", depends_on), ("disabled", disabled.into()), ("meta", meta.into_value())] {
-            if let Some(slot) = schema.slot(key) {
+        for (slot, value) in schema.built_in_slots.into_iter().zip([depends_on, disabled.into(), meta]) {
+            if let Some(slot) = slot {
                 values[slot] = value;
             }
         }

@@ -140,7 +140,7 @@ impl Evaluation {
         let declarations = self.program.modules[opened.module].scope.declarations.iter().enumerate();
         let outputs = declarations.filter(|(_, declaration)| declaration.sort == Sort::Output);
         let outputs = outputs.map(|(index, output)| {
-            Some((output.name.clone(), self.slots.read(self.slots.output(block, index as u32))?))
+            Some((output.name.clone(), self.slots.read(self.slots.output(block, index as u32))?.clone()))
         });
         Some(Value::object(vec![(Str::from_static_str("output"), Value::object(outputs.collect::<Option<_>>()?))]))
     }

@@ -39,7 +39,7 @@ impl Work<'_> {
     /// A label is no setting, and a file has none to give it.
     fn read_setting(&mut self, field: &Field) -> Value {
         let Some(declaration) = self.site.scope.find(Sort::Setting, &field.name) else { return "".into() };
-        let value = self.view.slots.read(self.view.slot(declaration as u32));
+        let value = self.view.slots.read(self.view.slot(declaration as u32)).cloned();
         self.decoder.evaluator.tainted |= value.is_none();
         value.unwrap_or(Value::UNKNOWN)
     }

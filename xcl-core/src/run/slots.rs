@@ -171,18 +171,18 @@ impl Slots {
     }
 
     /// The value that a reference reads; `None` if that is broken, or on a cycle with the reader.
-    pub fn read(&self, slot: usize) -> Option<Value> {
+    pub fn read(&self, slot: usize) -> Option<&Value> {
         let slot = &self[slot];
         match &slot.instances {
             _ if slot.state == State::Pending || slot.faulty => None,
-            Some(instances) => instances.object.get_or_init(|| self.by_key(instances)).clone(),
-            None => Some(slot.value.clone()),
+            Some(instances) => instances.object.get_or_init(|| self.by_key(instances)).as_ref(),
+            None => Some(&slot.value),
         }
     }
 
     fn by_key(&self, instances: &Instances) -> Option<Value> {
         let enabled = instances.slots.clone().filter(|slot| self[*slot].state != State::Disabled);
-        let entries = enabled.map(|slot| Some((self[slot].key.clone()?, self.read(slot)?)));
+        let entries = enabled.map(|slot| Some((self[slot].key.clone()?, self.read(slot)?.clone())));
         let mut entries: Vec<(Str, Value)> = entries.collect::<Option<_>>()?;
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         let (keys, values): (Vec<Str>, Vec<Value>) = entries.into_iter().unzip();
@@ -208,7 +208,7 @@ impl Slots {
         let whole = self.completion(block);
         let key = match &edge.pick {
             Pick::All => None,
-            Pick::Key(key) => Some(&**key),
+            Pick::Key(key) => Some(key.as_str()),
             Pick::OwnKey => self[slot].key.as_deref(),
         };
         key.and_then(|key| self.instance(whole, key)).unwrap_or(whole)

@@ -211,7 +211,7 @@ impl<'a> Work<'a> {
             let has_keys = slots[block].state == State::Enabled && !slots[block].faulty;
             if edge.field == "depends_on" && has_keys && slots.instance(block, key).is_none() {
                 let mut address = slots.address(self.view.program, block);
-                address.name = Name::new(address.name.block, Some(Str::from(&**key)));
+                address.name = Name::new(address.name.block, Some(key.clone()));
                 let problem = Problem::new(
                     Code::Reference,
                     format!("`{}` is not among its block's instances", clip(&address.to_string())),

@@ -1,5 +1,7 @@
 //! What an expression sees from where it stands: the values that its references read.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 use super::inputs::Given;
@@ -42,10 +44,10 @@ impl View<'_> {
 }
 
 impl References for View<'_> {
-    fn follow<'r>(&'r self, reference: &'r Reference) -> Option<(Value, &'r [Step])> {
+    fn follow<'r>(&'r self, reference: &'r Reference) -> Option<(Cow<'r, Value>, &'r [Step])> {
         let target = match self.bindings.referent(reference) {
             Referent::None => return None,
-            Referent::Each => return Some((self.each?.clone(), &reference.steps)),
+            Referent::Each => return Some((Cow::Borrowed(self.each?), &reference.steps)),
             Referent::Declared(target) => target,
         };
         let steps = &self.bindings.steps(reference)[target.steps.into()..];
@@ -53,13 +55,14 @@ impl References for View<'_> {
         if let Some(output) = target.output {
             // All the outputs of a disabled module read as null.
             let is_readable = self.slots[block].opens.is_some() || self.slots[block].state == State::Disabled;
-            return Some((self.slots.read(self.slots.output(block, output)).filter(|_| is_readable)?, steps));
+            let value = self.slots.read(self.slots.output(block, output)).filter(|_| is_readable)?;
+            return Some((Cow::Borrowed(value), steps));
         }
         // One instance is read by itself, so that a mistake in another does not matter.
         let whole = self.slots.completion(block);
         match self.picked(whole, steps.first()).filter(|instance| self.slots[*instance].state != State::Disabled) {
-            Some(instance) => Some((self.slots.read(instance)?, &steps[1..])),
-            None => Some((self.slots.read(whole)?, steps)),
+            Some(instance) => Some((Cow::Borrowed(self.slots.read(instance)?), &steps[1..])),
+            None => Some((Cow::Borrowed(self.slots.read(whole)?), steps)),
         }
     }
 }

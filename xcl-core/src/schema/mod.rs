@@ -14,6 +14,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::Str;
@@ -113,6 +114,12 @@ pub(crate) struct Struct {
     /// built-in fields, and not its labels.
     #[serde(skip)]
     pub keys: Arc<[Str]>,
+    /// For an entity, the places of its [built-in fields](crate::value::meta::BUILT_IN) among the keys.
+    #[serde(skip)]
+    pub built_in_slots: [Option<usize>; 3],
+    /// The index of the field that has each name or alias.
+    #[serde(skip)]
+    pub by_name: HashMap<Str, usize>,
     #[serde(skip)]
     pub validate: Option<Validator>,
     #[serde(skip)]
@@ -125,7 +132,8 @@ pub(crate) struct Struct {
 impl Struct {
     /// The field with this name or alias, and its index.
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
-        self.fields.iter().enumerate().find(|(_, field)| field.has_name(name))
+        let index = *self.by_name.get(name)?;
+        Some((index, &self.fields[index]))
     }
 
     pub fn label(&self) -> Option<&Field> {
@@ -277,10 +285,14 @@ impl Field {
         self.count() != Count::One
     }
 
-    pub fn is_null_if_omitted(&self) -> bool {
-        matches!(self.role, Role::Attribute | Role::Block)
-            && self.default.is_none()
-            && matches!(self.ty, Type::Optional(_))
+    /// What it reads as when it is left out, if that needs no fitting to its type.
+    pub fn plain_default(&self) -> Option<Value> {
+        match (self.role, &self.default, &self.ty) {
+            (Role::Label | Role::Computed, ..) | (_, _, Type::Struct(_)) => None,
+            (_, Some(default), _) if !self.holds_paths => default.get(),
+            (_, None, Type::Optional(_)) => Some(Value::NULL),
+            _ => None,
+        }
     }
 
     pub fn is_required(&self) -> bool {

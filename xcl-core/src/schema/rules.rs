@@ -18,7 +18,7 @@ pub(crate) fn is_reserved_function(name: &str) -> bool {
 }
 
 impl Struct {
-    /// Sorts the keys of its values, and gives each field its place among them.
+    /// Sorts the keys of its values, gives each field its place among them, and indexes the fields by name.
     pub(crate) fn lay_out(&mut self) {
         let own = self.fields.iter().filter(|field| !(self.entity && field.role == Role::Label));
         let mut keys: Vec<Str> = own.map(|field| field.name.clone()).collect();
@@ -32,6 +32,9 @@ impl Struct {
             field.slot = keys.binary_search(&field.name).ok();
         }
         self.keys = keys.into();
+        self.built_in_slots = BUILT_IN.map(|name| self.slot(name));
+        let fields = self.fields.iter().enumerate().rev();
+        self.by_name = fields.flat_map(|(index, field)| field.names().map(move |name| (name.clone(), index))).collect();
     }
 }
 

@@ -30,7 +30,7 @@ pub enum Sort {
     /// The settings as a whole.
     Settings,
     /// An entity of the type that was registered at this place.
-    Entity(usize),
+    Entity(u32),
 }
 
 impl Sort {
@@ -48,7 +48,7 @@ impl Sort {
 impl Schema {
     pub(crate) fn kind(&self, sort: Sort) -> &Kind {
         match (sort, &self.settings) {
-            (Sort::Entity(index), _) => &self.kinds[index],
+            (Sort::Entity(index), _) => &self.kinds[index as usize],
             (Sort::Setting | Sort::Settings, Some(settings)) => settings,
             _ => &built_in::block(sort).kind,
         }
@@ -56,7 +56,7 @@ impl Schema {
 
     pub(crate) fn body(&self, sort: Sort) -> &Struct {
         match (sort, &self.settings) {
-            (Sort::Entity(index), _) => &self.structs[self.kinds[index].body],
+            (Sort::Entity(index), _) => &self.structs[self.kinds[index as usize].body],
             (Sort::Setting | Sort::Settings, Some(settings)) => &self.structs[settings.body],
             _ => &built_in::block(sort).body,
         }
@@ -69,7 +69,7 @@ impl Schema {
 
     /// The sorts whose blocks have an address: the registered ones, then the built-in ones.
     pub(crate) fn sorts(&self) -> impl Iterator<Item = (Sort, &Kind)> {
-        let sorts = (0..self.kinds.len()).map(Sort::Entity).chain([Sort::Variable, Sort::Output, Sort::Module]);
+        let sorts = (0..self.kinds.len() as u32).map(Sort::Entity).chain([Sort::Variable, Sort::Output, Sort::Module]);
         sorts.map(|sort| (sort, self.kind(sort)))
     }
 
@@ -82,7 +82,9 @@ impl Schema {
             _ => None,
         };
         let registered = self.kinds.iter().enumerate().filter(move |(_, kind)| kind.name == keyword);
-        registered.map(|(index, kind)| (Sort::Entity(index), kind)).chain(built_in.map(|sort| (sort, self.kind(sort))))
+        registered
+            .map(|(index, kind)| (Sort::Entity(index as u32), kind))
+            .chain(built_in.map(|sort| (sort, self.kind(sort))))
     }
 
     pub(crate) fn find(&self, name: &str, subtype: &str) -> Option<Sort> {

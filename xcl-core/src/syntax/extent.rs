@@ -22,12 +22,21 @@ impl Parser<'_> {
             self.tokens[start].partner = start as u32 + 2;
             return (start + 3, None);
         }
-        let (mut open, mut depth, mut first_flaw) = (Vec::<usize>::new(), 0, None);
+        let mut open = std::mem::take(&mut self.open_brackets);
+        let found = self.pair_brackets(start, &mut open);
+        open.clear();
+        self.open_brackets = open;
+        found
+    }
+
+    fn pair_brackets(&mut self, start: usize, open: &mut Vec<usize>) -> (usize, Option<Problem>) {
+        let (mut depth, mut first_flaw) = (0, None);
         for index in start.. {
             let (kind, innermost) = (self.kind(index), open.last().copied());
             let mut flaw = |make: &dyn Fn() -> Problem| _ = first_flaw.get_or_insert_with(make);
             depth += kind.nesting();
             match (kind, innermost) {
+                (Kind::Ident | Kind::Dot | Kind::Text, _) => {}
                 (Kind::End | Kind::Newline | Kind::Comma | Kind::CloseBrace, None) => return (index, first_flaw),
                 (Kind::End | Kind::Newline, Some(open_token))
                     if kind == Kind::End || self.resumes(open_token, index + 1) =>

@@ -62,16 +62,26 @@ pub(super) fn lex_template(text: &str, keep_comments: bool) -> Vec<Token> {
 
 /// The length of the `${NAME:…}` that a text starts with. No expression starts with a name and one colon.
 fn shell_expansion(text: &str) -> Option<usize> {
-    let after_name = text.strip_prefix("${")?.strip_prefix(starts_name)?.trim_start_matches(continues_name);
+    let inside = text.strip_prefix("${").filter(|inside| inside.starts_with(starts_name))?;
+    let after_name = &inside[name_length(inside)..];
     let rest = after_name.strip_prefix(':').filter(|rest| !rest.starts_with(':'))?;
     let end = rest.find(['}', '\n', '\r', '"']).unwrap_or(rest.len());
     Some(text.len() - rest.len() + end + usize::from(rest[end..].starts_with('}')))
 }
 
+/// For each byte, whether it is an ASCII character that a name may hold.
+const IS_IN_NAMES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+        byte += 1;
+    }
+    table
+};
+
 /// The length of the name that a text starts with. Most names are ASCII, and need no decoding.
 fn name_length(text: &str) -> usize {
-    let ends_ascii = |byte: u8| !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-');
-    match text.bytes().position(ends_ascii) {
+    match text.bytes().position(|byte| !IS_IN_NAMES[usize::from(byte)]) {
         Some(end) if text.as_bytes()[end].is_ascii() => end,
         _ => text.find(|c| !continues_name(c)).unwrap_or(text.len()),
     }
@@ -142,12 +152,31 @@ impl<'a> Lexer<'a> {
         self.tokens[open_token].span.end = self.at as u32;
     }
 
+    /// Passes over white space, and reads the tokens that most of a file consists of.
+    fn common_tokens(&mut self) {
+        let (text, mut at) = (self.text, self.at);
+        loop {
+            let (kind, length) = match text.as_bytes()[at..] {
+                [b' ' | b'\t', ..] => {
+                    at += 1;
+                    continue;
+                }
+                [b'a'..=b'z', ..] => (Kind::Ident, name_length(&text[at..])),
+                [b'\n', ..] => (Kind::Newline, 1),
+                [b'=', b' ', ..] => (Kind::Equals, 1),
+                [b'.', b'a'..=b'z', ..] => (Kind::Dot, 1),
+                _ => break,
+            };
+            self.tokens.push(Token { kind, span: Span::new(at, at + length), partner: 0 });
+            at += length;
+        }
+        self.at = at;
+    }
+
     fn code(&mut self) {
-        self.at += self.bytes().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        self.common_tokens();
         let (kind, length) = match self.bytes() {
             [] => return,
-            [b'a'..=b'z', ..] => (Kind::Ident, name_length(self.rest())),
-            [b'\n', ..] => (Kind::Newline, 1),
             [b'\r', b'\n', ..] => (Kind::Newline, 2),
             [b'#', ..] | [b'/', b'/', ..] => (Kind::Comment, self.line().len()),
             [b'/', b'*', ..] => match self.rest()[2..].find("*/") {

@@ -15,9 +15,6 @@ use crate::value::Value;
 use crate::value::error::too_many_digits;
 use crate::value::number::Number;
 
-/// A path of this many tokens or more goes through a skeleton, which has the limit for an expression.
-const PATH_TOKENS: usize = 64;
-
 impl Skeleton {
     /// The first and the last token of a node.
     fn tokens(&self, node: &impl Spanned) -> (usize, usize) {
@@ -28,7 +25,7 @@ impl Skeleton {
 }
 
 /// An operand with the steps that directly follow it. Those after the first word of a reference belong to the reference.
-fn after_name(mut base: Expr, steps: Box<[Step]>) -> ExprKind {
+pub(super) fn after_name(mut base: Expr, steps: Box<[Step]>) -> ExprKind {
     let ExprKind::Reference(reference) = &mut base.kind else { return ExprKind::Traverse(Box::new((base, steps))) };
     reference.steps = steps;
     base.kind
@@ -44,31 +41,15 @@ impl Parser<'_> {
         if from == to {
             return Err(self.unexpected(to, "a value"));
         }
-        if self.is_path(from, to) {
-            return self.path(from, to);
+        if let Some(simple) = self.simple_expression(from, to) {
+            return simple;
         }
         let skeleton = self.skeleton(from, to)?;
         let tree = self.grammar(&skeleton, self.span(from))?;
         self.lower(&tree, &skeleton)
     }
 
-    /// Whether a few tokens are only names with dots between them, which need no grammar.
-    fn is_path(&self, from: usize, to: usize) -> bool {
-        let is_step = |dot: usize| self.kind(dot) == Kind::Dot && self.kind(dot + 1) == Kind::Ident && dot + 1 < to;
-        to - from < PATH_TOKENS && self.kind(from) == Kind::Ident && (from + 1..to).step_by(2).all(is_step)
-    }
-
-    fn path(&mut self, from: usize, to: usize) -> Parsed<Expr> {
-        let base = self.atom(from)?;
-        let step = |dot: usize| Step {
-            span: self.span(dot).to(self.span(dot + 1)),
-            kind: StepKind::Name(self.owned(self.text(dot + 1))),
-        };
-        let steps = (from + 1..to).step_by(2).map(step).collect();
-        Ok(Expr { span: self.span(from).to(self.span(to - 1)), kind: after_name(base, steps) })
-    }
-
-    fn atom(&mut self, index: usize) -> Parsed<Expr> {
+    pub(super) fn atom(&mut self, index: usize) -> Parsed<Expr> {
         let span = self.span(index).to(self.span(self.after(index) - 1));
         let kind = match self.kind(index) {
             Kind::Number => ExprKind::Literal(self.number(index)?),

@@ -19,6 +19,7 @@ mod parser;
 mod partial;
 mod relocate;
 mod sections;
+mod simple;
 mod skeleton;
 mod spans;
 mod template;

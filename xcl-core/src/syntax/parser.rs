@@ -41,6 +41,8 @@ pub(super) struct Parser<'a> {
     pub options: Options,
     /// CRLF in a string's text stays as it is, as it does in a template file.
     pub keeps_line_ends: bool,
+    /// Names and strings are normalised to NFC.
+    normalises: bool,
     pub tokens: Vec<Token>,
     pub problems: Vec<Problem>,
     pub exposure: Exposure,
@@ -59,12 +61,17 @@ pub(super) struct Parser<'a> {
     pub trees: HashMap<String, Rc<Expression>>,
     /// The items of the bodies that are open. A finished body moves its own into an allocation of their exact size.
     pub items: Vec<Item>,
+    /// The brackets that are open in the value whose end is sought. It is kept for its allocation.
+    pub open_brackets: Vec<usize>,
 }
 
 impl<'a> Parser<'a> {
     fn new(source: &'a Arc<Source>, options: Options) -> Self {
         source.exposure().find_literals = Some(literals);
-        Parser::of_tokens(source, options, lex(&source.text, false))
+        let mut parser = Parser::of_tokens(source, options, lex(&source.text, false));
+        // ASCII without escapes is in that form already.
+        parser.normalises &= !source.text.is_ascii() || source.text.contains('\\');
+        parser
     }
 
     pub fn of_tokens(source: &'a Arc<Source>, options: Options, tokens: Vec<Token>) -> Self {
@@ -74,6 +81,7 @@ impl<'a> Parser<'a> {
             source,
             options,
             keeps_line_ends: false,
+            normalises: !options.is_plain,
             unclosed: tokens.iter().map(opens).sum(),
             tokens,
             problems: Vec::new(),
@@ -86,6 +94,7 @@ impl<'a> Parser<'a> {
             operators: 0,
             trees: HashMap::default(),
             items: Vec::new(),
+            open_brackets: Vec::new(),
         }
     }
 
@@ -106,7 +115,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn owned(&self, text: &str) -> Str {
-        if self.options.is_plain { text.into() } else { nfc(text) }
+        if self.normalises { nfc(text) } else { text.into() }
     }
 
     /// The first token from `index` on that is not a line break.

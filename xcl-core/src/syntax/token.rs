@@ -2,7 +2,9 @@
 
 use crate::base::source::Span;
 
+/// The `repr` gives the variant a byte of its own, so that comparing kinds is one instruction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub(super) enum Kind {
     Ident,
     Number,

@@ -125,6 +125,15 @@ impl Object {
     }
 }
 
+/// Sorts entries by their keys. Of a repeated key the last is kept.
+pub(super) fn sort_entries(entries: &mut Vec<(Str, Value)>) {
+    if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+        entries.reverse();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|later, kept| later.0 == kept.0);
+    }
+}
+
 static EMPTY_LIST: LazyLock<List> = LazyLock::new(|| List::new(Vec::new()));
 static EMPTY_OBJECT: LazyLock<Value> = LazyLock::new(|| Value::record(Arc::new([]), Vec::new(), Role::Plain));
 
@@ -138,13 +147,9 @@ impl Value {
         if entries.is_empty() {
             return EMPTY_OBJECT.clone();
         }
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            entries.reverse();
-            entries.sort_by(|a, b| a.0.cmp(&b.0));
-            entries.dedup_by(|later, kept| later.0 == kept.0);
-        }
+        sort_entries(&mut entries);
         let keys = entries.iter_mut().map(|entry| std::mem::take(&mut entry.0)).collect();
-        Value::record(keys, entries.drain(..).map(|entry| entry.1).collect(), Role::Plain)
+        Value::record(keys, entries.into_iter().map(|entry| entry.1).collect(), Role::Plain)
     }
 
     /// An object of keys that are already sorted and distinct.

@@ -5,6 +5,7 @@ pub(crate) mod collection;
 pub(crate) mod de;
 pub(crate) mod duration;
 pub(crate) mod error;
+pub(crate) mod key_sets;
 pub(crate) mod meta;
 pub(crate) mod number;
 pub(crate) mod print;

@@ -6,8 +6,8 @@ use std::fmt::Display;
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::number::Number;
 use super::error::ValueError;
+use super::number::Number;
 use super::{Repr, SENSITIVE, UNKNOWN, Value};
 use crate::base::text::Str;
 

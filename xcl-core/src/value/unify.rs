@@ -30,7 +30,9 @@ impl Common {
         let typed: Vec<&Value> = typed.collect();
         let kinds: BTreeMap<u8, &str> = typed.iter().map(|value| (value.rank(), value.kind())).collect();
         let [first, _, ..] = typed[..] else { return Ok(Common::Same) };
-        let is_scalar = |value: &&Value| matches!(value.0, Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_) | Repr::String(_));
+        let is_scalar = |value: &&Value| {
+            matches!(value.0, Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_) | Repr::String(_))
+        };
         if kinds.len() > 1 {
             if typed.iter().all(is_scalar) && typed.iter().any(|value| value.as_str().is_some()) {
                 return Ok(Common::Text);

@@ -73,7 +73,7 @@ fn cancelled() -> Problem {
 
 impl Registry {
     fn provider(&self, sort: Sort) -> Option<&Arc<dyn AnyProvider>> {
-        if let Sort::Entity(kind) = sort { self.providers.get(&kind) } else { None }
+        if let Sort::Entity(kind) = sort { self.providers.get(&(kind as usize)) } else { None }
     }
 }
 

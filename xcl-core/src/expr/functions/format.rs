@@ -7,9 +7,9 @@ use super::arguments::{built, wrong};
 use super::encoding::to_json;
 use super::{Arguments, Outcome};
 use crate::expr::Budget;
+use crate::value::Value;
 use crate::value::error::{ValueError, too_many_digits};
 use crate::value::number::{Number, plain_decimal};
-use crate::value::Value;
 
 /// `%`, flags, width, `.precision`, `[n]` and a verb.
 struct Directive<'a> {
@@ -114,10 +114,10 @@ impl<'a> Directive<'a> {
                     .find(|(known, _)| *known == verb)
                     .map_or(("", 10), |(_, base)| base);
                 let is_blank = self.precision == Some(0) && *number == Number::ZERO;
-                let digits = if is_blank {
-                    String::new()
-                } else {
-                    number.ratio().trunc().unsigned_abs().in_radix(radix).to_string()
+                let digits = match number {
+                    _ if is_blank => String::new(),
+                    Number::Small(small) if radix == 10 => i64::unsigned_abs(*small).to_string(),
+                    _ => number.ratio().trunc().unsigned_abs().in_radix(radix).to_string(),
                 };
                 (
                     if self.has('#') { prefix } else { "" },

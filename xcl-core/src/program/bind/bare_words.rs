@@ -114,7 +114,7 @@ impl Checker<'_> {
             |ty: &Type| self.wanted != Wanted::Text || matches!(ty.bare(), Type::Scalar(_) | Type::Choice(_));
         let setting = setting.filter(|(_, field)| could_fit(&field.ty)).map(|_| Sort::Setting);
         let values = [Sort::Variable, Sort::Local].into_iter().chain(setting);
-        let entities = (0..self.schema.kinds.len()).map(Sort::Entity).filter(|_| self.wanted == Wanted::Entity);
+        let entities = (0..self.schema.kinds.len() as u32).map(Sort::Entity).filter(|_| self.wanted == Wanted::Entity);
         let mut sorts = entities.chain(values).filter(|sort| scope.find(*sort, name).is_some());
         // An attribute does not mean to read itself.
         let is_own =

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::Checker;
 use super::bare_words::Wanted;
+use crate::base::firsts::Firsts;
 use crate::base::path::Segment;
 use crate::base::source::{Source, Span};
 use crate::base::suggest;
@@ -17,13 +18,13 @@ use crate::schema::body_rules::{Count, Header, Mistake, Written, check_form, che
 use crate::schema::{Field, Reading, Role, Scalar, Struct, Type};
 use crate::syntax::ast::{Attribute, Block, Body, Content, Item};
 
-/// The blocks and attributes met so far in one body.
-#[derive(Default)]
+/// What one body has had so far for a field that takes blocks or has aliases.
 struct Seen<'b> {
-    /// By field, and for named blocks by name too.
-    first: HashMap<(usize, Option<Str>), Span>,
-    /// For each field of blocks, the first item and how many there are.
-    blocks: Vec<Option<(&'b Item, usize)>>,
+    field: usize,
+    first: &'b Item,
+    blocks: usize,
+    /// The header of the first item with each name. An attribute has none, and neither have some blocks.
+    by_name: Firsts<Option<&'b Str>, Span>,
 }
 
 impl Checker<'_> {
@@ -34,7 +35,7 @@ impl Checker<'_> {
 
     /// Checks those items of a body that `is_checked` picks.
     pub(super) fn items(&mut self, schema: &Struct, body: &Body, depth: usize, is_checked: impl Fn(&Item) -> bool) {
-        let mut seen = Seen::default();
+        let mut seen = Vec::new();
         for item in body.items.iter().filter(|item| is_checked(item)) {
             let outer = self.path.len();
             self.path.push(Segment::Field(item.name.clone()));
@@ -77,7 +78,14 @@ impl Checker<'_> {
         Binding::Rest
     }
 
-    fn field<'b>(&mut self, item: &'b Item, index: usize, field: &Field, seen: &mut Seen<'b>, depth: usize) -> Binding {
+    fn field<'b>(
+        &mut self,
+        item: &'b Item,
+        index: usize,
+        field: &Field,
+        seen: &mut Vec<Seen<'b>>,
+        depth: usize,
+    ) -> Binding {
         let secret = field.secret || (self.current.may_be_secret && field.reading != Reading::Typed);
         match item.attribute() {
             Some(attribute) if !secret => self.expose(attribute),
@@ -129,9 +137,12 @@ impl Checker<'_> {
     }
 
     /// Checks a block's labels, and that what may be written once is. It adds the block's place to the path.
-    fn once<'b>(&mut self, item: &'b Item, index: usize, field: &Field, seen: &mut Seen<'b>) {
-        seen.blocks.resize(seen.blocks.len().max(index + 1), None);
-        let (first, count) = seen.blocks[index].get_or_insert((item, 0));
+    fn once<'b>(&mut self, item: &'b Item, index: usize, field: &Field, seen: &mut Vec<Seen<'b>>) {
+        let place = seen.iter().position(|seen| seen.field == index).unwrap_or_else(|| {
+            seen.push(Seen { field: index, first: item, blocks: 0, by_name: Firsts::default() });
+            seen.len() - 1
+        });
+        let Seen { first, blocks: count, by_name, .. } = &mut seen[place];
         if written(first) != written(item) {
             let problem = repeated(Mistake::BothForms.problem(&item.name), self.source, item.head, first.head);
             return self.problems.push(problem.path(&self.path));
@@ -159,7 +170,7 @@ impl Checker<'_> {
                 return;
             }
         }
-        let first = *seen.first.entry((index, name.cloned())).or_insert(item.head);
+        let first = by_name.add(name, item.head);
         if first != item.head {
             self.problems.push(duplicate(self.source, item, field, name, first).path(&self.path));
         }

@@ -1,0 +1,37 @@
+//! Lets small objects with the same keys share them, as the objects of one struct do.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::Value;
+use super::collection::{Role, sort_entries};
+use crate::base::text::Str;
+
+/// An object with more keys than this has its own.
+const MOST_KEYS: usize = 16;
+/// How many sets of keys are remembered.
+const PLACES: u64 = 256;
+
+/// The keys of recent objects. Each set has the place that its hash gives it, until another takes that.
+#[derive(Default)]
+pub(crate) struct KeySets(HashMap<u64, Arc<[Str]>>);
+
+impl KeySets {
+    /// Like [`Value::object`].
+    pub fn object(&mut self, mut entries: Vec<(Str, Value)>) -> Value {
+        if !(1..=MOST_KEYS).contains(&entries.len()) {
+            return Value::object(entries);
+        }
+        sort_entries(&mut entries);
+        let keys = || entries.iter().map(|(key, _)| key);
+        let mut hasher = self.0.hasher().build_hasher();
+        keys().for_each(|key| key.hash(&mut hasher));
+        let known = self.0.entry(hasher.finish() % PLACES).or_default();
+        if !known.iter().eq(keys()) {
+            *known = keys().cloned().collect();
+        }
+        Value::record(known.clone(), entries.into_iter().map(|(_, value)| value).collect(), Role::Plain)
+    }
+}
