@@ -68,9 +68,9 @@ impl Limits {
         self
     }
 
-    /// How deep lists and objects nest in a value: 128 by default. Deeper values need more stack.
+    /// How deep lists and objects nest in a value: 128 by default, and 65,000 at most. Deeper values need more stack.
     pub fn value_depth(mut self, levels: usize) -> Self {
-        self.value_depth = levels;
+        self.value_depth = levels.min(65_000);
         self
     }
 

@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 const PIECES_PER_THREAD: usize = 3;
 /// How many jobs it takes to start a thread for them, and how many are handed to it at a time from then on.
 const FEWEST_JOBS: usize = 512;
-const JOBS_PER_BATCH: usize = 64;
+const JOBS_PER_BATCH: usize = 256;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
@@ -37,9 +37,10 @@ pub(crate) fn map<T, R: Send>(pieces: impl ExactSizeIterator<Item = T> + Send, w
     done.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Does small jobs on another thread while the caller finds more of them. A few jobs start no thread.
+/// Does small jobs on another thread while the caller finds more of them. A few jobs start no thread, and a job
+/// need have no result.
 pub(crate) struct Background<T, R> {
-    work: fn(T) -> R,
+    work: fn(T) -> Option<R>,
     batch: Vec<T>,
     worker: Option<Worker<T, R>>,
 }
@@ -49,11 +50,11 @@ struct Worker<T, R> {
     /// Shared, so that the caller can take over the batches that still wait.
     receiver: Arc<Mutex<Receiver<Vec<T>>>>,
     /// `None` if there is no second core, or no thread to be had.
-    thread: Option<JoinHandle<Vec<Vec<R>>>>,
+    thread: Option<JoinHandle<Vec<R>>>,
 }
 
 impl<T: Send + 'static, R: Send + 'static> Background<T, R> {
-    pub fn new(work: fn(T) -> R) -> Self {
+    pub fn new(work: fn(T) -> Option<R>) -> Self {
         Background { work, batch: Vec::new(), worker: None }
     }
 
@@ -69,9 +70,7 @@ impl<T: Send + 'static, R: Send + 'static> Background<T, R> {
 
     /// Hands all the results to `take`, in no particular order.
     pub fn finish(self, mut take: impl FnMut(R)) {
-        for job in self.batch {
-            take((self.work)(job));
-        }
+        self.batch.into_iter().filter_map(self.work).for_each(&mut take);
         if let Some(worker) = self.worker {
             worker.finish(self.work).into_iter().flatten().for_each(take);
         }
@@ -79,21 +78,21 @@ impl<T: Send + 'static, R: Send + 'static> Background<T, R> {
 }
 
 impl<T: Send + 'static, R: Send + 'static> Worker<T, R> {
-    fn start(work: fn(T) -> R) -> Self {
+    fn start(work: fn(T) -> Option<R>) -> Self {
         let (sender, receiver) = mpsc::channel();
         let receiver = Arc::new(Mutex::new(receiver));
         let shared = receiver.clone();
-        let drain = move || batches(&shared).map(|batch| run_batch(batch, work)).collect();
+        let drain = move || batches(&shared).flatten().filter_map(work).collect();
         let thread = if *CORES < 2 { None } else { std::thread::Builder::new().spawn(drain).ok() };
         Worker { sender, receiver, thread }
     }
 
-    fn finish(self, work: fn(T) -> R) -> Vec<Vec<R>> {
+    fn finish(self, work: fn(T) -> Option<R>) -> Vec<Vec<R>> {
         drop(self.sender);
         let waiting: Vec<Vec<T>> = batches(&self.receiver).collect();
-        let mut done = map(waiting.into_iter(), |batch| run_batch(batch, work));
+        let mut done = map(waiting.into_iter(), |batch| batch.into_iter().filter_map(work).collect());
         if let Some(thread) = self.thread {
-            done.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            done.push(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
         done
     }
@@ -104,10 +103,6 @@ fn batches<T>(receiver: &Mutex<Receiver<Vec<T>>>) -> impl Iterator<Item = Vec<T>
     std::iter::from_fn(|| receiver.lock().unwrap_or_else(PoisonError::into_inner).recv().ok())
 }
 
-fn run_batch<T, R>(batch: Vec<T>, work: fn(T) -> R) -> Vec<R> {
-    batch.into_iter().map(work).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,7 +110,7 @@ mod tests {
     #[test]
     fn each_job_in_the_background_is_done_once() {
         for count in [0, 1, FEWEST_JOBS - 1, FEWEST_JOBS, FEWEST_JOBS + 1, 50 * JOBS_PER_BATCH + 7] {
-            let mut background = Background::new(|job: usize| job * 2);
+            let mut background = Background::new(|job: usize| Some(job * 2));
             (0..count).for_each(|job| background.add(job));
             let mut results = Vec::new();
             background.finish(|result| results.push(result));

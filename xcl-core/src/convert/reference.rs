@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use serde::{Serialize, Serializer};
 
@@ -16,6 +16,7 @@ use crate::base::address::{Address, Name};
 use crate::base::text::Str;
 use crate::schema::table::{Struct, Type};
 use crate::value::error::ValueError;
+use crate::value::keys::Keys;
 use crate::value::meta;
 use crate::value::{Value, collection};
 
@@ -140,7 +141,7 @@ impl ToValue for Address {
 }
 
 pub(crate) fn reference_to(meta: Value) -> Value {
-    static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| [Str::from_static_str("meta")].into());
+    static KEYS: LazyLock<Keys> = LazyLock::new(|| Keys::of(&["meta"]));
     Value::record(KEYS.clone(), vec![meta], collection::Role::Plain)
 }
 

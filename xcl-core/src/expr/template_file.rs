@@ -20,6 +20,7 @@ use crate::syntax::{Options, parse_template};
 use crate::value::Value;
 use crate::value::collection::Object;
 use crate::value::error::ValueError;
+use crate::value::keys::Keys;
 
 /// How many expressions may enclose a call, through all the templates that lead to it: as many as in one expression.
 const DEEPEST_CALL: usize = NESTING + OPERATORS;
@@ -29,7 +30,7 @@ const DEEPEST_CALL: usize = NESTING + OPERATORS;
 pub(crate) struct TemplateFiles {
     parsed: HashMap<PathBuf, Arc<Template>>,
     /// The keys of the last object whose keys were found to be names.
-    valid_keys: Option<Arc<[Str]>>,
+    valid_keys: Option<Keys>,
 }
 
 struct Template {
@@ -104,7 +105,7 @@ fn load(arguments: &mut Arguments<'_>, host: &Host) -> Result<Arc<Template>, Val
 }
 
 fn check_keys(values: &Object, files: &mut TemplateFiles) -> Result<(), ValueError> {
-    if files.valid_keys.as_ref().is_some_and(|keys| Arc::ptr_eq(keys, &values.keys)) {
+    if files.valid_keys.as_ref().is_some_and(|keys| keys.is_shared_with(&values.keys)) {
         return Ok(());
     }
     if let Some(key) = values.keys.iter().find(|key| !is_identifier(key)) {

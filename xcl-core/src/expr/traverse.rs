@@ -1,7 +1,5 @@
 //! Reading the parts of a value: `.name`, `[index]` and splats.
 
-use std::sync::Arc;
-
 use super::{Evaluator, Operation, STEP};
 use crate::base::suggest;
 use crate::base::text::clip;
@@ -125,7 +123,7 @@ impl Evaluator<'_> {
         if object.keys.len() == 1 && meta_of(value).is_some() {
             return error.note("this is a reference to an entity, which holds only its `meta`; read the entity itself");
         }
-        let body = self.schema.structs.iter().find(|body| Arc::ptr_eq(&body.keys, &object.keys));
+        let body = self.schema.structs.iter().find(|body| body.keys.is_shared_with(&object.keys));
         match body.and_then(|body| self.schema.variant_with(body, name)) {
             Some(variant) => error.note(format!("`{name}` belongs to the variant \"{variant}\"")),
             None => error,

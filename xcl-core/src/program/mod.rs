@@ -46,6 +46,7 @@ pub use moves::{Move, Relocations, Removal};
 pub use parses::Parses;
 pub(crate) use read::has_extension;
 pub use read::is_configuration_file;
+pub(crate) use release::Released;
 use statements::Statements;
 
 /// The root, or a module as one `module` block uses it.

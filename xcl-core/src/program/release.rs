@@ -5,11 +5,12 @@
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::thread::ThreadId;
 
 use super::Program;
 use crate::base::source::Source;
 use crate::schema::Sort;
-use crate::syntax::ast::{Body, Content};
+use crate::syntax::ast::{Body, Content, Label};
 use crate::syntax::{Options, parse_file};
 
 /// The tree of a file from which bodies have been taken, once it is asked for.
@@ -29,23 +30,34 @@ impl SecondParse {
     }
 }
 
+/// A part of a tree that is no longer needed.
+pub(crate) struct Released {
+    _parts: (Box<[Label]>, Body),
+    /// The thread that allocated it.
+    pub thread: ThreadId,
+}
+
 impl Program {
-    /// Drops the body of an entity that has been evaluated, unless another node has it too or layers have changed its file.
-    pub(crate) fn release(&mut self, node: usize) {
+    /// Takes out the body of an entity that has been evaluated, unless another node has it too or layers have changed
+    /// its file.
+    pub(crate) fn release(&mut self, node: usize) -> Option<Released> {
         let holder = &self.uses[self.use_of(node)];
         let module = &mut self.modules[holder.module];
-        let Some(declaration) = module.scope.declarations.get_mut(node - holder.first) else { return };
+        let declaration = module.scope.declarations.get_mut(node - holder.first)?;
+        let item = declaration.position.item as usize;
         let file = &mut module.files[declaration.position.file as usize];
         if matches!(declaration.sort, Sort::Entity(_))
             && module.uses == 1
             && !file.parsed.is_edited
             && let Some(tree) = Arc::get_mut(&mut file.parsed.body)
-            && let Content::Block(block) = &mut tree.items[declaration.position.item as usize].content
+            && let Content::Block(block) = &mut tree.items[item].content
         {
-            (block.labels, block.body) = Default::default();
+            let parts = (std::mem::take(&mut block.labels), std::mem::take(&mut block.body));
             declaration.is_released = true;
             let options = Options::language(&self.host.limits);
             file.second_parse.get_or_insert_with(|| SecondParse { options, body: OnceLock::new() });
+            return Some(Released { _parts: parts, thread: file.parsed.thread_of(item) });
         }
+        None
     }
 }

@@ -1,7 +1,5 @@
 //! Nested blocks that are set with `=`: the rules for blocks hold for the objects that stand for them.
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 
 use crate::base::path::Segment;
@@ -79,7 +77,7 @@ impl Namer<'_> {
         }
         let Some(object) = block.as_object() else { return Ok(block.clone()) };
         let body = self.schema.body_of(body, block);
-        let is_copy = Arc::ptr_eq(&object.keys, &body.keys);
+        let is_copy = object.keys.is_shared_with(&body.keys);
         let mut entries = Vec::with_capacity(object.keys.len() + 1);
         for (key, part) in object.iter() {
             let part = match body.field(key) {

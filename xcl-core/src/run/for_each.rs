@@ -1,6 +1,6 @@
 //! Makes the instances of a block with `for_each`.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -20,6 +20,7 @@ use crate::syntax::ast::ExprKind;
 use crate::value::Value;
 use crate::value::collection::Role;
 use crate::value::error::ValueError;
+use crate::value::keys;
 
 /// How many times the text of an entity's address is held, at most: in its `meta`, its label, an index and a report.
 const ADDRESS_COPIES: usize = 8;
@@ -52,7 +53,7 @@ enum Keys {
 
 /// What `each` reads.
 pub(super) fn each(key: Value, value: Value) -> Value {
-    static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| ["key", "value"].map(Str::from_static_str).into());
+    static KEYS: LazyLock<keys::Keys> = LazyLock::new(|| keys::Keys::of(&["key", "value"]));
     Value::record(KEYS.clone(), vec![key, value], Role::Plain)
 }
 
@@ -86,9 +87,8 @@ impl Evaluation {
         }
         self.budget.allow(added);
         // A long key is a part of the address of all that its instance holds.
-        let keys = collection
-            .as_object()
-            .map_or(collection.summary().size as usize, |object| object.keys.iter().map(|key| key.len()).sum());
+        let keys =
+            collection.as_object().map_or(collection.summary().size as usize, |object| object.keys.bytes() as usize);
         let addresses = self.address(block).to_string().len().saturating_mul(collection.parts().len()) + keys;
         if let Err(error) = self.budget.spend(addresses.saturating_mul(size).saturating_mul(ADDRESS_COPIES) as u64) {
             self.repeats.room = None;

@@ -94,6 +94,8 @@ pub struct Evaluation {
     builder: Option<Builder>,
     /// By slot, from then until they are asked for.
     built: Vec<Option<Built>>,
+    /// The entries of a load, until they are asked for.
+    gathered: Option<Vec<Entry>>,
 }
 
 fn reach(program: &Program, purpose: Purpose) -> Reach<'_> {
@@ -121,6 +123,7 @@ impl Evaluation {
             problems,
             builder: None,
             built: Vec::new(),
+            gathered: None,
             program,
         }
     }
@@ -134,18 +137,19 @@ impl Evaluation {
         evaluation
     }
 
-    /// Evaluates every node for [`Purpose::Load`]. Meanwhile it builds the Rust values, and gives back the memory of the
-    /// syntax tree.
+    /// Evaluates every node for [`Purpose::Load`]. Meanwhile it gathers the entries, builds their Rust values, and gives
+    /// back the memory of the syntax tree.
     pub fn load(program: Program) -> Evaluation {
         let mut evaluation = Evaluation::new(Arc::new(program), Purpose::Load);
         evaluation.builder = Some(typed::builder());
+        let mut entries = Vec::with_capacity(evaluation.slots.len());
         for place in 0..evaluation.program.order().len() {
             let node = evaluation.program.order()[place];
             evaluation.step(node);
-            if let Some(program) = Arc::get_mut(&mut evaluation.program) {
-                program.release(node);
-            }
+            entries.extend(evaluation.slots(node).filter_map(|slot| evaluation.entry(slot)));
+            evaluation.release(node);
         }
+        evaluation.gathered = Some(entries);
         evaluation.budget.cache = Default::default();
         evaluation.finish_building();
         evaluation
@@ -225,17 +229,19 @@ impl Evaluation {
 
     /// The entities, outputs and variables that are enabled and sound: dependencies first, then as written.
     pub fn entries(&self) -> Vec<Entry> {
-        let entry = |slot: usize| {
-            Some(Entry {
-                value: self.value(slot)?.clone(),
-                address: self.address(slot),
-                sort: self.sort(slot)?,
-                node: Some(self.slots[slot].node),
-            })
-        };
         let mut entries = Vec::with_capacity(self.slots.len());
-        entries.extend(self.result_slots().filter_map(entry));
+        entries.extend(self.ordered_slots().filter_map(|slot| self.entry(slot)));
         entries
+    }
+
+    /// The [`entries`](Self::entries) of an evaluation that has no error. A load has gathered them as it went.
+    pub fn take_entries(&mut self) -> Vec<Entry> {
+        self.gathered.take().unwrap_or_else(|| self.entries())
+    }
+
+    fn entry(&self, slot: usize) -> Option<Entry> {
+        let (sort, value) = (self.sort(slot).filter(|sort| sort.is_in_result())?, self.value(slot)?.clone());
+        Some(Entry { address: self.address(slot), sort, value, node: Some(self.slots[slot].node) })
     }
 
     /// The slots of the entries.

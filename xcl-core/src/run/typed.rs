@@ -1,24 +1,33 @@
 //! Turns the values of entities into their Rust types. In a load, that goes on beside the evaluation.
 
+use std::sync::Arc;
+use std::thread;
+
 use super::{Evaluation, unreadable};
 use crate::base::parallel::Background;
+use crate::program::Released;
 use crate::schema::{Build, Typed};
 use crate::value::Value;
 use crate::value::error::ValueError;
 
 pub(super) type Built = Result<Typed, ValueError>;
 
-pub(super) struct Job {
-    slot: usize,
-    build: Build,
-    value: Value,
+pub(super) enum Job {
+    Build { slot: usize, build: Build, value: Value },
+    Free(Released),
 }
 
 /// It gives what each slot's type has made of its value.
 pub(super) type Builder = Background<Job, (usize, Built)>;
 
 pub(super) fn builder() -> Builder {
-    Background::new(|job| (job.slot, (job.build)(&job.value)))
+    Background::new(|job| match job {
+        Job::Build { slot, build, value } => Some((slot, build(&value))),
+        Job::Free(tree) => {
+            drop(tree);
+            None
+        }
+    })
 }
 
 impl Evaluation {
@@ -29,7 +38,20 @@ impl Evaluation {
             && let Some(value) = self.value(slot).filter(|_| !self.slots.is_trial(slot)).cloned()
             && let Some(builder) = &mut self.builder
         {
-            builder.add(Job { slot, build, value });
+            builder.add(Job::Build { slot, build, value });
+        }
+    }
+
+    /// Frees the syntax tree of a node that has been evaluated.
+    ///
+    /// An allocator has a heap for each thread, and the builder takes over that of a thread which parsed. So the builder
+    /// frees what this thread did not allocate, or the two would wait for one another's heaps.
+    pub(super) fn release(&mut self, node: usize) {
+        if let Some(tree) = Arc::get_mut(&mut self.program).and_then(|program| program.release(node))
+            && tree.thread != thread::current().id()
+            && let Some(builder) = &mut self.builder
+        {
+            builder.add(Job::Free(tree));
         }
     }
 

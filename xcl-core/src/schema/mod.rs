@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::Str;
 use crate::value::error::ValueError;
+use crate::value::keys::Keys;
 use crate::value::{Value, collection};
 use body_rules::Count;
 pub(crate) use built_in::Reading;
@@ -113,7 +114,7 @@ pub(crate) struct Struct {
     /// The sorted keys of its values, those of `rest` aside. A variant has its tag among them. An entity has its
     /// built-in fields, and not its labels.
     #[serde(skip)]
-    pub keys: Arc<[Str]>,
+    pub keys: Keys,
     /// For an entity, the places of its [built-in fields](crate::value::meta::BUILT_IN) among the keys.
     #[serde(skip)]
     pub built_in_slots: [Option<usize>; 3],
@@ -147,7 +148,7 @@ impl Struct {
 
     /// The place of a key among `keys`.
     pub fn slot(&self, key: &str) -> Option<usize> {
-        crate::value::collection::position(&self.keys, key)
+        self.keys.position(key)
     }
 
     /// Whether a name is a field's, the tag or built in, so that `rest` does not take it.

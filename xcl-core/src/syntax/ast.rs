@@ -2,6 +2,7 @@
 //! item and reference.
 
 use std::sync::Arc;
+use std::thread::{self, ThreadId};
 
 use crate::base::source::{Source, Span};
 use crate::base::text::Str;
@@ -19,12 +20,20 @@ pub(crate) struct File {
     pub incomplete: bool,
     /// Layers have moved items into it or out of it, so its text alone does not give its tree.
     pub is_edited: bool,
+    /// The first item of each of its sections, with the thread that parsed it.
+    pub threads: Vec<(usize, ThreadId)>,
 }
 
 impl File {
     /// A file without syntax errors.
     pub fn new(source: Arc<Source>, body: Body, ids: IdCounts) -> File {
-        File { source, body: Arc::new(body), ids, malformed: false, incomplete: false, is_edited: false }
+        let threads = vec![(0, thread::current().id())];
+        File { source, body: Arc::new(body), ids, malformed: false, incomplete: false, is_edited: false, threads }
+    }
+
+    /// The thread that parsed the top-level item at an index.
+    pub fn thread_of(&self, item: usize) -> ThreadId {
+        self.threads[self.threads.partition_point(|(first, _)| *first <= item) - 1].1
     }
 
     pub fn edit(&mut self) -> &mut Body {

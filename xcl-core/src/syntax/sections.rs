@@ -5,6 +5,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::thread::ThreadId;
 
 use foldhash::HashSet;
 
@@ -27,6 +28,7 @@ struct Section {
     items: Vec<Item>,
     ids: IdCounts,
     exposure: Exposure,
+    thread: ThreadId,
 }
 
 /// Parses a file as far as it can be, with every syntax error in it.
@@ -63,8 +65,9 @@ fn parse_sections(source: &Source, options: Options) -> Option<Vec<Section>> {
         let alone = Source::new(None, Path::new(""), 0, source.slice(span).to_owned());
         let (file, problems) = parse_whole(alone, options);
         let exposure = std::mem::take(&mut *file.source.exposure());
+        let thread = file.thread_of(0);
         let items = Arc::unwrap_or_clone(file.body).items.into();
-        problems.is_empty().then_some(Section { start: span.start, items, ids: file.ids, exposure })
+        problems.is_empty().then_some(Section { start: span.start, items, ids: file.ids, exposure, thread })
     });
     let sections: Vec<Section> = sections.into_iter().collect::<Option<_>>()?;
     let mut attributes = sections.iter().flat_map(|section| &section.items).filter(|item| item.attribute().is_some());
@@ -84,14 +87,15 @@ fn join(source: Arc<Source>, mut sections: Vec<Section>) -> File {
         section.items.iter_mut().for_each(|item| relocate(item, section.start, &mut ids));
     });
     let mut items = Vec::with_capacity(sections.iter().map(|section| section.items.len()).sum());
-    let mut exposure = Exposure::default();
+    let (mut exposure, mut threads) = (Exposure::default(), Vec::new());
     for section in sections {
         let moved = |span: &Span| Span { start: span.start + section.start, end: span.end + section.start };
         exposure.plain.extend(section.exposure.plain.iter().map(moved));
         exposure.garbled.extend(section.exposure.garbled.iter().map(moved));
         exposure.find_literals = section.exposure.find_literals;
+        threads.push((items.len(), section.thread));
         items.extend(section.items);
     }
     *source.exposure() = exposure;
-    File::new(source, Body { items: items.into(), damaged: false }, ids)
+    File { threads, ..File::new(source, Body { items: items.into(), damaged: false }, ids) }
 }

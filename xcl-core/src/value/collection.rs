@@ -1,36 +1,41 @@
 //! Lists and objects, each with a summary of what it holds so that no question walks it.
 
 use std::ops::Deref;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use triomphe::{HeaderWithLength, ThinArc};
+use triomphe::ThinArc;
 
+use super::keys::{Keys, share};
 use super::{Repr, Value, number};
 use crate::base::text::Str;
 
 /// What one value counts towards the size limit, beside its text and its parts.
 pub(crate) const VALUE_BYTES: u64 = 24;
 
-/// Facts about a value and all its parts.
+/// Facts about a value and all its parts. It is packed so that an object's role fits in the same two words.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Summary {
     pub size: u64,
-    pub depth: u32,
+    pub depth: u16,
     pub sensitive: bool,
     pub unknown: bool,
 }
 
 impl Summary {
+    /// That of an empty list or object.
+    const EMPTY: Summary = Summary { size: VALUE_BYTES, depth: 1, sensitive: false, unknown: false };
+
     fn of_secret(inner: &Value) -> Summary {
         Summary { sensitive: true, ..inner.summary() }
     }
 
     fn of(parts: &[Value]) -> Summary {
-        let mut all = Summary { size: VALUE_BYTES, depth: 1, ..Summary::default() };
+        let mut all = Summary::EMPTY;
         for part in parts {
             let part = part.summary();
             all.size = all.size.saturating_add(part.size);
-            all.depth = all.depth.max(part.depth + 1);
+            all.depth = all.depth.max(part.depth.saturating_add(1));
             all.sensitive |= part.sensitive;
             all.unknown |= part.unknown;
         }
@@ -38,21 +43,17 @@ impl Summary {
     }
 }
 
-/// A header and some values, shared, in one allocation.
-fn share<H>(header: H, values: Vec<Value>) -> ThinArc<H, Value> {
-    triomphe::Arc::into_thin(triomphe::Arc::from_header_and_vec(HeaderWithLength::new(header, values.len()), values))
-}
-
+/// `None` is the empty list. It is the commonest, and threads would compete to count its clones.
 #[derive(Debug, Clone)]
-pub(crate) struct List(ThinArc<Summary, Value>);
+pub(crate) struct List(Option<ThinArc<Summary, Value>>);
 
 impl List {
-    fn new(items: Vec<Value>) -> List {
-        List(share(Summary::of(&items), items))
+    pub fn items(&self) -> &[Value] {
+        self.0.as_ref().map_or(&[], |list| &list.slice)
     }
 
-    pub fn items(&self) -> &[Value] {
-        &self.0.slice
+    fn summary(&self) -> Summary {
+        self.0.as_ref().map_or(Summary::EMPTY, |list| list.header.header)
     }
 }
 
@@ -68,13 +69,13 @@ pub(crate) enum Role {
     Instances,
 }
 
-/// Values under sorted, distinct keys. Objects of one struct share their keys.
+/// Values under sorted, distinct keys. Objects of one struct share their keys. `None` is `{}`, as for a list.
 #[derive(Debug, Clone)]
-pub(crate) struct Object(ThinArc<ObjectHeader, Value>);
+pub(crate) struct Object(Option<ThinArc<ObjectHeader, Value>>);
 
 #[derive(Debug)]
 pub(crate) struct ObjectHeader {
-    pub keys: Arc<[Str]>,
+    pub keys: Keys,
     pub role: Role,
     pub summary: Summary,
 }
@@ -83,28 +84,20 @@ impl Deref for Object {
     type Target = ObjectHeader;
 
     fn deref(&self) -> &ObjectHeader {
-        &self.0.header.header
+        static EMPTY: LazyLock<ObjectHeader> =
+            LazyLock::new(|| ObjectHeader { keys: Keys::default(), role: Role::Plain, summary: Summary::EMPTY });
+        self.0.as_ref().map_or_else(|| &*EMPTY, |object| &object.header.header)
     }
-}
-
-/// The place of a key among sorted ones. Among a few, the first byte leads to it, or close to it.
-pub(crate) fn position(keys: &[Str], key: &str) -> Option<usize> {
-    if keys.len() > 32 {
-        return keys.binary_search_by(|candidate| candidate.as_str().cmp(key)).ok();
-    }
-    let start =
-        if keys.len() > 4 { keys.partition_point(|other| other.bytes().next() < key.bytes().next()) } else { 0 };
-    (start..keys.len()).find(|index| keys[*index] == key)
 }
 
 impl Object {
     /// In the order of their keys.
     pub fn values(&self) -> &[Value] {
-        &self.0.slice
+        self.0.as_ref().map_or(&[], |object| &object.slice)
     }
 
     pub fn position(&self, key: &str) -> Option<usize> {
-        position(&self.keys, key)
+        self.keys.position(key)
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -134,18 +127,15 @@ pub(super) fn sort_entries(entries: &mut Vec<(Str, Value)>) {
     }
 }
 
-static EMPTY_LIST: LazyLock<List> = LazyLock::new(|| List::new(Vec::new()));
-static EMPTY_OBJECT: LazyLock<Value> = LazyLock::new(|| Value::record(Arc::new([]), Vec::new(), Role::Plain));
-
 impl Value {
     pub(crate) fn list(items: Vec<Value>) -> Value {
-        Value(Repr::List(if items.is_empty() { EMPTY_LIST.clone() } else { List::new(items) }))
+        Value(Repr::List(List((!items.is_empty()).then(|| share(Summary::of(&items), items)))))
     }
 
     /// An object of entries in any order; of a repeated key the last wins.
     pub(crate) fn object(mut entries: Vec<(Str, Value)>) -> Value {
         if entries.is_empty() {
-            return EMPTY_OBJECT.clone();
+            return Value(Repr::Object(Object(None)));
         }
         sort_entries(&mut entries);
         let keys = entries.iter_mut().map(|entry| std::mem::take(&mut entry.0)).collect();
@@ -153,10 +143,10 @@ impl Value {
     }
 
     /// An object of keys that are already sorted and distinct.
-    pub(crate) fn record(keys: Arc<[Str]>, values: Vec<Value>, role: Role) -> Value {
+    pub(crate) fn record(keys: Keys, values: Vec<Value>, role: Role) -> Value {
         let mut summary = Summary::of(&values);
-        summary.size = summary.size.saturating_add(keys.iter().map(|key| key.len() as u64).sum());
-        Value(Repr::Object(Object(share(ObjectHeader { keys, role, summary }, values))))
+        summary.size = summary.size.saturating_add(keys.bytes());
+        Value(Repr::Object(Object(Some(share(ObjectHeader { keys, role, summary }, values)))))
     }
 
     #[inline(always)]
@@ -166,18 +156,18 @@ impl Value {
             Repr::Null | Repr::Bool(_) | Repr::SmallNumber(_) | Repr::Opaque(_) => scalar(0),
             Repr::BigNumber(big) => scalar(number::bits(big) / 3),
             Repr::String(text) => scalar(text.len()),
-            Repr::List(list) => list.0.header.header,
+            Repr::List(list) => list.summary(),
             Repr::Object(object) => object.summary,
             Repr::Unknown => Summary { unknown: true, ..scalar(0) },
             Repr::Sensitive(inner) => Summary::of_secret(inner),
         }
     }
 
-    /// Where a list or an object lies in memory, which is the same for its clones.
+    /// Where a list or an object lies in memory, which is the same for its clones. An empty one may lie nowhere.
     pub(crate) fn place(&self) -> Option<usize> {
         match &self.0 {
-            Repr::List(list) => Some(list.0.as_ptr().addr()),
-            Repr::Object(object) => Some(object.0.as_ptr().addr()),
+            Repr::List(List(Some(list))) => Some(list.as_ptr().addr()),
+            Repr::Object(Object(Some(object))) => Some(object.as_ptr().addr()),
             _ => None,
         }
     }
@@ -185,8 +175,8 @@ impl Value {
     /// Whether this is a list or an object that has no clone.
     pub(crate) fn is_unshared(&self) -> bool {
         match &self.0 {
-            Repr::List(list) => ThinArc::strong_count(&list.0) == 1,
-            Repr::Object(object) => ThinArc::strong_count(&object.0) == 1,
+            Repr::List(List(Some(list))) => ThinArc::strong_count(list) == 1,
+            Repr::Object(Object(Some(object))) => ThinArc::strong_count(object) == 1,
             _ => false,
         }
     }

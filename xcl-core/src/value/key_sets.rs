@@ -1,12 +1,12 @@
 //! Lets small objects with the same keys share them, as the objects of one struct do.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::Value;
 use super::collection::{Role, sort_entries};
+use super::keys::Keys;
 use crate::base::text::Str;
 
 /// An object with more keys than this has its own.
@@ -16,7 +16,7 @@ const PLACES: u64 = 256;
 
 /// The keys of recent objects. Each set has the place that its hash gives it, until another takes that.
 #[derive(Default)]
-pub(crate) struct KeySets(HashMap<u64, Arc<[Str]>>);
+pub(crate) struct KeySets(HashMap<u64, Keys>);
 
 impl KeySets {
     /// Like [`Value::object`].

@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use super::Value;
 use super::collection::Role;
+use super::keys::Keys;
 use crate::base::address::Address;
 use crate::base::text::Str;
 
@@ -15,14 +16,12 @@ use crate::base::text::Str;
 pub(crate) const BUILT_IN: [&str; 3] = ["depends_on", "disabled", "meta"];
 
 /// The keys of `meta` as a value, sorted.
-pub(crate) static KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| {
-    ["column", "file", "id", "line", "module", "name", "subtype", "type"].map(Str::from_static_str).into()
-});
+pub(crate) static KEYS: LazyLock<Keys> =
+    LazyLock::new(|| Keys::of(&["column", "file", "id", "line", "module", "name", "subtype", "type"]));
 
 /// The keys of an instance's `meta`, which has its `key` too.
-pub(crate) static INSTANCE_KEYS: LazyLock<Arc<[Str]>> = LazyLock::new(|| {
-    ["column", "file", "id", "key", "line", "module", "name", "subtype", "type"].map(Str::from_static_str).into()
-});
+pub(crate) static INSTANCE_KEYS: LazyLock<Keys> =
+    LazyLock::new(|| Keys::of(&["column", "file", "id", "key", "line", "module", "name", "subtype", "type"]));
 
 /// An entity's identity and place, given to a field marked `#[xcl(meta)]`.
 ///

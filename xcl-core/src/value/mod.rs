@@ -6,6 +6,7 @@ pub(crate) mod de;
 pub(crate) mod duration;
 pub(crate) mod error;
 pub(crate) mod key_sets;
+pub(crate) mod keys;
 pub(crate) mod meta;
 pub(crate) mod number;
 pub(crate) mod print;

@@ -37,7 +37,7 @@ impl Config {
 
     pub(crate) fn of(mut evaluation: Evaluation) -> Result<Config, Error> {
         let mut warnings = evaluation.conclude()?;
-        let (schema, list) = (evaluation.program().schema().clone(), evaluation.entries());
+        let (schema, list) = (evaluation.program().schema().clone(), evaluation.take_entries());
         let typed = evaluation.typed();
         warnings.extend(evaluation.conclude()?);
         Ok(Config::new(Entries::new(schema, list, Basis::Evaluation(Box::new(evaluation)), warnings), typed))

@@ -1,7 +1,6 @@
 //! Structs and enums that are written as object values, and fields that are left out.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::{Fitter, MOST_ERRORS, deprecated, missing};
 use crate::base::path::Segment;
@@ -71,7 +70,7 @@ impl Fitter<'_> {
 
     pub(super) fn object(&mut self, body: &Struct, given: &Object) -> Value {
         // Only a value that was made for this very struct has its keys.
-        if Arc::ptr_eq(&given.keys, &body.keys) && (given.summary.sensitive || !body.holds_secret()) {
+        if given.keys.is_shared_with(&body.keys) && (given.summary.sensitive || !body.holds_secret()) {
             return given.map(|_, value| value.clone());
         }
         if self.path.len() > self.limits.value_depth {
