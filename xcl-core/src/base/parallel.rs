@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 const PIECES_PER_THREAD: usize = 3;
 /// How many jobs it takes to start a thread for them, and how many are handed to it at a time from then on.
 const FEWEST_JOBS: usize = 512;
-const JOBS_PER_BATCH: usize = 256;
+const JOBS_PER_BATCH: usize = 128;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 

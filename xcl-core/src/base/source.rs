@@ -160,24 +160,33 @@ impl Source {
     }
 
     /// Lets excerpts show these spans. Those with only layout between them are kept as one, which saves memory.
-    pub(crate) fn expose(self: &Arc<Source>, spans: Vec<Span>) {
+    pub(crate) fn expose(self: &Arc<Source>, mut spans: Vec<Span>) {
         if !self.pieces.is_empty() {
             let written = spans.into_iter().map(|span| self.written(span));
             return written.for_each(|(source, span)| source.exposure().plain.push(span));
         }
+        let start = spans.iter().map(|span| span.start).min().unwrap_or_default();
+        let end = spans.iter().map(|span| span.end).max().unwrap_or_default();
         let Exposure { plain, garbled, .. } = &mut *self.exposure();
-        plain.extend(spans);
+        // A large file is exposed in pieces, and each needs to look only at the spans among its own.
+        let first = plain.partition_point(|span| span.start < start);
+        let among = first..first + plain[first..].partition_point(|span| span.start < end);
+        spans.extend(&plain[among.clone()]);
         if garbled.is_empty() {
-            plain.sort();
-            plain.dedup_by(|next, kept| {
-                let between = self.text.as_bytes().get(kept.end as usize..next.start as usize).unwrap_or_default();
-                let joins =
-                    between.iter().all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'=' | b'{' | b'}'));
-                kept.end = if joins { kept.end.max(next.end) } else { kept.end };
-                joins
-            });
+            self.join(&mut spans);
         }
-        *plain = plain.to_vec();
+        *plain = [&plain[..among.start], &spans, &plain[among.end..]].concat();
+    }
+
+    /// Sorts spans, and makes one of those with only layout between them.
+    fn join(&self, spans: &mut Vec<Span>) {
+        spans.sort();
+        spans.dedup_by(|next, kept| {
+            let between = self.text.as_bytes().get(kept.end as usize..next.start as usize).unwrap_or_default();
+            let joins = between.iter().all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'=' | b'{' | b'}'));
+            kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+            joins
+        });
     }
 
     /// They are counted when they are first asked for.

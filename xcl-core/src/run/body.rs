@@ -157,6 +157,7 @@ impl<'a> Decoder<'a> {
         for (index, field) in schema.fields.iter().enumerate() {
             let is_omitted = !written.may_have(index) && !self.bindings.is_misplaced(&field.name, head);
             let value = match is_omitted.then(|| field.plain_default()).flatten() {
+                Some(default) if default.is_null() => continue,
                 Some(default) => default,
                 None => self.inside(Segment::Field(field.name.clone()), |this| match field.role {
                     Role::Label => this.label(schema, field, labels, head),
