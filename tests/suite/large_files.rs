@@ -3,7 +3,7 @@
 use xcl::{Finding, TextOptions};
 use xcl_tests::types::App;
 
-use crate::support::{assert_has, assert_lacks, load, loader, problems};
+use crate::support::{assert_has, assert_lacks, eval, load, loader, problems};
 
 const APPS: usize = 4000;
 
@@ -79,4 +79,24 @@ fn an_attribute_that_is_set_twice_far_apart_is_a_mistake() {
     let document: xcl::Document = format!("a = 1\n{blocks}z = 2\n").parse().unwrap();
     assert_eq!((document.get("b.9000.n"), document.get("z")), (Some(&9000.into()), Some(&2.into())));
     assert_has(format!("a = 1\n{blocks}a = 2\n").parse::<xcl::Document>().unwrap_err(), &["`a` is set twice"]);
+}
+
+/// Objects with the same keys share them, and only so many sets of keys are remembered.
+#[test]
+fn each_of_many_objects_has_its_own_keys() {
+    let object = |i: usize| format!("{{ z = {i}, k{} = 0, z = {} }}", i % 700, i + 1);
+    let list = eval(&format!("[{}]", (0..2000).map(object).collect::<Vec<_>>().join(", "))).unwrap();
+    let expected: Vec<String> = (0..2000).map(|i| format!("{{ k{} = 0, z = {} }}", i % 700, i + 1)).collect();
+    assert_eq!(list.as_list().unwrap().iter().map(ToString::to_string).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn excerpts_show_the_plain_literals_of_every_part_and_no_secret() {
+    let app = |i: usize| {
+        let (port, token) = if i % 250 == 0 { ("\"far\"", "[\"hunter2\"]") } else { ("1", "\"hunter2\"") };
+        format!("app \"a{i}\" {{\n  token = {token}\n  image = \"x\"\n  port  = {port}\n}}\n")
+    };
+    let report = load(&(0..APPS).map(app).collect::<String>()).unwrap_err().to_string();
+    assert_eq!(report.matches("port  = \"far\"").count(), APPS / 250);
+    assert_lacks(report, &["hunter2"]);
 }

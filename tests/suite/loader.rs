@@ -1,5 +1,8 @@
 //! The loader's options, and what a `Config` gives.
 
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
 use xcl::{Block, Limits, Loader, Registry, Sensitive, Value};
 use xcl_tests::types::{App, Cache, registry};
 
@@ -18,6 +21,19 @@ fn entities_come_dependencies_first_and_then_as_written() {
     assert_has(config.find::<App>("cache.a").unwrap_err(), &["not of the type App"]);
     fn shared<T: Send + Sync>(_: &T) {}
     shared(&config);
+}
+
+#[test]
+fn values_addresses_and_metas_cross_threads_and_panics() {
+    fn crosses<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + Clone + Debug + 'static>(value: &T) -> String {
+        let copy = value.clone();
+        std::thread::spawn(move || format!("{copy:?}")).join().unwrap()
+    }
+    let config = load("cache \"a\" { location = \"l\" }").unwrap();
+    let (address, cache) = config.all::<Cache>().next().unwrap();
+    assert_has(crosses(address), &["cache.a"]);
+    assert_has(crosses(&cache.meta), &["Meta { id: \"cache.a\", name: \"a\", key: None, "]);
+    assert_has(crosses(config.value("cache.a").unwrap()), &["location = \"l\""]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The traps of hcl-rs, none of which may reach a user, and recovery after a syntax error.
 
-use crate::support::{assert_has, eval, load, problems};
+use crate::support::{assert_has, eval, load, output, problems};
 
 #[test]
 fn what_hcl_rs_misreads_or_refuses_is_read_right() {
@@ -145,5 +145,38 @@ fn text_as_people_type_it_gets_its_cause_named() {
     ];
     for (text, cause) in table {
         assert_has(xcl::format(text).unwrap_err(), &[cause]);
+    }
+}
+
+/// A call of plain operands is read by a shorter way than one with anything else between its parentheses.
+#[test]
+fn a_simple_call_means_what_it_means_with_its_arguments_in_parentheses() {
+    let long = ["1"; 40];
+    let table: [(&str, &[&str]); 10] = [
+        ("max", &["1", "2.5", "local.o.n"]),
+        ("max", &long),
+        ("upper", &["\"a${local.o.n}\""]),
+        ("concat", &["[1]", "[for n in [2] : max(n, local.o.n)]"]),
+        ("merge", &["local.o", "{ a = null }"]),
+        ("coalesce", &["null", "true"]),
+        ("try", &["local.o.none", "false"]),
+        ("upper", &["local.o.none"]),
+        ("upper", &["1", "2"]),
+        ("uper", &["nothing.here"]),
+    ];
+    let outcome = |call: String| {
+        let config = load(&format!("locals {{\n  o = {{ n = 3 }}\n}}\n{}", output(&call)));
+        let messages = |error: xcl::Error| error.diagnostics().iter().map(|found| found.message().to_owned()).collect();
+        config.map(|config| config.value("output.x").unwrap().clone()).map_err::<Vec<_>, _>(messages)
+    };
+    for (index, (name, arguments)) in table.into_iter().enumerate() {
+        let expected = outcome(format!("{name}(({}))", arguments.join("), (")));
+        assert_eq!(expected.is_ok(), index < 7, "{name}: {expected:?}");
+        for end in ["", ",", "\n"] {
+            assert_eq!(outcome(format!("{name}({}{end})", arguments.join(", "))), expected, "{name} {end:?}");
+        }
+    }
+    for call in ["max(,)", "max(1,,2)", "max(1 2)", "max(a.)", "max(1)2"] {
+        assert_eq!(problems(eval(call)), [("syntax", 2)], "{call}");
     }
 }
