@@ -1,4 +1,7 @@
 //! Spreads independent pieces of work over the cores.
+//!
+//! Each thread is joined before the next step starts its own. An allocator gives a thread the heap of one that has
+//! ended, and otherwise a new heap, which cannot use the memory that is free in the others.
 
 use std::num::NonZero;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -90,10 +93,9 @@ impl<T: Send + 'static, R: Send + 'static> Worker<T, R> {
     fn finish(self, work: fn(T) -> Option<R>) -> Vec<Vec<R>> {
         drop(self.sender);
         let waiting: Vec<Vec<T>> = batches(&self.receiver).collect();
+        let own = self.thread.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         let mut done = map(waiting.into_iter(), |batch| batch.into_iter().filter_map(work).collect());
-        if let Some(thread) = self.thread {
-            done.push(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        done.extend(own);
         done
     }
 }

@@ -214,8 +214,12 @@ impl Drop for Config {
         let typed = std::mem::take(&mut self.typed);
         std::thread::scope(|scope| {
             // If no thread can be had, the closure is dropped here, with what it holds.
-            _ = std::thread::Builder::new().spawn_scoped(scope, || drop(typed));
+            let thread = std::thread::Builder::new().spawn_scoped(scope, || drop(typed));
             self.entries.clear();
+            // The scope alone waits only for the closure, and the next load should get this thread's heap.
+            if let Ok(Err(panic)) = thread.map(|thread| thread.join()) {
+                std::panic::resume_unwind(panic);
+            }
         });
     }
 }
