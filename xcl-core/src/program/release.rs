@@ -1,4 +1,4 @@
-//! Gives back the memory of the syntax tree while a load goes on.
+//! Gives back the memory of the syntax tree and the graph while a load goes on.
 //!
 //! The body of an entity is about as large as its value, and few programs need it once that is evaluated. One that
 //! does, to tell an origin or to place a finding, has the file parsed again.
@@ -16,6 +16,8 @@ use crate::syntax::{Options, parse_file};
 /// The tree of a file from which bodies have been taken, once it is asked for.
 pub(crate) struct SecondParse {
     options: Options,
+    /// How many top-level items have lost their bodies.
+    taken: usize,
     body: OnceLock<Arc<Body>>,
 }
 
@@ -38,6 +40,12 @@ pub(crate) struct Released {
 }
 
 impl Program {
+    /// Drops the graph of the nodes, of which a load needs only the order. [`dependencies`](Self::dependencies) then
+    /// gives none.
+    pub(crate) fn release_graph(&mut self) {
+        self.graph = Default::default();
+    }
+
     /// Takes out the body of an entity that has been evaluated, unless another node has it too or layers have changed
     /// its file.
     pub(crate) fn release(&mut self, node: usize) -> Option<Released> {
@@ -55,7 +63,12 @@ impl Program {
             let parts = (std::mem::take(&mut block.labels), std::mem::take(&mut block.body));
             declaration.is_released = true;
             let options = Options::language(&self.host.limits);
-            file.second_parse.get_or_insert_with(|| SecondParse { options, body: OnceLock::new() });
+            let second =
+                file.second_parse.get_or_insert_with(|| SecondParse { options, taken: 0, body: OnceLock::new() });
+            second.taken += 1;
+            if second.taken == tree.items.len() {
+                tree.items = Box::default();
+            }
             return Some(Released { _parts: parts, thread: file.parsed.thread_of(item) });
         }
         None

@@ -139,7 +139,8 @@ impl Evaluation {
 
     /// Evaluates every node for [`Purpose::Load`]. Meanwhile it gathers the entries, builds their Rust values, and gives
     /// back the memory of the syntax tree.
-    pub fn load(program: Program) -> Evaluation {
+    pub fn load(mut program: Program) -> Evaluation {
+        program.release_graph();
         let mut evaluation = Evaluation::new(Arc::new(program), Purpose::Load);
         evaluation.builder = Some(typed::builder());
         let mut entries = Vec::with_capacity(evaluation.slots.len());
