@@ -27,7 +27,9 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         let (mut edited, exists) = (document.clone(), keys.contains(&key));
         match edited.set(&key, value.clone()) {
             Ok(()) => assert_eq!((edited.get(&key), others(&edited, &key)), (Some(&value), others(&document, &key))),
-            // Only a key that is taken or is no name, and a value that nests too deep or is ambiguous, are refused.
+            // Only these are refused: a key that is taken or is no name, and a value that nests too deep, is ambiguous
+            // or has a part of a directive.
+            Err(error) if error.to_string().contains("only a part of") => continue,
             Err(error) if error.to_string().contains("cannot tell apart") => continue,
             Err(error) => {
                 let is_nameless = error.to_string().contains("not a valid key");

@@ -103,6 +103,24 @@ fn an_edit_keeps_the_placeholders_that_were_there_and_makes_no_new_one() {
 }
 
 #[test]
+fn a_value_with_a_part_of_a_kept_directive_is_refused() {
+    let text = "a = \"%{ if a }x%{ else }%{ for b in c }y%{ endfor }%{ endif }\"\n";
+    let table: [Value; 6] = [
+        "x%{ endif }".into(),
+        "%{ if a }x".into(),
+        "%{ if other }x%{ endif }".into(),
+        "%{ else }".into(),
+        "%{ if a }%{ for b in c }%{ endif }%{ endfor }".into(),
+        ["%{ if a }", "%{ endif }"].into(),
+    ];
+    for value in table {
+        let mut document = DocumentOptions::new().keep_expressions(true).parse(text).unwrap();
+        assert_has(document.set("a", value).unwrap_err(), &["error[edit]", "only a part of", "--expression"]);
+        assert_eq!(document.to_string(), text);
+    }
+}
+
+#[test]
 fn deserializing_reads_durations_and_quotes_no_value() {
     #[derive(Debug, Deserialize)]
     enum Level {

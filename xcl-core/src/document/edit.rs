@@ -122,6 +122,10 @@ impl Plain {
         match found {
             Found::Attribute(_, _, current, _) if current == value => Ok(None),
             Found::Attribute(head, span, _, kept) => match self.replacement(head, span, kept, value) {
+                Some(text) if self.breaks_directives(path, kept, &text) => Err(self
+                    .refuse(path, "the new value has only a part of one of its `%{ if }` or `%{ for }` directives")
+                    .at(&self.source, head)
+                    .note("to change a directive, edit the text, or use `xcl set --expression`")),
                 Some(text) => Ok(Some((span.range(), text))),
                 None => {
                     let why =
@@ -155,6 +159,13 @@ impl Plain {
             escaped.filter_map(|(_, rest)| Some(format!("${}", &rest[..=rest.find('}')?]))).collect();
         let is_ambiguous = escaped.intersection(&kept).any(|placeholder| text.contains(placeholder));
         (!is_ambiguous).then(|| self.indented(&text, self.indent_at(head.start)).replace('\0', self.line_break()))
+    }
+
+    /// Whether the directives that are live again in a new value's text no longer pair.
+    fn breaks_directives(&self, path: &[Segment], kept: &[Span], text: &str) -> bool {
+        let is_malformed = |error: Error| error.diagnostics().iter().any(|found| found.code() == Code::Syntax);
+        kept.iter().any(|kept| self.source.slice(*kept).starts_with("%{"))
+            && self.value_of(path, text).is_err_and(is_malformed)
     }
 
     /// The line break that the file uses first.
