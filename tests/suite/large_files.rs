@@ -93,7 +93,7 @@ fn each_of_many_objects_has_its_own_keys() {
 #[test]
 fn excerpts_show_the_plain_literals_of_every_part_and_no_secret() {
     let app = |i: usize| {
-        let (port, token) = if i % 250 == 0 { ("\"far\"", "[\"hunter2\"]") } else { ("1", "\"hunter2\"") };
+        let (port, token) = if i.is_multiple_of(250) { ("\"far\"", "[\"hunter2\"]") } else { ("1", "\"hunter2\"") };
         format!("app \"a{i}\" {{\n  token = {token}\n  image = \"x\"\n  port  = {port}\n}}\n")
     };
     let report = load(&(0..APPS).map(app).collect::<String>()).unwrap_err().to_string();
