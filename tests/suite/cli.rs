@@ -275,8 +275,64 @@ fn the_key_is_read_even_when_the_loader_has_its_own_environment() {
 }
 
 #[test]
-fn a_connection_string_that_the_shell_has_split_is_not_echoed() {
-    let error = Sandbox::new(&[]).tasks(&["state", "list", "--state", "host=db", "password=hunter2"]).fails(2);
-    assert_has(&error, &["in quotes"]);
-    assert_lacks(&error, &["hunter2"]);
+fn wrong_usage_never_quotes_a_secret() {
+    let sandbox = sandbox();
+    let lines = [
+        "validate c --var pw hunter2",
+        "validate --var pw hunter2",
+        "--var pw hunter2 validate c",
+        "validate c --var=pw hunter2",
+        "validate c --var pw= hunter2",
+        "validate c --var pw = hunter2",
+        "validate c --var pw=two hunter2",
+        "validate c --var pw=two --hunter2",
+        "validate c --var pw=two -hunter2",
+        "validate c --var pw:hunter2==",
+        "validate c --var pw:hunter2",
+        "validate c --var pw.hunter2=x",
+        "validate c --varhunter2",
+        "validate c -var pw=hunter2",
+        "validate c pw=hunter2",
+        "pw=hunter2 validate c",
+        "validate c --json=pw=hunter2",
+        "validate c --set api.key hunter2",
+        "validate c --set api.key:hunter2==",
+        "validate c --set api.keys[0]:hunter2==",
+        "validate c --set api.keys[hunter2==",
+        "completions --var pw=two hunter2",
+        "eval c upper(two hunter2",
+        "state list --state host=db password=hunter2",
+        "state list postgres://ops:hunter2@db",
+        "set f.hcl token two hunter2",
+        "set f.hcl token --hunter2",
+    ];
+    for line in lines {
+        let arguments: Vec<&str> = line.split(' ').collect();
+        for ran in [sandbox.tasks(&arguments), sandbox.xcl(&arguments)] {
+            // `-hunter2` starts with `-h`, which asks for help.
+            assert!(ran.status == 2 || line.ends_with(" -hunter2"), "{line}: {}", ran.err);
+            assert_lacks(ran.out + &ran.err, &["hunter2"]);
+        }
+    }
+    let error = |arguments: &[&str]| sandbox.tasks(arguments).fails(2);
+    assert_has(error(&["validate", "c", "--var", "pw", "hunter2"]), &["--var name=value"]);
+    assert_has(error(&["validate", "c", "--var", "hunter2"]), &["--var takes NAME=VALUE"]);
+    assert_has(error(&["state", "list", "--state", "host=db", "password=hunter2"]), &["in quotes"]);
+    assert_has(error(&["validate", "c", "--var", "n=1", "--jsn"]), &["(hidden)", "'--json'"]);
+    assert_has(error(&["validate", "c", "--jsn"]), &["'--jsn'", "'--json'"]);
+    assert_has(error(&["valdate", "c"]), &["'valdate'", "'validate'"]);
+}
+
+#[test]
+fn a_program_without_providers_has_no_commands_for_resources() {
+    let sandbox = sandbox();
+    let shop =
+        |arguments: &[&str]| Ran::of(sandbox.command(env!("CARGO_BIN_EXE_served"), arguments).env("EXAMPLE", "shop"));
+    for arguments in [&["--help"][..], &["help", "validate"], &["completions", "bash"]] {
+        let text = shop(arguments).ok();
+        assert_has(&text, &["validate"]);
+        assert_lacks(&text, &["destroy", "apply", "plan", "--state", "--yes"]);
+    }
+    assert_has(shop(&["apply", "c"]).fails(2), &["only a program that has providers", "`apply` feature"]);
+    assert_has(sandbox.tasks(&["completions", "bash"]).ok(), &["destroy", "--state"]);
 }

@@ -1,4 +1,4 @@
-//! The layout of `xcl-core` that docs/architecture.md describes.
+//! The layout of `xcl-core` and `xcl` that docs/architecture.md describes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -39,8 +39,8 @@ fn paths_in(code: &str) -> Vec<String> {
 }
 
 /// For each file, the files that it imports from. Comments and unit tests do not count.
-fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
-    let source = root().join("xcl-core/src");
+fn imports(package: &str) -> BTreeMap<Module, BTreeSet<Module>> {
+    let source = root().join(package).join("src");
     let mut files = BTreeMap::new();
     for file in rust_files(&source) {
         let steps = file.strip_prefix(&source).unwrap().with_extension("");
@@ -76,7 +76,7 @@ fn a_module_imports_only_those_before_it() {
     // The crate's root re-exports from all of them, so it comes last.
     let rank =
         |module: &Module| module.first().map_or(order.len(), |top| order.iter().position(|name| name == top).unwrap());
-    let imports = imports();
+    let imports = imports("xcl-core");
     assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 300, "the imports are not found");
     let mut upward = Vec::new();
     for (importer, imported) in &imports {
@@ -87,12 +87,24 @@ fn a_module_imports_only_those_before_it() {
 
 #[test]
 fn no_two_files_import_each_other() {
-    let imports = imports();
-    let mut pairs = Vec::new();
-    for (file, imported) in &imports {
-        let is_related = |other: &Module| file.starts_with(other) || other.starts_with(file);
-        let mutual = imported.iter().filter(|other| !is_related(other) && imports[*other].contains(file));
-        pairs.extend(mutual.map(|other| (file, other)));
+    for package in ["xcl-core", "xcl"] {
+        let imports = imports(package);
+        let mut pairs = Vec::new();
+        for (file, imported) in &imports {
+            let is_related = |other: &Module| file.starts_with(other) || other.starts_with(file);
+            let mutual = imported.iter().filter(|other| !is_related(other) && imports[*other].contains(file));
+            pairs.extend(mutual.map(|other| (file, other)));
+        }
+        assert_eq!(pairs, [], "in {package}");
     }
-    assert_eq!(pairs, []);
+}
+
+#[test]
+fn nothing_outside_the_command_line_imports_it() {
+    let is_in_cli = |module: &Module| module.first().is_some_and(|top| top == "cli");
+    let imports = imports("xcl");
+    let importers = imports.iter().filter(|(_, imported)| imported.iter().any(is_in_cli)).map(|(file, _)| file);
+    let (inside, outside): (Vec<&Module>, Vec<&Module>) = importers.partition(|file| is_in_cli(file));
+    assert!(inside.len() > 10, "the imports are not found");
+    assert!(outside.is_empty(), "{outside:?}");
 }

@@ -4,15 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::lifecycle::{Lifecycle, StateOptions};
+use super::usage::Assignment;
 
 const GETTING_STARTED: &str = "\
 Getting started:
   docs                     see which blocks this program understands
   new TYPE > main.xcl      start a configuration
   validate .               find every mistake in it
-  plan .                   see what its providers would do, if it has any
-  apply .                  do it
+  show .                   see its values
 
 Exit status: 0 for success, 1 for problems, 2 for wrong usage.";
 
@@ -25,7 +24,7 @@ Examples:
 
 Exit status: 0 for success, 1 for problems, 2 for wrong usage.";
 
-/// Check, inspect and apply this program's configuration, which is written as HCL blocks in .xcl files.
+/// Check and inspect this program's configuration, which is written as HCL blocks in .xcl files.
 #[derive(Parser)]
 #[command(arg_required_else_help = true, after_help = GETTING_STARTED)]
 pub(super) struct Embedded {
@@ -33,8 +32,6 @@ pub(super) struct Embedded {
     pub command: EmbeddedCommand,
     #[command(flatten)]
     pub common: Common,
-    #[command(flatten)]
-    pub state: StateOptions,
 }
 
 /// Format HCL, read and edit it by key, and check xcl configuration against a program's schema.
@@ -53,8 +50,8 @@ pub(super) struct Standalone {
 #[derive(Args)]
 pub(super) struct Common {
     /// Set a variable; a whole number, true and false are typed, and all else is text
-    #[arg(long = "var", global = true, value_name = "NAME=VALUE", help_heading = "Variables")]
-    pub variables: Vec<String>,
+    #[arg(long = "var", global = true, value_name = "NAME=VALUE", value_parser = Assignment::variable, help_heading = "Variables")]
+    pub variables: Vec<Assignment>,
     /// Read variables from a file, which outranks the .vars files beside the configuration
     #[arg(long = "var-file", global = true, value_name = "FILE", help_heading = "Variables")]
     pub variable_files: Vec<PathBuf>,
@@ -62,8 +59,8 @@ pub(super) struct Common {
     #[arg(long = "overlay", global = true, value_name = "PATH", help_heading = "Layers")]
     pub overlays: Vec<PathBuf>,
     /// Override a setting or an attribute, such as api.port=9000; it outranks the files and the environment
-    #[arg(long = "set", global = true, value_name = "PATH=TEXT", help_heading = "Layers")]
-    pub sets: Vec<String>,
+    #[arg(long = "set", global = true, value_name = "PATH=TEXT", value_parser = Assignment::path, help_heading = "Layers")]
+    pub sets: Vec<Assignment>,
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
@@ -75,8 +72,6 @@ pub(super) enum EmbeddedCommand {
     Tool(Tool),
     /// Print the program's types as JSON, for tools that do not have them
     Schema,
-    #[command(flatten)]
-    Lifecycle(Lifecycle),
     #[command(flatten)]
     Anywhere(Anywhere),
 }

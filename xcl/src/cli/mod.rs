@@ -7,39 +7,29 @@
 //! }
 //! ```
 //!
-//! It has `validate`, `show`, `eval`, `graph`, `docs`, `new`, `schema`, `lsp`, `fmt` and `completions`, and for providers
-//! `plan`, `apply`, `destroy`, `output` and `state`. It follows `NO_COLOR`, ends quietly on a closed pipe, and exits
-//! with 0, with 1 for problems, or with 2 for wrong usage.
+//! It has `validate`, `show`, `eval`, `graph`, `docs`, `new`, `schema`, `lsp`, `fmt` and `completions`. A program that
+//! has providers also gets `plan`, `apply`, `destroy`, `output` and `state`. It follows `NO_COLOR`, ends quietly on a
+//! closed pipe, and exits with 0, with 1 for problems, or with 2 for wrong usage.
 
-mod account;
 mod arguments;
-mod change;
 mod files;
 mod fix;
-mod heartbeat;
-mod lifecycle;
 mod lsp;
-mod operations;
-mod place;
-mod progress;
-mod signals;
+#[cfg(feature = "apply")]
+mod resources;
 mod terminal;
 mod tools;
+mod usage;
 
 use std::ffi::OsString;
 use std::fmt;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use clap::error::ErrorKind;
-use clap::{Command, CommandFactory, FromArgMatches};
-use xcl_core::diagnostic::Problem;
+use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 
-use crate::engine::state::store::Store;
-use crate::{Code, Loader, Registry, StateStore};
+use crate::{Code, Loader, Registry};
 use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, Standalone, StandaloneCommand};
-use lifecycle::Lifecycle;
 use terminal::{Outcome, Stop, exit_code, print, print_line};
 
 /// Runs the command line on the process's arguments. It is short for `Cli::new(Loader::new(registry)).run()`.
@@ -51,7 +41,8 @@ pub fn run(registry: Registry) -> ExitCode {
 #[must_use]
 pub struct Cli {
     loader: Loader,
-    store: Option<Arc<dyn Store>>,
+    #[cfg(feature = "apply")]
+    store: Option<std::sync::Arc<dyn crate::state::store::Store>>,
     name: Option<String>,
     arguments: Option<Vec<OsString>>,
 }
@@ -59,12 +50,21 @@ pub struct Cli {
 impl Cli {
     /// A command line that reads configurations with this loader.
     pub fn new(loader: Loader) -> Self {
-        Cli { loader, store: None, name: None, arguments: None }
+        Cli {
+            loader,
+            #[cfg(feature = "apply")]
+            store: None,
+            name: None,
+            arguments: None,
+        }
     }
 
     /// Keeps state here unless `--state` or `XCL_STATE` is given, in place of `.xcl/state.db`.
-    pub fn store(mut self, store: impl StateStore) -> Self {
-        self.store = Some(Arc::new(store));
+    ///
+    /// A program that names a store has the commands for resources even when it has no provider.
+    #[cfg(feature = "apply")]
+    pub fn store(mut self, store: impl crate::StateStore) -> Self {
+        self.store = Some(std::sync::Arc::new(store));
         self
     }
 
@@ -80,94 +80,82 @@ impl Cli {
         self
     }
 
-    /// Runs the command, on a tokio runtime of its own if it needs one.
+    /// Runs the command. A command for resources gets a tokio runtime of its own.
     pub fn run(self) -> ExitCode {
-        exit_code(self.start().and_then(|pending| {
-            let Some((run, command)) = pending else { return Ok(()) };
-            let work = || {
-                let runtime = tokio::runtime::Runtime::new()
-                    .map_err(|error| Problem::new(Code::Io, format!("cannot start tokio: {error}")))?;
-                let outcome = runtime.block_on(run.run(command));
-                // After a second Ctrl-C, a provider may still block its thread.
-                runtime.shutdown_background();
-                outcome
-            };
-            // A runtime cannot be started on a thread that is inside one.
-            match tokio::runtime::Handle::try_current() {
-                Ok(_) => std::thread::scope(|scope| scope.spawn(work).join().unwrap_or(Err(Stop::Failed))),
-                Err(_) => work(),
-            }
+        exit_code(self.start().and_then(|started| match started {
+            Started::Done => Ok(()),
+            #[cfg(feature = "apply")]
+            Started::Job(job) => job.run(),
         }))
     }
 
     /// Runs the command on the caller's tokio runtime, which needs its I/O driver for Ctrl-C, and its timer for timeouts.
     pub async fn run_async(self) -> ExitCode {
         exit_code(match self.start() {
-            Ok(Some((run, command))) => run.run(command).await,
-            done => done.map(drop),
+            Ok(Started::Done) => Ok(()),
+            #[cfg(feature = "apply")]
+            Ok(Started::Job(job)) => job.run_async().await,
+            Err(stop) => Err(stop),
         })
     }
 
-    /// Runs a command that needs no state, or prepares one that does.
-    fn start(self) -> Result<Option<(operations::Run, Lifecycle)>, Stop> {
-        let mut own = std::env::args_os();
-        let program = own.next().and_then(|path| Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned()));
-        let name = self.name.or(program).unwrap_or_else(|| "xcl".to_owned());
-        let mut grammar = Embedded::command().name(name.clone()).bin_name(&name).no_binary_name(true);
-        let arguments = self.arguments.unwrap_or_else(|| own.collect());
-        let has_detailed_status = arguments.iter().any(|argument| argument == "--detailed-exitcode");
-        let misuse = |stop: Stop| if has_detailed_status { stop.without_status_2() } else { stop };
-        let Embedded { command, common, state } = parse(&mut grammar, arguments).map_err(misuse)?;
-        let (loader, json) = (common.give(self.loader, &mut grammar).map_err(misuse)?, common.json);
-        match command {
-            EmbeddedCommand::Tool(tool) => tools::run(tool, &loader, json)?,
-            EmbeddedCommand::Schema => print_line(loader.registry().to_json()?)?,
-            EmbeddedCommand::Anywhere(command) => anywhere(command, Embedded::command(), &name)?,
-            EmbeddedCommand::Lifecycle(command) => {
-                return Ok(Some((operations::Run::new(loader, self.store, state, &command, json)?, command)));
-            }
+    /// The commands that this program has.
+    fn grammar(&self) -> Command {
+        #[cfg(feature = "apply")]
+        if !self.loader.registry.providers.is_empty() || self.store.is_some() {
+            return resources::add_commands(Embedded::command());
         }
-        Ok(None)
+        Embedded::command()
     }
+
+    /// Runs a command that needs no state, or prepares one that does.
+    fn start(mut self) -> Result<Started, Stop> {
+        let name = self.name.take().or_else(program_name).unwrap_or_else(|| "xcl".to_owned());
+        let arguments = self.arguments.take().unwrap_or_else(|| std::env::args_os().skip(1).collect());
+        let matches = usage::parse(self.grammar().name(name.clone()).bin_name(&name), &arguments)?;
+        let common = Common::from_arg_matches(&matches)?;
+        let loader = common.give(self.loader.clone());
+        #[cfg(feature = "apply")]
+        if resources::is_asked_for(&matches) {
+            return Ok(Started::Job(Box::new(resources::Job::new(&matches, loader, self.store, common.json)?)));
+        }
+        match EmbeddedCommand::from_arg_matches(&matches)? {
+            EmbeddedCommand::Tool(tool) => tools::run(tool, &loader, common.json)?,
+            EmbeddedCommand::Schema => print_line(loader.registry().to_json()?)?,
+            EmbeddedCommand::Anywhere(command) => anywhere(command, self.grammar(), &name)?,
+        }
+        Ok(Started::Done)
+    }
+}
+
+/// How far a command has come without an async runtime.
+enum Started {
+    Done,
+    #[cfg(feature = "apply")]
+    Job(Box<resources::Job>),
 }
 
 impl fmt::Debug for Cli {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Cli").field("loader", &self.loader).field("store", &self.store).finish_non_exhaustive()
+        let mut fields = f.debug_struct("Cli");
+        fields.field("loader", &self.loader);
+        #[cfg(feature = "apply")]
+        fields.field("store", &self.store);
+        fields.finish_non_exhaustive()
     }
 }
 
-fn parse<T: FromArgMatches>(grammar: &mut Command, arguments: Vec<OsString>) -> Result<T, Stop> {
-    let matches = grammar.try_get_matches_from_mut(arguments).map_err(|error| {
-        // The error would quote a part of a connection string that the shell has split.
-        let advice = "an argument is not expected; put the value of --state in quotes if it has spaces";
-        let is_split = error.to_string().contains("password=");
-        Stop::Usage(if is_split { grammar.error(ErrorKind::UnknownArgument, advice) } else { error })
-    })?;
-    if let Some(command @ ("graph" | "docs" | "new" | "lsp" | "fmt" | "completions")) = matches.subcommand_name()
-        && matches.get_flag("json")
-    {
-        return Err(Stop::Usage(grammar.error(ErrorKind::ArgumentConflict, format!("`{command}` has no --json form"))));
-    }
-    T::from_arg_matches(&matches).map_err(Stop::Usage)
+fn program_name() -> Option<String> {
+    Some(Path::new(&std::env::args_os().next()?).file_stem()?.to_string_lossy().into_owned())
 }
 
 impl Common {
     /// Gives a loader the variables and the layers of the command line, which come after its own.
-    fn give(&self, mut loader: Loader, grammar: &mut Command) -> Result<Loader, Stop> {
-        // The argument is not quoted: without a name, all of it may be a secret.
-        let mut usage = |message: &str| Stop::Usage(grammar.error(ErrorKind::InvalidValue, message));
+    fn give(&self, mut loader: Loader) -> Loader {
         loader = self.variable_files.iter().fold(loader, Loader::variables_file);
         loader = self.overlays.iter().fold(loader, Loader::overlay);
-        for variable in &self.variables {
-            let (name, value) = variable.split_once('=').ok_or_else(|| usage("--var takes NAME=VALUE"))?;
-            loader = loader.variable_text(name, value);
-        }
-        for set in &self.sets {
-            let (path, text) = set.split_once('=').ok_or_else(|| usage("--set takes PATH=TEXT"))?;
-            loader = loader.set_text(path, text);
-        }
-        Ok(loader)
+        loader = self.variables.iter().fold(loader, |loader, given| loader.variable_text(&given.name, &given.text));
+        self.sets.iter().fold(loader, |loader, given| loader.set_text(&given.name, &given.text))
     }
 }
 
@@ -190,29 +178,28 @@ fn anywhere(command: Anywhere, grammar: Command, name: &str) -> Outcome {
 /// The `xcl` binary. It is no part of the API.
 #[doc(hidden)]
 pub fn __standalone() -> ExitCode {
-    let mut grammar = Standalone::command().bin_name("xcl");
-    exit_code(parse(&mut grammar, std::env::args_os().collect()).and_then(|Standalone { command, common, schema }| {
-        match command {
-            StandaloneCommand::Plain(command) => files::plain(command, common.json),
-            StandaloneCommand::Anywhere(command) => anywhere(command, Standalone::command(), "xcl"),
-            StandaloneCommand::Tool(tool) => {
-                let source = schema.map(|path| crate::load::disk::host().open(&path, 0)).transpose()?;
-                let registry = source.map(|source| Registry::from_json(source.text())).transpose()?;
-                let has_schema = registry.is_some();
-                let loader = common.give(Loader::new(registry.unwrap_or_default()), &mut grammar)?;
-                match tools::run(tool, &loader, common.json) {
-                    Err(Stop::Problems(error))
-                        if !has_schema && error.diagnostics().iter().any(|found| found.code() == Code::UnknownType) =>
-                    {
-                        terminal::report(&error);
-                        terminal::note(
-                            "note: a program's own types come from --schema FILE, which its `schema` command writes\n",
-                        );
-                        Err(Stop::Failed)
-                    }
-                    outcome => outcome,
-                }
-            }
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    exit_code(usage::parse(Standalone::command().bin_name("xcl"), &arguments).and_then(|matches| standalone(&matches)))
+}
+
+fn standalone(matches: &ArgMatches) -> Outcome {
+    let Standalone { command, common, schema } = Standalone::from_arg_matches(matches)?;
+    let tool = match command {
+        StandaloneCommand::Plain(command) => return files::plain(command, common.json),
+        StandaloneCommand::Anywhere(command) => return anywhere(command, Standalone::command(), "xcl"),
+        StandaloneCommand::Tool(tool) => tool,
+    };
+    let source = schema.map(|path| crate::load::disk::host().open(&path, 0)).transpose()?;
+    let registry = source.map(|source| Registry::from_json(source.text())).transpose()?;
+    let has_schema = registry.is_some();
+    match tools::run(tool, &common.give(Loader::new(registry.unwrap_or_default())), common.json) {
+        Err(Stop::Problems(error))
+            if !has_schema && error.diagnostics().iter().any(|found| found.code() == Code::UnknownType) =>
+        {
+            terminal::report(&error);
+            terminal::note("note: a program's own types come from --schema FILE, which its `schema` command writes\n");
+            Err(Stop::Failed)
         }
-    }))
+        outcome => outcome,
+    }
 }

@@ -16,6 +16,7 @@ pub(super) enum Stop {
     /// Wrong usage, or a request for help.
     Usage(clap::Error),
     /// A plan has changes, and its exit status is to say so.
+    #[cfg(feature = "apply")]
     Changes,
 }
 
@@ -38,6 +39,12 @@ impl From<Error> for Stop {
     }
 }
 
+impl From<clap::Error> for Stop {
+    fn from(usage: clap::Error) -> Stop {
+        Stop::Usage(usage)
+    }
+}
+
 impl From<Problem> for Stop {
     fn from(problem: Problem) -> Stop {
         Stop::Problems(problem.into_error())
@@ -51,6 +58,7 @@ pub(super) fn exit_code(outcome: Outcome) -> ExitCode {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Stop::Problems(error)) => report(&error),
         Err(Stop::Failed) => {}
+        #[cfg(feature = "apply")]
         Err(Stop::Changes) => return ExitCode::from(2),
         Err(Stop::Usage(usage)) => {
             let _ = usage.print();

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 use xcl_core::ide::{CompletionKind, Completions, Piece};
 
-use super::requests::markdown;
-use super::server::Server;
+use super::server::{Server, markdown};
 
 impl Server<'_> {
     pub fn completion(&self, file: &Path, offset: usize) -> Json {

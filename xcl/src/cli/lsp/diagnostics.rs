@@ -12,7 +12,7 @@ use xcl_core::run::Evaluation;
 
 use super::documents::Places;
 use super::positions::Range;
-use super::server::{Server, Stage};
+use super::server::{Published, Server, Stage};
 use super::transport;
 use crate::{Diagnostic, Error, Loader, Preview, Severity};
 
@@ -20,17 +20,6 @@ use crate::{Diagnostic, Error, Loader, Preview, Severity};
 const QUICK: Duration = Duration::from_millis(25);
 /// The most problems that are shown in one file.
 const MOST: usize = 1000;
-
-/// What the editor has been told.
-#[derive(Default)]
-pub(super) struct Published {
-    markers: BTreeMap<PathBuf, Vec<Marker>>,
-    is_outdated: bool,
-    /// The files that were edited since. They are published even if their problems are the same.
-    edited: BTreeSet<PathBuf>,
-    /// How long the last check took.
-    duration: Duration,
-}
 
 impl Server<'_> {
     pub fn owes_check(&self) -> bool {

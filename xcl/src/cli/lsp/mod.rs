@@ -3,6 +3,7 @@
 mod completion;
 mod diagnostics;
 mod documents;
+mod messages;
 mod positions;
 mod requests;
 mod server;

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use xcl_core::ide::{Location, Signature, Symbol, SymbolKind};
 
 use super::documents::Places;
-use super::server::Server;
+use super::server::{Server, markdown};
 
 /// Why a request has no answer.
 pub(super) struct Refusal {
@@ -28,10 +28,6 @@ fn parameter<T: DeserializeOwned>(params: &Json, pointer: &str) -> Result<T, Ref
     found.ok_or_else(|| {
         Refusal::new(ErrorCode::InvalidParams, format!("the parameter {pointer} is missing or malformed"))
     })
-}
-
-pub(super) fn markdown(text: &str) -> Json {
-    json!({ "kind": "markdown", "value": text })
 }
 
 impl Server<'_> {

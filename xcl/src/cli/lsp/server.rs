@@ -1,17 +1,15 @@
-//! The life of a session, and the notifications that change what is open.
+//! What the server knows during a session with one editor.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use serde::Deserialize;
+use lsp_server::Request;
 use serde_json::{Value as Json, json};
-use xcl_core::ide::Workspace;
+use xcl_core::ide::{Marker, Workspace};
 
-use super::diagnostics::Published;
-use super::documents::{Change, Document, Documents};
-use super::positions::Encoding;
-use super::requests::Refusal;
-use super::transport::{self, Incoming};
+use super::documents::Documents;
+use super::transport;
 use crate::Loader;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,17 +26,19 @@ pub(super) struct Server<'a> {
     pub documents: Documents,
     pub published: Published,
     /// What the editor says that it can do.
-    capabilities: Json,
+    pub capabilities: Json,
     requests_sent: i32,
 }
 
-/// The parameters of a notification about a document.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Notice {
-    text_document: Document,
-    #[serde(default)]
-    content_changes: Vec<Change>,
+/// What the editor has been told.
+#[derive(Default)]
+pub(super) struct Published {
+    pub markers: BTreeMap<PathBuf, Vec<Marker>>,
+    pub is_outdated: bool,
+    /// The files that were edited since. They are published even if their problems are the same.
+    pub edited: BTreeSet<PathBuf>,
+    /// How long the last check took.
+    pub duration: Duration,
 }
 
 impl Server<'_> {
@@ -64,106 +64,8 @@ impl Server<'_> {
         self.requests_sent = self.requests_sent.wrapping_add(1);
         transport::send(Request::new(self.requests_sent.into(), method.to_owned(), params));
     }
+}
 
-    pub fn receive(&mut self, incoming: Incoming) {
-        match incoming {
-            Incoming::Message(Message::Request(request)) => self.request(request),
-            Incoming::Message(Message::Notification(notification)) => self.notification(notification),
-            Incoming::Message(Message::Response(_)) => {}
-            Incoming::Malformed(id, code) => transport::refuse(&id, code),
-        }
-    }
-
-    fn request(&mut self, Request { id, method, params }: Request) {
-        let answer = match (self.stage, method.as_str()) {
-            (Stage::Starting, "initialize") => Ok(self.initialize(&params)),
-            (Stage::Starting, _) => Err(Refusal::new(ErrorCode::ServerNotInitialized, "`initialize` comes first")),
-            (Stage::Running, "initialize") => Err(Refusal::new(ErrorCode::InvalidRequest, "the server has started")),
-            (Stage::Running, "shutdown") => {
-                self.stage = Stage::ShutDown;
-                Ok(Json::Null)
-            }
-            // The program's own validators and functions run in here.
-            (Stage::Running, _) => catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)))
-                .unwrap_or_else(|_| Err(Refusal::new(ErrorCode::InternalError, "the program panicked"))),
-            _ => Err(Refusal::new(ErrorCode::InvalidRequest, "the server is shut down")),
-        };
-        transport::send(match answer {
-            Ok(result) => Response { id, response_result: Ok(result) },
-            Err(Refusal { code, message }) => Response::new_err(id, code as i32, message),
-        });
-    }
-
-    fn initialize(&mut self, params: &Json) -> Json {
-        self.stage = Stage::Running;
-        self.capabilities = params["capabilities"].clone();
-        let encodings = self.capabilities["general"]["positionEncodings"].as_array();
-        if encodings.is_some_and(|offered| offered.contains(&json!(Encoding::Utf8.name()))) {
-            self.documents.encoding = Encoding::Utf8;
-        }
-        self.add_folders(&params["workspaceFolders"]);
-        self.add_folders(&json!([{ "uri": params["rootUri"] }]));
-        json!({
-            "serverInfo": { "name": "xcl", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "positionEncoding": self.documents.encoding.name(),
-                // 2 is "incremental".
-                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-                "completionProvider": { "triggerCharacters": [".", "\""] },
-                "definitionProvider": true,
-                "documentFormattingProvider": true,
-                "documentSymbolProvider": true,
-                "hoverProvider": true,
-                "inlayHintProvider": true,
-                "referencesProvider": true,
-                "renameProvider": { "prepareProvider": true },
-                "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
-                "workspaceSymbolProvider": true,
-                "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-            },
-        })
-    }
-
-    fn add_folders(&mut self, folders: &Json) {
-        for uri in folders.as_array().into_iter().flatten().filter_map(|folder| folder["uri"].as_str()) {
-            self.documents.add_folder(uri);
-        }
-    }
-
-    fn notification(&mut self, Notification { method, params }: Notification) {
-        match method.as_str() {
-            "exit" => self.stage = Stage::Exited { was_shut_down: self.stage == Stage::ShutDown },
-            _ if self.stage != Stage::Running => {}
-            "initialized" if self.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") => self.watch(),
-            "workspace/didChangeWatchedFiles" | "workspace/didChangeWorkspaceFolders" | "textDocument/didSave" => {
-                self.add_folders(&params["event"]["added"]);
-                self.documents.workspace.notice_changes();
-                self.changed(None);
-            }
-            _ => {
-                let Ok(Notice { text_document, content_changes }) = serde_json::from_value(params) else { return };
-                let file = match method.as_str() {
-                    "textDocument/didOpen" => Some(self.documents.open(text_document)),
-                    "textDocument/didChange" => Some(self.documents.change(text_document, content_changes)),
-                    "textDocument/didClose" => {
-                        self.documents.close(&text_document.uri);
-                        None
-                    }
-                    _ => return,
-                };
-                self.changed(file);
-            }
-        }
-    }
-
-    /// Asks the editor to say when a file that is not open changes.
-    fn watch(&mut self) {
-        let registration = json!({
-            "id": "files",
-            "method": "workspace/didChangeWatchedFiles",
-            "registerOptions": { "watchers": [{ "globPattern": "**/*.{xcl,vars}" }] },
-        });
-        self.ask("client/registerCapability", json!({ "registrations": [registration] }));
-    }
+pub(super) fn markdown(text: &str) -> Json {
+    json!({ "kind": "markdown", "value": text })
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
-use super::terminal::{has_colour, is_rich, note, print_line};
+use crate::cli::terminal::{has_colour, is_rich, note, print_line};
 use crate::{Action, Address, Event, Operation, Plan, Stage};
 
 type Spinners = Mutex<HashMap<Address, ProgressBar>>;

@@ -10,11 +10,13 @@ use xcl_core::host::cause;
 
 use super::account::Account;
 use super::heartbeat::heartbeat;
-use super::operations::{Run, outputs};
 use super::progress::Progress;
+use super::run::Run;
 use super::signals::Signals;
-use super::terminal::{Outcome, Stop, has_colour, is_rich, note, print_json, print_line, print_text, report, warn};
-use super::tools::ByAddress;
+use crate::cli::terminal::{
+    Outcome, Stop, has_colour, is_rich, note, print_json, print_line, print_text, report, warn,
+};
+use crate::cli::tools::ByAddress;
 use crate::engine::Intent;
 use crate::engine::state::session::Session;
 use crate::engine::state::store::Access;
@@ -142,6 +144,11 @@ impl Run {
         ))?;
         print_text(&outputs(config))
     }
+}
+
+/// One line for each output.
+pub(super) fn outputs(config: &Config) -> String {
+    config.outputs().map(|(address, value)| format!("{address} = {value:#}\n")).collect()
 }
 
 /// An engine whose events are shown and kept account of.

@@ -1,33 +1,20 @@
 //! Runs the commands that use state.
 
-use std::ffi::OsString;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Once};
+use std::path::Path;
+use std::sync::Once;
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::host::cause;
 
-use super::change::Consent;
-use super::lifecycle::{Choices, Lifecycle, State, StateOptions};
-use super::place::store_at;
-use super::terminal::{Outcome, Stop, note, print, print_bare, print_json, print_line, print_text};
-use super::tools::ByAddress;
+use super::change::{Consent, outputs};
+use super::lifecycle::{Choices, Lifecycle, State};
+use super::run::{NEW_STATE_KEY, Run, STATE_KEY, key_in};
+use crate::cli::terminal::{Outcome, Stop, note, print, print_bare, print_json, print_line, print_text};
+use crate::cli::tools::ByAddress;
 use crate::engine::IN_PROVIDER;
-use crate::engine::state::store::Store;
-use crate::engine::state::{Key, Status};
-use crate::{Code, Config, Engine, Error, Loader, TextOptions};
-
-const STATE: &str = "XCL_STATE";
-const STATE_KEY: &str = "XCL_STATE_KEY";
-const NEW_STATE_KEY: &str = "XCL_STATE_NEW_KEY";
-
-pub(super) struct Run {
-    pub engine: Engine,
-    loader: Loader,
-    pub json: bool,
-    yes: bool,
-}
+use crate::engine::state::Status;
+use crate::{Code, Config, TextOptions};
 
 /// A provider's panic is reported at its entity with secrets taken out, so the hook must not print it as it is.
 fn leave_provider_panics_to_the_engine() {
@@ -42,52 +29,13 @@ fn leave_provider_panics_to_the_engine() {
     });
 }
 
-/// A loader's own environment confines the configuration, and must not switch encryption off.
-fn variable(loader: &Loader, name: &str) -> Option<OsString> {
-    (loader.host.environment)(name).or_else(|| std::env::var_os(name))
-}
-
-fn key_in(loader: &Loader, name: &str) -> Result<Option<Key>, Error> {
-    variable(loader, name).map(|key| key.to_string_lossy().parse()).transpose()
-}
-
 /// The text of a file, or of standard input for `-`.
 fn read(file: &Path) -> Result<String, Problem> {
     let text = if file == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
     text.map_err(|error| Problem::new(Code::Io, format!("cannot read {}: {}", file.display(), cause(&error))))
 }
 
-pub(super) fn outputs(config: &Config) -> String {
-    config.outputs().map(|(address, value)| format!("{address} = {value:#}\n")).collect()
-}
-
 impl Run {
-    /// `store` is the program's own, which serves unless the user names another.
-    pub fn new(
-        loader: Loader,
-        store: Option<Arc<dyn Store>>,
-        options: StateOptions,
-        command: &Lifecycle,
-        json: bool,
-    ) -> Result<Run, Error> {
-        let place =
-            options.state.or_else(|| variable(&loader, STATE).filter(|place| !place.is_empty()).map(PathBuf::from));
-        let store = match (place, store) {
-            (None, Some(store)) => store,
-            (place, _) => store_at(place.unwrap_or_else(|| ".xcl/state.db".into()), command.needs_state())?,
-        };
-        let mut engine = Engine::shared(loader.clone(), store)
-            .parallelism(options.parallelism.get())
-            .lock_timeout(options.lock_timeout.unwrap_or_default());
-        if let Some(key) = key_in(&loader, STATE_KEY)? {
-            engine = engine.key(key);
-        }
-        if let Some(limit) = options.timeout.filter(|limit| !limit.is_zero()) {
-            engine = engine.timeout(limit);
-        }
-        Ok(Run { engine, loader, json, yes: options.yes })
-    }
-
     pub async fn run(&self, command: Lifecycle) -> Outcome {
         leave_provider_panics_to_the_engine();
         let engine = &self.engine;

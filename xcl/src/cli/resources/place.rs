@@ -1,0 +1,67 @@
+//! Finds the store that `--state` names.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use xcl_core::diagnostic::Problem;
+
+use crate::engine::state::store::Store;
+use crate::{Code, Error};
+
+/// The keywords of libpq of which a connection string has at least one.
+const KEYWORDS: [&str; 9] =
+    ["host", "hostaddr", "port", "dbname", "user", "password", "passfile", "sslmode", "service"];
+
+/// Whether this is meant for PostgreSQL, well formed or not. It may hold a password, and must not become a file's name.
+fn is_for_postgres(place: &str) -> bool {
+    let mut before_signs =
+        place.split('=').rev().skip(1).filter_map(|before| before.trim_end().rsplit([' ', '\t', '\n', ';']).next());
+    place.starts_with("postgres:")
+        || place.starts_with("postgresql:")
+        || before_signs.any(|word| KEYWORDS.contains(&word.to_lowercase().as_str()))
+}
+
+pub(super) fn store_at(place: PathBuf, should_exist: bool) -> Result<Arc<dyn Store>, Error> {
+    let text = place.to_string_lossy();
+    if is_for_postgres(&text) {
+        return postgres(&text);
+    }
+    if let Some((scheme, _)) = text.split_once("://") {
+        let problem = Problem::new(Code::State, format!("this program cannot keep state at a {scheme}:// URL"));
+        return Err(problem.note("--state takes a file or a postgres:// URL").into_error());
+    }
+    sqlite(place, should_exist)
+}
+
+#[cfg(feature = "postgres")]
+fn postgres(connection: &str) -> Result<Arc<dyn Store>, Error> {
+    Ok(Arc::new(crate::state::PostgresStore::new(connection)?))
+}
+
+#[cfg(not(feature = "postgres"))]
+fn postgres(_connection: &str) -> Result<Arc<dyn Store>, Error> {
+    Err(left_out("in PostgreSQL", "postgres"))
+}
+
+#[cfg(feature = "sqlite")]
+fn sqlite(file: PathBuf, should_exist: bool) -> Result<Arc<dyn Store>, Error> {
+    if should_exist && !file.exists() {
+        let problem = Problem::new(Code::State, format!("there is no state in {}", file.display()));
+        let advice = "nothing was applied from this directory; --state names another place";
+        crate::cli::terminal::warn(problem.warning().note(advice).into_error().diagnostics());
+    }
+    Ok(Arc::new(crate::state::SqliteStore::new(file)))
+}
+
+#[cfg(not(feature = "sqlite"))]
+fn sqlite(_file: PathBuf, _should_exist: bool) -> Result<Arc<dyn Store>, Error> {
+    Err(left_out("in a file", "sqlite"))
+}
+
+#[cfg(not(all(feature = "postgres", feature = "sqlite")))]
+fn left_out(place: &str, feature: &str) -> Error {
+    Problem::new(Code::State, format!("this program cannot keep state {place}"))
+        .note(format!("that needs xcl's `{feature}` feature, which the program was built without"))
+        .note("--state or XCL_STATE names the place for state")
+        .into_error()
+}
