@@ -1,22 +1,16 @@
-//! Connecting to PostgreSQL as libpq does: passwords, timeouts and certificates.
+//! Connecting to PostgreSQL as libpq does: passwords, services, timeouts and sessions.
 //!
 //! The server of `.ci/run` asks the members of `with_password` for one, and the user `certified` for the certificate
-//! `client.pem`, which lies beside its own.
+//! `client.pem`, which lies beside its own. It lets the user `unencrypted` in only without TLS.
 
-use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
-use std::sync::Arc;
-
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::sign::{CertifiedKey, SingleCertAndKey};
 
 use crate::stores::{postgres_sql, postgres_url};
 use crate::support::{Ran, Sandbox, TASKS, assert_has, assert_lacks};
 
 /// Lists a state with nothing in the environment but these variables.
-fn list(sandbox: &Sandbox, state: &str, variables: &[(&str, &str)]) -> Ran {
+pub fn list(sandbox: &Sandbox, state: &str, variables: &[(&str, &str)]) -> Ran {
     let mut command = sandbox.command(TASKS, &["state", "list"]);
     command.env_clear().envs([("WORLD", sandbox.path("")), ("HOME", sandbox.path(""))]);
     Ran::of(command.env("XCL_STATE", state).envs(variables.to_vec()))
@@ -69,57 +63,100 @@ fn a_server_that_says_nothing_times_out_and_an_unsupported_option_is_named() {
     let (server, sandbox) = (TcpListener::bind("127.0.0.1:0").unwrap(), Sandbox::new(&[]));
     let url = format!("postgres://u@{}/db", server.local_addr().unwrap());
     assert_has(list(&sandbox, &format!("{url}?connect_timeout=1"), &[]).fails(1), &["no answer within 1 s"]);
-    assert_has(list(&sandbox, &format!("{url}?sslcrl=list.pem"), &[]).fails(1), &["`sslcrl` is not supported"]);
-}
-
-/// A server for one client. Once that has accepted its certificate, it refuses with the message `welcome`.
-fn serve(sandbox: &Sandbox, name: &str) -> u16 {
-    let certificate = CertificateDer::from_pem_file(sandbox.path(&format!("{name}.crt"))).unwrap();
-    let key = PrivateKeyDer::from_pem_file(sandbox.path("server.key")).unwrap();
-    #[allow(deprecated, reason = "the store uses the same provider")]
-    let builder = rustls::ServerConfig::builder();
-    let key = builder.crypto_provider().key_provider.load_private_key(key).unwrap();
-    let identity = SingleCertAndKey::from(CertifiedKey::new(vec![certificate], key));
-    let config = builder.with_no_client_auth().with_cert_resolver(Arc::new(identity));
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
-    std::thread::spawn(move || -> std::io::Result<()> {
-        let (mut client, _) = listener.accept()?;
-        client.read_exact(&mut [0; 8])?;
-        client.write_all(b"S")?;
-        let mut stream = rustls::StreamOwned::new(rustls::ServerConnection::new(Arc::new(config)).unwrap(), client);
-        stream.read_exact(&mut [0; 8])?;
-        stream.write_all(b"E\0\0\0\x1cSFATAL\0C28000\0Mwelcome\0\0")?;
-        stream.read_to_end(&mut Vec::new()).map(drop)
-    });
-    port
+    assert_has(list(&sandbox, &format!("{url}?require_auth=md5"), &[]).fails(1), &["`require_auth` is not supported"]);
 }
 
 #[test]
-fn certificates_are_checked_as_libpq_checks_them() {
-    let sandbox = Sandbox::new(&[("names", "subjectAltName=DNS:db.invalid")]);
-    let commands = [
-        "req -new -x509 -days 2 -nodes -text -out own.crt -keyout server.key -subj /CN=db.invalid",
-        "req -new -x509 -days 2 -nodes -out root.crt -keyout root.key -subj /CN=root",
-        "req -new -key server.key -out server.csr -subj /CN=db.invalid",
-        "x509 -req -in server.csr -days 2 -CA root.crt -CAkey root.key -CAcreateserial -extfile names -out issued.crt",
-    ];
-    for command in commands {
-        Ran::of(&mut sandbox.command("openssl", &command.split(' ').collect::<Vec<_>>())).ok();
-    }
+fn what_cannot_be_honoured_is_refused_by_name_wherever_it_comes_from() {
+    let sandbox = Sandbox::new(&[]);
+    let nowhere = format!("host={}", sandbox.path("").display());
     let table = [
-        ("own", "host=db.invalid sslmode=verify-full sslrootcert=own.crt", "welcome"),
-        ("own", "host=other.invalid sslmode=verify-ca sslrootcert=own.crt", "welcome"),
-        ("own", "host=other.invalid sslmode=verify-full sslrootcert=own.crt", "is for the name `db.invalid`"),
-        ("own", "host=db.invalid sslmode=verify-ca sslrootcert=root.crt", "give a copy as `sslrootcert`"),
-        ("issued", "host=db.invalid sslmode=verify-full sslrootcert=root.crt", "welcome"),
-        ("issued", "host=other.invalid sslmode=verify-ca sslrootcert=root.crt", "welcome"),
-        ("issued", "host=other.invalid sslmode=verify-full sslrootcert=root.crt", "not valid for name"),
-        ("issued", "host=db.invalid sslmode=require sslrootcert=own.crt", "UnknownIssuer"),
-        ("issued", "host=db.invalid sslmode=require", "welcome"),
+        ("require_auth", "PGREQUIREAUTH", "scram-sha-256"),
+        ("requirepeer", "PGREQUIREPEER", "postgres"),
+        ("gssencmode", "PGGSSENCMODE", "require"),
+        ("sslcertmode", "PGSSLCERTMODE", "require"),
+        ("min_protocol_version", "PGMINPROTOCOLVERSION", "3.2"),
+        ("ssl_max_protocol_version", "PGSSLMAXPROTOCOLVERSION", "TLSv1.1"),
+        ("load_balance_hosts", "PGLOADBALANCEHOSTS", "hunter2"),
+        ("target_session_attrs", "PGTARGETSESSIONATTRS", "hunter2"),
     ];
-    for (certificate, settings, message) in table {
-        let state = format!("user=u hostaddr=127.0.0.1 port={} {settings}", serve(&sandbox, certificate));
-        assert_has(list(&sandbox, &state, &[]).fails(1), &[message]);
+    for (option, variable, value) in table {
+        sandbox.write(".pg_service.conf", format!("[ours]\n{option}={value}\n"));
+        let written = list(&sandbox, &format!("{nowhere} {option}={value}"), &[]);
+        let served = list(&sandbox, &format!("{nowhere} service=ours"), &[]);
+        for refused in [written, served, list(&sandbox, &nowhere, &[(variable, value)])] {
+            assert_lacks(&refused.err, &["hunter2"]);
+            assert_has(refused.fails(1), &[option, variable]);
+        }
+        let set_aside = list(&sandbox, &format!("{nowhere} {option}=''"), &[(variable, value)]);
+        assert_has(set_aside.fails(1), &["error connecting"]);
+    }
+    let harmless = [("PGCLIENTENCODING", "LATIN1"), ("PGGSSENCMODE", "disable"), ("PGTZ", "UTC")];
+    assert_has(list(&sandbox, &nowhere, &harmless).fails(1), &["error connecting"]);
+    assert_has(list(&sandbox, &nowhere, &[("PGSERVICE", "other")]).fails(1), &["PGSERVICE", "not defined"]);
+    sandbox.write(".pg_service.conf", "[ours]\n\npassword = hunter2\n");
+    let malformed = list(&sandbox, &nowhere, &[("PGSERVICE", "ours")]).fails(1);
+    assert_has(&malformed, &[".pg_service.conf:3"]);
+    assert_lacks(&malformed, &["hunter2"]);
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server"]
+fn a_service_ranks_between_what_is_written_and_the_environment() {
+    let url = postgres_url("services");
+    let service = format!("host=127.0.0.1\r\n  port={}\r\nuser=postgres\r\ndbname=", port_and_root(&url).0);
+    let sandbox = Sandbox::new(&[
+        (".pg_service.conf", &format!("\u{feff}[first]\r\n# ours\r\n{service}of_home\r\n[real]\r\n{service}services")),
+        ("named.conf", &format!("[first]\n{service}of_file\ndbname=again")),
+        ("etc/pg_service.conf", &format!("[first]\n{service}hidden\n[second]\n{service}of_system")),
+    ]);
+    let table = [
+        ("service=first", ("PGDATABASE", "of_environment"), "of_home"),
+        ("postgres://", ("PGSERVICE", "first"), "of_home"),
+        ("postgres:///written", ("PGSERVICE", "first"), "written"),
+        ("service=first", ("PGSERVICEFILE", "named.conf"), "of_file"),
+        ("service=first", ("PGSYSCONFDIR", "etc"), "of_home"),
+        ("service=second", ("PGSYSCONFDIR", "etc"), "of_system"),
+    ];
+    for (state, variable, database) in table {
+        assert_has(list(&sandbox, state, &[variable]).fails(1), &[&format!("database \"{database}\" does not exist")]);
+    }
+    list(&sandbox, "service=real", &[("PGSERVICE", "first")]).ok();
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server"]
+fn prefer_falls_back_for_a_user_whom_the_server_refuses_tls() {
+    let (url, sandbox) = (postgres_url("fallback"), Sandbox::new(&[]));
+    postgres_sql(&url, "DROP ROLE IF EXISTS unencrypted; CREATE ROLE unencrypted LOGIN");
+    let state = format!("host=127.0.0.1 port={} user=unencrypted dbname=fallback", port_and_root(&url).0);
+    list(&sandbox, &state, &[]).ok();
+    list(&sandbox, &state, &[("PGSSLMODE", "allow")]).ok();
+    for variable in [("PGSSLMODE", "require"), ("PGREQUIRESSL", "1")] {
+        assert_has(list(&sandbox, &state, &[variable]).fails(1), &["pg_hba.conf rejects"]);
+    }
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server"]
+fn the_session_must_be_of_the_kind_that_is_asked_for() {
+    let (url, sandbox) = (postgres_url("sessions"), Sandbox::new(&[]));
+    // The first server is a socket that is not there.
+    let hosts = format!("host={},127.0.0.1 port={}", sandbox.path("").display(), port_and_root(&url).0);
+    let table = [
+        ("any", true, true),
+        ("primary", true, true),
+        ("prefer-standby", true, true),
+        ("standby", false, false),
+        ("read-write", true, false),
+        ("read-only", false, true),
+    ];
+    for (kind, when_writable, when_read_only) in table {
+        let state = format!("{hosts} user=postgres dbname=sessions target_session_attrs={kind}");
+        for (is_read_only, connects) in [(false, when_writable), (true, when_read_only)] {
+            let options = format!("-c default_transaction_read_only={is_read_only}");
+            let ran = list(&sandbox, &state, &[("PGOPTIONS", &options)]);
+            assert_eq!((ran.status == 0, ran.err.contains("target_session_attrs")), (connects, !connects), "{kind}");
+        }
     }
 }

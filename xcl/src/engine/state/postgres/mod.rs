@@ -1,7 +1,11 @@
 //! State in a PostgreSQL database.
 
+mod certificates;
 mod connect;
+mod options;
 mod password_file;
+mod servers;
+mod service_file;
 mod settings;
 mod tables;
 mod tls;
@@ -29,10 +33,10 @@ pub struct PostgresStore {
 impl PostgresStore {
     /// The store at a `postgres://` URL, or at libpq's `host=db user=ops`. It connects only when it is used.
     ///
-    /// As in libpq, what is left out comes from `PGHOST`, `PGPASSWORD` and their like, and from the password file.
+    /// As in libpq, what is left out comes from the service, from `PGHOST` and its like, and from the password file.
     /// `sslmode` is `prefer` by default, and `verify-full` if `sslrootcert` is given here.
     pub fn new(url: &str) -> Result<Self, Error> {
-        let settings = Settings::read(url, |name| std::env::var(name).ok()).map_err(Problem::into_error)?;
+        let settings = Settings::read(url, |name| std::env::var_os(name)).map_err(Problem::into_error)?;
         connect::check(&settings).map_err(Problem::into_error)?;
         Ok(PostgresStore { settings })
     }
@@ -52,11 +56,15 @@ fn refusal(why: impl fmt::Display) -> Problem {
 }
 
 fn unusable(error: impl std::error::Error) -> Problem {
-    let first: &dyn std::error::Error = &error;
+    refusal(describe(&error))
+}
+
+/// An error with its causes, on one line.
+fn describe(error: &dyn std::error::Error) -> String {
     let causes: Vec<String> =
-        std::iter::successors(Some(first), |error| error.source()).map(ToString::to_string).collect();
+        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
     // The server's detail, on the lines that follow, may quote a whole row.
-    refusal(causes.join(": ").lines().next().unwrap_or_default())
+    causes.join(": ").lines().next().unwrap_or_default().to_owned()
 }
 
 impl StateStore for PostgresStore {}

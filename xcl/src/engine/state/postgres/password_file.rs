@@ -4,9 +4,6 @@ use std::path::Path;
 
 /// The password on the first line that matches a host, port, database and user.
 pub(super) fn find(path: &Path, wanted: [&str; 4]) -> Option<String> {
-    if is_open_to_others(path) {
-        return None;
-    }
     let text = std::fs::read_to_string(path).ok()?;
     let lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.starts_with('#'));
     let mut entries = lines.map(fields).filter(|fields| fields.len() > 4);

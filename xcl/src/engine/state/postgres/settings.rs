@@ -4,37 +4,14 @@
 //! No message here quotes a value: any of them may be a piece of a mistyped password.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use xcl_core::diagnostic::{Code, Problem};
 
-/// Each option that is supported, with the variable of the environment that stands for it.
-const OPTIONS: [(&str, Option<&str>); 24] = [
-    ("application_name", Some("PGAPPNAME")),
-    ("channel_binding", Some("PGCHANNELBINDING")),
-    ("connect_timeout", Some("PGCONNECT_TIMEOUT")),
-    ("dbname", Some("PGDATABASE")),
-    ("host", Some("PGHOST")),
-    ("hostaddr", Some("PGHOSTADDR")),
-    ("keepalives", None),
-    ("keepalives_count", None),
-    ("keepalives_idle", None),
-    ("keepalives_interval", None),
-    ("keepalives_retries", None),
-    ("load_balance_hosts", None),
-    ("options", Some("PGOPTIONS")),
-    ("passfile", Some("PGPASSFILE")),
-    ("password", Some("PGPASSWORD")),
-    ("port", Some("PGPORT")),
-    ("sslcert", Some("PGSSLCERT")),
-    ("sslkey", Some("PGSSLKEY")),
-    ("sslmode", Some("PGSSLMODE")),
-    ("sslnegotiation", Some("PGSSLNEGOTIATION")),
-    ("sslrootcert", Some("PGSSLROOTCERT")),
-    ("target_session_attrs", Some("PGTARGETSESSIONATTRS")),
-    ("tcp_user_timeout", None),
-    ("user", Some("PGUSER")),
-];
+use super::options::{OPTIONS, Parameter, Support};
+use super::{refusal, service_file};
 
 /// Values by libpq's name for the option. None is empty.
 #[derive(Clone)]
@@ -47,33 +24,76 @@ pub(super) fn invalid(why: impl std::fmt::Display) -> Problem {
         .note("write: postgres://user@host:5432/database?sslmode=verify-full")
 }
 
+/// Where libpq looks for a file of the user's, if there is one.
+pub(super) fn default_file(on_unix: &str, on_windows: &str) -> Option<PathBuf> {
+    let path = if cfg!(windows) {
+        Path::new(&std::env::var_os("APPDATA")?).join("postgresql").join(on_windows)
+    } else {
+        std::env::home_dir()?.join(on_unix)
+    };
+    path.exists().then_some(path)
+}
+
 impl Settings {
-    pub fn read(text: &str, environment: impl Fn(&str) -> Option<String>) -> Result<Settings, Problem> {
-        let pairs = match text.strip_prefix("postgres://").or(text.strip_prefix("postgresql://")) {
+    /// What is written in `text` outranks the service, which outranks the environment. An option that is written with
+    /// an empty value does so too, and so gets its default.
+    pub fn read(text: &str, environment: impl Fn(&str) -> Option<OsString>) -> Result<Settings, Problem> {
+        let environment = |name: &str| environment(name).filter(|value| !value.is_empty());
+        let mut written = match text.strip_prefix("postgres://").or(text.strip_prefix("postgresql://")) {
             Some(url) => read_url(url)?,
             None => read_keywords(text)?,
         };
-        let mut values = BTreeMap::new();
-        let mut follows_password = false;
-        for (name, value) in pairs {
-            if !OPTIONS.iter().any(|(known, _)| *known == name) {
-                return Err(unsupported(&name, follows_password));
-            }
-            follows_password = name == "password";
-            values.insert(name, value);
-        }
-        values.retain(|_, value| !value.is_empty());
-        let names_roots = values.contains_key("sslrootcert");
-        for (name, variable) in OPTIONS {
-            if let Some(value) = variable.and_then(&environment).filter(|value| !value.is_empty()) {
-                values.entry(name.to_owned()).or_insert(value);
-            }
-        }
+        check_names(&written)?;
+        let mut settings = Settings(BTreeMap::new());
+        // Of an option that is written twice, the later counts.
+        written.reverse();
+        settings.add_missing(written)?;
+        let names_roots = settings.get("sslrootcert").is_some_and(|roots| !roots.is_empty());
+        settings.add_service(environment)?;
+        settings.add_environment(environment)?;
+        settings.0.retain(|_, value| !value.is_empty());
         // With `prefer`, a server could go around the check by offering no TLS.
-        if names_roots || values.get("sslrootcert").is_some_and(|roots| roots == "system") {
-            values.entry("sslmode".to_owned()).or_insert("verify-full".to_owned());
+        if names_roots || settings.get("sslrootcert") == Some("system") {
+            settings.0.entry("sslmode".to_owned()).or_insert("verify-full".to_owned());
         }
-        Ok(Settings(values))
+        Ok(settings)
+    }
+
+    /// Adds the options of one source, but for those that a higher source or an earlier pair has given.
+    fn add_missing(&mut self, pairs: Pairs) -> Result<(), Problem> {
+        for (name, value) in pairs {
+            if !self.0.contains_key(&name) {
+                let option = OPTIONS.iter().find(|option| option.name == name).ok_or_else(|| unknown(&name))?;
+                check_value(option, &value)?;
+                self.0.insert(name, value);
+            }
+        }
+        // `requiressl` is the older spelling of a mode.
+        if self.get("requiressl") == Some("1") {
+            self.0.entry("sslmode".to_owned()).or_insert("require".to_owned());
+        }
+        Ok(())
+    }
+
+    fn add_service(&mut self, environment: impl Fn(&str) -> Option<OsString>) -> Result<(), Problem> {
+        let service = self.get("service").map(OsString::from).or_else(|| environment("PGSERVICE"));
+        let Some(service) = service.filter(|service| !service.is_empty()) else { return Ok(()) };
+        let name = ".pg_service.conf";
+        let users = environment("PGSERVICEFILE").map(PathBuf::from).or_else(|| default_file(name, name));
+        let systems = environment("PGSYSCONFDIR").map(|directory| Path::new(&directory).join("pg_service.conf"));
+        let files: Vec<PathBuf> = users.into_iter().chain(systems.filter(|file| file.exists())).collect();
+        self.add_missing(service_file::find(&service.to_string_lossy(), &files)?)
+    }
+
+    fn add_environment(&mut self, environment: impl Fn(&str) -> Option<OsString>) -> Result<(), Problem> {
+        let mut pairs = Vec::new();
+        for option in OPTIONS.iter().filter(|option| !self.0.contains_key(option.name)) {
+            let Some(variable) = option.variable else { continue };
+            let Some(value) = environment(variable) else { continue };
+            let value = value.into_string().map_err(|_| refusal(format_args!("{variable} is not UTF-8 text")))?;
+            pairs.push((option.name.to_owned(), value));
+        }
+        self.add_missing(pairs)
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -86,17 +106,36 @@ impl Settings {
     }
 }
 
-/// The options of libpq that are not supported.
-const OTHERS: &str = "client_encoding fallback_application_name gssdelegation gssencmode gsslib krbsrvname replication \
-    require_auth requirepeer requiressl service ssl_max_protocol_version ssl_min_protocol_version sslcertmode \
-    sslcompression sslcrl sslcrldir sslpassword sslsni";
-
-fn unsupported(name: &str, follows_password: bool) -> Problem {
-    if follows_password && !OTHERS.split(' ').any(|other| other == name) {
-        return invalid("the option after the password is not supported, or the password needs quotes or escapes");
-    }
+fn unknown(name: &str) -> Problem {
     Problem::new(Code::State, format!("the PostgreSQL option `{name}` is not supported"))
-        .suggest(xcl_core::nearest(name, OPTIONS.iter().map(|(known, _)| *known)))
+        .suggest(xcl_core::nearest(name, OPTIONS.iter().map(|option| option.name)))
+}
+
+/// Refuses an unknown name that follows the password without quoting it, since it may be the rest of the password.
+fn check_names(written: &Pairs) -> Result<(), Problem> {
+    let is_known = |name: &str| OPTIONS.iter().any(|option| option.name == name);
+    match written.iter().position(|(name, _)| !is_known(name)) {
+        Some(index) if index > 0 && written[index - 1].0 == "password" => {
+            Err(invalid("the option after the password is not supported, or the password needs quotes or escapes"))
+        }
+        Some(index) => Err(unknown(&written[index].0)),
+        None => Ok(()),
+    }
+}
+
+fn check_value(option: &Parameter, value: &str) -> Result<(), Problem> {
+    let why = match option.support {
+        _ if value.is_empty() => return Ok(()),
+        Support::OneOf(values) if !values.contains(&value) => format!("supports only: {}", values.join(", ")),
+        Support::Refused => "is not supported".to_owned(),
+        Support::Full | Support::OneOf(_) | Support::Needless => return Ok(()),
+    };
+    let name = option.name;
+    let problem = Problem::new(Code::State, format!("the PostgreSQL option `{name}` {why}"));
+    Err(match option.variable {
+        Some(variable) => problem.note(format!("it comes from the connection string, the service, or {variable}")),
+        None => problem,
+    })
 }
 
 fn decode(text: &str) -> Result<String, Problem> {
@@ -125,9 +164,11 @@ fn read_url(url: &str) -> Result<Pairs, Problem> {
     add("host", &hosts.join(","))?;
     add("port", &if ports.concat().is_empty() { String::new() } else { ports.join(",") })?;
     add("dbname", database)?;
+    // A part of the URL that is empty is left out, unlike an option with an empty value.
+    pairs.retain(|(_, value)| !value.is_empty());
     for option in options.split('&').filter(|option| !option.is_empty()) {
         let (name, value) = option.split_once('=').ok_or_else(|| invalid("an option has no `=`"))?;
-        add(name, value)?;
+        pairs.push((name.to_owned(), decode(value)?));
     }
     Ok(pairs)
 }
@@ -185,11 +226,13 @@ mod tests {
             ("postgres://u:a/b?c@d@[::1]:2,other", "host=::1,other password=a/b?c@d port=2, user=u"),
             ("postgresql:///app?host=%2Frun&user=me@cloud", "dbname=app host=/run port=1 user=me@cloud"),
             (r"host = db password='it\'s so' port=3", "host=db password=it's so port=3"),
+            ("host='' port=2 port=3", "port=3"),
+            ("postgres://db?port=", "host=db"),
             ("sslrootcert=ca.pem", "host=env port=1 sslmode=verify-full sslrootcert=ca.pem"),
         ];
         let environment = |name: &str| match name {
-            "PGHOST" => Some("env".to_owned()),
-            "PGPORT" => Some("1".to_owned()),
+            "PGHOST" => Some("env".into()),
+            "PGPORT" => Some("1".into()),
             _ => None,
         };
         for (text, expected) in table {

@@ -1,171 +1,134 @@
-//! TLS for PostgreSQL, with libpq's rules for checking a certificate.
+//! Sets TLS up from libpq's options and files, and explains why a handshake has failed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature_with_raw_key};
+use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
+use rustls::pki_types::{CertificateRevocationListDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::version::{TLS12, TLS13};
+use rustls::{AlertDescription, CertificateError, ClientConfig, Error, SupportedProtocolVersion};
 use tokio_postgres_rustls::MakeRustlsConnect;
-use x509_cert::der::oid::db::rfc4519::COMMON_NAME;
-use x509_cert::der::{Decode, Encode};
-use x509_cert::ext::pkix::SubjectAltName;
-use x509_cert::{Certificate, TbsCertificate, Version};
+use xcl_core::host::cause;
 
-/// What the server's certificate must come from.
-#[derive(Default)]
-pub(super) enum Roots {
-    /// It is not checked.
-    #[default]
-    None,
-    System,
-    File(PathBuf),
-}
+use super::certificates::{Trust, Verifier};
+use super::settings::{Settings, default_file};
 
-#[derive(Default)]
-pub(super) struct Tls {
-    pub roots: Roots,
-    pub checks_name: bool,
-    /// The client's own certificate, and its key.
-    pub certificate: Option<PathBuf>,
-    pub key: Option<PathBuf>,
-}
-
-fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
-    match CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
-        Ok(certificates) if certificates.is_empty() => Err(format!("{} holds no certificate in PEM", file.display())),
-        read => read.map_err(|error| format!("cannot read {}: {error}", file.display())),
-    }
-}
-
-pub(super) fn connector(tls: &Tls) -> Result<MakeRustlsConnect, Box<dyn std::error::Error>> {
+pub(super) fn connector(settings: &Settings) -> Result<MakeRustlsConnect, String> {
     #[allow(deprecated, reason = "the other provider has post-quantum algorithms, but a much longer build")]
     let provider = Arc::new(ring::default_provider());
-    let trusted = match &tls.roots {
-        Roots::None => None,
-        Roots::System => Some(rustls_native_certs::load_native_certs().certs),
-        Roots::File(file) => Some(read_certificates(file)?),
-    };
-    let verifier =
-        Verifier { trusted, checks_name: tls.checks_name, algorithms: provider.signature_verification_algorithms };
-    let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
+    let verifier = Verifier { trust: trust(settings)?, provider: provider.clone() };
+    let builder = ClientConfig::builder_with_provider(provider.clone())
+        .with_protocol_versions(&versions(settings))
+        .map_err(|_| "`ssl_min_protocol_version` is above `ssl_max_protocol_version`")?;
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
-    let Some(certificate) = &tls.certificate else { return Ok(MakeRustlsConnect::new(builder.with_no_client_auth())) };
-    let file = tls.key.as_ref().ok_or("`sslcert` needs its key in `sslkey`")?;
-    let key = PrivateKeyDer::from_pem_file(file)
+    let mut config = match identity(settings, &provider)? {
+        Some(identity) => builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity))),
+        None => builder.with_no_client_auth(),
+    };
+    // A server refuses `sslnegotiation=direct` without it.
+    config.alpn_protocols = vec![b"postgresql".to_vec()];
+    config.enable_sni = settings.get("sslsni") != Some("0");
+    Ok(MakeRustlsConnect::new(config))
+}
+
+fn versions(settings: &Settings) -> Vec<&'static SupportedProtocolVersion> {
+    let older = (settings.get("ssl_min_protocol_version") != Some("TLSv1.3")).then_some(&TLS12);
+    let newer = (settings.get("ssl_max_protocol_version") != Some("TLSv1.2")).then_some(&TLS13);
+    newer.into_iter().chain(older).collect()
+}
+
+/// The file that an option names, or else the user's file of this name if there is one.
+fn file(settings: &Settings, option: &str, name: &str) -> Option<PathBuf> {
+    settings.get(option).map(PathBuf::from).or_else(|| default_file(&format!(".postgresql/{name}"), name))
+}
+
+/// Reads a file that has at least one of `what`.
+fn read_pem<T: PemObject>(file: &Path, what: &str) -> Result<Vec<T>, String> {
+    match T::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+        Ok(found) if found.is_empty() => Err(format!("{} holds no {what} in PEM", file.display())),
+        read => read.map_err(|error| format!("cannot read the {what} {}: {error}", file.display())),
+    }
+}
+
+/// `None` if the server's certificate is not checked.
+fn trust(settings: &Settings) -> Result<Option<Trust>, String> {
+    let mode = settings.get("sslmode").unwrap_or("prefer");
+    let (roots, checks_name) = match file(settings, "sslrootcert", "root.crt") {
+        Some(file) if file != Path::new("system") => (read_pem(&file, "certificate")?, mode == "verify-full"),
+        None if !mode.starts_with("verify") => return Ok(None),
+        // Anyone can get a certificate from the system's roots, so without the name they prove nothing.
+        _ => (rustls_native_certs::load_native_certs().certs, true),
+    };
+    Ok(Some(Trust { roots, checks_name, revocation_lists: revocation_lists(settings)? }))
+}
+
+fn revocation_lists(settings: &Settings) -> Result<Vec<CertificateRevocationListDer<'static>>, String> {
+    let mut files = Vec::new();
+    match settings.get("sslcrldir") {
+        Some(directory) => files.extend(lists_in(directory)?.into_iter().chain(settings.get("sslcrl").map(Into::into))),
+        None => files.extend(file(settings, "sslcrl", "root.crl")),
+    }
+    let lists: Result<Vec<_>, _> = files.iter().map(|file| read_pem(file, "revocation list")).collect();
+    Ok(lists?.concat())
+}
+
+/// The revocation lists in a directory, under the names that `openssl rehash` gives them, such as `9d66eef0.r0`.
+fn lists_in(directory: &str) -> Result<Vec<PathBuf>, String> {
+    let entries = std::fs::read_dir(directory).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let entries = entries.map_err(|error| format!("cannot read `sslcrldir`: {}", cause(&error)))?;
+    let number = |file: &Path| file.extension()?.to_str()?.strip_prefix('r')?.parse::<u32>().ok();
+    let files: Vec<PathBuf> = entries.iter().map(|entry| entry.path()).filter(|file| number(file).is_some()).collect();
+    if files.is_empty() {
+        return Err("`sslcrldir` holds no revocation list; run `openssl rehash` on it".to_owned());
+    }
+    Ok(files)
+}
+
+/// The client's own certificate with its key, if it has one.
+fn identity(settings: &Settings, provider: &CryptoProvider) -> Result<Option<CertifiedKey>, String> {
+    let certificate = file(settings, "sslcert", "postgresql.crt");
+    let Some(certificate) = certificate.filter(|_| settings.get("sslcertmode") != Some("disable")) else {
+        return Ok(None);
+    };
+    let file = file(settings, "sslkey", "postgresql.key").ok_or("`sslcert` needs its key in `sslkey`")?;
+    let key = PrivateKeyDer::from_pem_file(&file)
         .map_err(|_| format!("cannot read a key from {}; it must be PEM, without a passphrase", file.display()))?;
-    let identity = CertifiedKey::new(read_certificates(certificate)?, provider.key_provider.load_private_key(key)?);
-    Ok(MakeRustlsConnect::new(builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity)))))
+    let key = provider.key_provider.load_private_key(key).map_err(|_| {
+        format!(
+            "the key in {} is not supported; it must be RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519",
+            file.display()
+        )
+    })?;
+    Ok(Some(CertifiedKey::new(read_pem(&certificate, "certificate")?, key)))
 }
 
-#[derive(Debug)]
-struct Verifier {
-    /// `None` encrypts without asking who the server is, as `sslmode=prefer` and `sslmode=require` do.
-    trusted: Option<Vec<CertificateDer<'static>>>,
-    checks_name: bool,
-    algorithms: WebPkiSupportedAlgorithms,
-}
+/// What one of rustls's short errors means. libpq takes some of the certificates that rustls refuses.
+pub(super) fn explain(error: &Error) -> Option<&'static str> {
+    use CertificateError::*;
 
-fn parse(certificate: &CertificateDer<'_>) -> Result<TbsCertificate, Error> {
-    Ok(Certificate::from_der(certificate).map_err(|_| CertificateError::BadEncoding)?.tbs_certificate)
-}
-
-/// rustls reads no certificate of version 1, which is what `openssl x509 -req` makes without extensions.
-fn check_version(certificate: &TbsCertificate) -> Result<(), Error> {
-    if certificate.version == Version::V3 {
-        return Ok(());
-    }
-    let cause = "the server's certificate is of X.509 version 1; issue it again with a subjectAltName, which makes it version 3";
-    Err(Error::General(cause.to_owned()))
-}
-
-fn check_dates(certificate: &TbsCertificate, now: UnixTime) -> Result<(), CertificateError> {
-    let validity = certificate.validity;
-    if now.as_secs() < validity.not_before.to_unix_duration().as_secs() {
-        Err(CertificateError::NotValidYet)
-    } else if now.as_secs() > validity.not_after.to_unix_duration().as_secs() {
-        Err(CertificateError::Expired)
-    } else {
-        Ok(())
-    }
-}
-
-/// A certificate without a `subjectAltName` is known by its common name, which rustls does not read.
-fn check_common_name(certificate: &TbsCertificate, server: &ServerName<'_>) -> Result<(), Error> {
-    let host = server.to_str().to_lowercase();
-    let mut attributes = certificate.subject.0.iter().flat_map(|name| name.0.iter());
-    let name = attributes.find(|attribute| attribute.oid == COMMON_NAME).map(|attribute| attribute.value.value());
-    let name = String::from_utf8_lossy(name.unwrap_or_default()).to_lowercase();
-    let wildcard = host.split_once('.').filter(|_| matches!(server, ServerName::DnsName(_)));
-    if name == host || wildcard.is_some_and(|(_, domain)| name == format!("*.{domain}")) {
-        return Ok(());
-    }
-    Err(Error::General(format!(
-        "the server's certificate is for the name `{name}`, not `{host}`; connect by that name, or use sslmode=verify-ca"
-    )))
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        presented: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-        server: &ServerName<'_>,
-        _: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, Error> {
-        let Some(trusted) = &self.trusted else { return Ok(ServerCertVerified::assertion()) };
-        let certificate = parse(presented)?;
-        if trusted.iter().any(|root| root == presented) {
-            // A self-signed certificate is its own root. rustls would refuse it for being an authority.
-            check_dates(&certificate, now)?;
-        } else {
-            check_version(&certificate)?;
-            let mut roots = RootCertStore::empty();
-            roots.add_parsable_certificates(trusted.iter().cloned());
-            let parsed = ParsedCertificate::try_from(presented)?;
-            match verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, self.algorithms.all) {
-                Err(_) if certificate.issuer == certificate.subject => {
-                    let cause = "the server's certificate is self-signed; to trust it, give a copy as `sslrootcert`";
-                    return Err(Error::General(cause.to_owned()));
-                }
-                result => result?,
-            }
+    Some(match error {
+        Error::AlertReceived(AlertDescription::HandshakeFailure) => {
+            "the server and xcl may share no algorithm: xcl needs ECDHE with AES-GCM or ChaCha20, and a server's key \
+             that is RSA, P-256, P-384 or Ed25519. To connect without encryption, write sslmode=disable"
         }
-        match certificate.get::<SubjectAltName>() {
-            _ if !self.checks_name => {}
-            Ok(None) => check_common_name(&certificate, server)?,
-            _ => verify_server_name(&ParsedCertificate::try_from(presented)?, server)?,
+        Error::InvalidCertificate(UnknownIssuer) => {
+            "no root that is valid today has issued the server's certificate; `sslrootcert` names the file of roots"
         }
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signed: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        check_version(&parse(certificate)?)?;
-        verify_tls12_signature(message, certificate, signed, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signed: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        let key = parse(certificate)?.subject_public_key_info.to_der().map_err(|_| CertificateError::BadEncoding)?;
-        verify_tls13_signature_with_raw_key(message, &key.into(), signed, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
-    }
+        Error::InvalidCertificate(BadSignature) => {
+            "a signature is wrong, or was made with an RSA key of fewer than 2048 bits, which is not supported"
+        }
+        Error::InvalidCertificate(
+            UnsupportedSignatureAlgorithmContext { .. } | UnsupportedSignatureAlgorithmForPublicKeyContext { .. },
+        ) => "a certificate is signed with an algorithm that is not supported, such as SHA-1, P-521 or Ed448",
+        Error::InvalidCertificate(BadEncoding) => {
+            "a certificate does not follow RFC 5280 strictly; a serial number of over 20 bytes is a common cause"
+        }
+        Error::InvalidCertificate(Revoked) => "a revocation list says that the server's certificate is revoked",
+        Error::InvalidCertificate(UnknownRevocationStatus | ExpiredRevocationListContext { .. }) => {
+            "`sslcrl`, `sslcrldir` or ~/.postgresql/root.crl needs a current list from each authority in the chain"
+        }
+        _ => return None,
+    })
 }

@@ -3,14 +3,18 @@
 //! SQLite's own lock would not do. A process loses it when any of its code closes the database's file, and it shuts out
 //! readers.
 
-use std::fs::{File, OpenOptions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::beside;
 use crate::engine::state::holder::Holder;
 
-pub(super) struct Lock(File);
+pub(super) struct Lock {
+    file: File,
+    /// The file that names this run; `None` if the lock is only for reading.
+    name: Option<PathBuf>,
+}
 
 pub(super) enum Attempt {
     Locked(Lock),
@@ -23,32 +27,38 @@ pub(super) enum Attempt {
 /// Tries to lock the state at a canonical path.
 pub(super) fn try_lock(state: &Path) -> io::Result<Attempt> {
     let path = beside(state, ".lock");
-    let Some(mut file) = open(&path, state)? else { return Ok(Attempt::ReadOnly) };
-    match file.try_lock() {
-        Ok(()) => {
-            // The name is a courtesy: a file that is open for reading only is locked without it.
-            let _ = file.set_len(0).and_then(|()| file.write_all(Holder::this_run().to_text().as_bytes()));
-            Ok(Attempt::Locked(Lock(file)))
+    // The name has a file of its own, since on Windows nobody else can read a file that is locked.
+    let name = beside(state, ".holder");
+    let (file, is_writable) = match super::private_file().open(&path) {
+        Ok(file) => (file, true),
+        Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) => {
+            let Ok(file) = File::open(&path) else { return Ok(Attempt::ReadOnly) };
+            (file, false)
         }
-        Err(TryLockError::WouldBlock) => {
-            Ok(Attempt::Refused(Holder::from_text(&io::read_to_string(file).unwrap_or_default())))
+        Err(error) => return Err(error),
+    };
+    // NFS gives an exclusive lock only on a file that is open for writing. A shared one still keeps writers out.
+    match if is_writable { file.try_lock() } else { file.try_lock_shared() } {
+        Ok(()) if is_writable => {
+            share_owner(&file, state);
+            // The name is a courtesy, and the lock holds without it.
+            let _ = write_name(&name);
+            Ok(Attempt::Locked(Lock { file, name: Some(name) }))
         }
+        Ok(()) => Ok(Attempt::Locked(Lock { file, name: None })),
+        Err(TryLockError::WouldBlock) => Ok(Attempt::Refused(read_name(&name))),
         Err(TryLockError::Error(error)) => Err(error),
     }
 }
 
-/// Opens the lock file for writing, or failing that for reading, which is enough to lock it.
-fn open(path: &Path, state: &Path) -> io::Result<Option<File>> {
-    let is_forbidden =
-        |error: &io::Error| matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem);
-    match super::private_file().read(true).open(path) {
-        Ok(file) => {
-            share_owner(&file, state);
-            Ok(Some(file))
-        }
-        Err(error) if is_forbidden(&error) => Ok(OpenOptions::new().read(true).open(path).ok()),
-        Err(error) => Err(error),
-    }
+/// Makes a new file, and so never writes through a link that stands in its place.
+fn write_name(path: &Path) -> io::Result<()> {
+    let _ = fs::remove_file(path);
+    File::create_new(path)?.write_all(Holder::this_run().to_text().as_bytes())
+}
+
+fn read_name(path: &Path) -> Option<Holder> {
+    path.is_file().then(|| Holder::from_text(&fs::read_to_string(path).ok()?))?
 }
 
 /// Gives the lock file to the state's owner, who would be shut out after a run by root.
@@ -68,10 +78,19 @@ fn share_owner(file: &File, state: &Path) {
 #[cfg(not(unix))]
 fn share_owner(_: &File, _: &Path) {}
 
+impl Lock {
+    /// Whether no other run can hold the lock too.
+    pub fn allows_writing(&self) -> bool {
+        self.name.is_some()
+    }
+}
+
 impl Drop for Lock {
     fn drop(&mut self) {
-        let _ = self.0.set_len(0);
+        if let Some(name) = &self.name {
+            let _ = fs::remove_file(name);
+        }
         // Closing alone would leave it locked while a child that is just being started still shares the file.
-        let _ = self.0.unlock();
+        let _ = self.file.unlock();
     }
 }

@@ -173,8 +173,8 @@ impl Open {
     }
 
     fn write(&mut self, commit: &Commit) -> Result<(), Failure> {
-        if self.lock.is_none() || self.database.is_readonly(MAIN_DB)? {
-            return Err(self.store.unusable("it is read-only").into());
+        if !self.lock.as_ref().is_some_and(Lock::allows_writing) || self.database.is_readonly(MAIN_DB)? {
+            return Err(self.store.unusable("it is read-only, or its .lock file is").into());
         }
         if !self.is_written {
             self.prepare_to_write()?;
