@@ -34,13 +34,16 @@ pub enum Takes {
     Advice,
     Path,
     Expression,
+    /// A whole number from 1 on.
+    Version,
 }
 
 /// What follows an option's name where it stands.
 fn takes(name: &str, grammar: &Grammar) -> Takes {
     match name {
         "alias" | "rename" | "rename_all" | "tag" => Takes::Text,
-        "crate" | "validate" => Takes::Path,
+        "crate" | "upgrade" | "validate" => Takes::Path,
+        "version" => Takes::Version,
         "default" if grammar.place == FIELD.place => Takes::Expression,
         "deprecated" => Takes::Advice,
         _ => Takes::Nothing,
@@ -78,9 +81,12 @@ pub const FIELD: Grammar = Grammar {
         "volatile",
     ],
 };
-pub const STRUCT: Grammar =
-    Grammar { place: "a struct", options: &["crate", "default", "rename_all", "singleton", "validate"] };
-pub const ENUM: Grammar = Grammar { place: "an enum with data", options: &["crate", "rename_all", "tag", "validate"] };
+pub const STRUCT: Grammar = Grammar {
+    place: "a struct",
+    options: &["crate", "default", "rename_all", "singleton", "upgrade", "validate", "version"],
+};
+pub const ENUM: Grammar =
+    Grammar { place: "an enum with data", options: &["crate", "rename_all", "tag", "upgrade", "validate", "version"] };
 pub const VARIANT: Grammar = Grammar { place: "a variant", options: &["alias", "rename", "rename_all"] };
 pub const WRAPPED: Grammar = Grammar { place: "the struct that a variant wraps", options: &[] };
 pub const CHOICE: Grammar = Grammar { place: "a `Choice`", options: &["crate", "rename_all"] };
@@ -100,6 +106,13 @@ impl Given {
     pub fn text(&self) -> Option<&LitStr> {
         match self.value.as_ref().map(ungroup) {
             Some(Expr::Lit(ExprLit { lit: Lit::Str(text), .. })) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn version(&self) -> Option<u32> {
+        match self.value.as_ref().map(ungroup) {
+            Some(Expr::Lit(ExprLit { lit: Lit::Int(number), .. })) => number.base10_parse().ok().filter(|n| *n > 0),
             _ => None,
         }
     }
@@ -154,6 +167,7 @@ impl Options {
             Takes::Advice => (given.value.is_none() || given.text().is_some(), " = \"what to use instead\""),
             Takes::Path => (matches!(given.value.as_ref().map(ungroup), Some(Expr::Path(_))), " = some::path"),
             Takes::Expression => (given.value.is_some(), " = VALUE"),
+            Takes::Version => (given.version().is_some(), " = 2"),
         };
         if !fits || !(input.is_empty() || input.peek(Token![,])) {
             let instead = if takes == Takes::Expression { ", or `optional` for the type's own `Default`" } else { "" };

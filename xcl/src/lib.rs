@@ -58,6 +58,9 @@
 //! `meta` field but no name. [`Block`] and [`Entity`] derive on an enum too, whose variants take `rename` and `alias`;
 //! `tag = "…"` renames the key `type`. A [`Ref`] names another entity, and [`Newtype`] derives on a wrapper.
 //!
+//! On an [`Entity`] that state saves: `version = 2` says that its fields have changed, and `upgrade = PATH` names a
+//! `fn(u32, &mut BTreeMap<String, Value>) -> Result<(), impl Display>` that converts the fields of a lower version.
+//!
 //! # Features
 //!
 //! | Feature | Adds |
@@ -154,7 +157,7 @@ pub mod __private {
     pub use xcl_core::convert::probe::{Otherwise, Probe};
     pub use xcl_core::convert::record::*;
     pub use xcl_core::render::built_in_functions;
-    pub use xcl_core::schema::table::{Choice, Fallback, Field, Restriction, Role, Struct, Type, Variant};
+    pub use xcl_core::schema::table::{Choice, Fallback, Field, Restriction, Role, Struct, Type, Variant, Version};
     pub use xcl_core::{Block, Entity, FromValue, ToValue, Value};
     #[cfg(feature = "check")]
     pub use xcl_derive::check_config;

@@ -40,6 +40,14 @@ enum Mode {
     Data(u8),
 }
 
+#[derive(xcl::Block)]
+#[xcl(version = 2)]
+struct Unsaved {}
+
+#[derive(Clone, xcl::Entity)]
+#[xcl(version = 0, upgrade = main)]
+struct Unversioned {}
+
 fn main() {
     xcl::Registry::new().register::<App>("app").unwrap();
 }

@@ -14,7 +14,7 @@ mod register;
 mod scalars;
 
 use crate::schema::Form;
-use crate::schema::table::Type;
+use crate::schema::table::{Type, Version};
 use crate::value::Value;
 pub use crate::value::de::from_value as deserialize;
 use crate::value::error::ValueError;
@@ -49,7 +49,11 @@ pub trait ToValue {
 
 /// A type that is registered, and that top-level blocks declare. Implement it with `#[derive(Entity)]`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an entity", note = "put `#[derive(xcl::Entity)]` on it")]
-pub trait Entity: Record + Clone + Send + Sync {}
+pub trait Entity: Record + Clone + Send + Sync {
+    /// Its `version` and `upgrade`.
+    #[doc(hidden)]
+    const __XCL_VERSION: Version = Version::FIRST;
+}
 
 /// A nested block, an object value, a flattened base or the root of a simple file. Implement it with
 /// `#[derive(Block)]`.

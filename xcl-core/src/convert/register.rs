@@ -28,7 +28,10 @@ impl Schema {
     /// Registers an entity type as `type` or `type.subtype`, and gives the places of its kinds: one for a struct, and one
     /// for each variant of an enum.
     pub fn register<T: Entity>(&mut self, title: &str, provider: bool) -> Result<Range<usize>, Problem> {
-        self.register_table(title, T::__XCL_STRUCT, provider, |value| Ok(Box::new(T::from_value(value)?)))
+        let build: Build = |value| Ok(Box::new(T::from_value(value)?));
+        let kinds = self.register_table(title, T::__XCL_STRUCT, provider, build)?;
+        self.kinds[kinds.clone()].iter_mut().for_each(|kind| kind.version = T::__XCL_VERSION);
+        Ok(kinds)
     }
 
     /// Registers the entity type of a lookup, as `register` does.

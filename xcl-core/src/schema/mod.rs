@@ -65,6 +65,8 @@ pub(crate) struct Kind {
     pub body: usize,
     #[serde(skip)]
     pub build: Option<Build>,
+    #[serde(skip)]
+    pub version: table::Version,
 }
 
 pub(crate) type Build = fn(&Value) -> Result<Typed, ValueError>;

@@ -1,6 +1,7 @@
 //! The constant description of a type that the derives emit. Registration turns it into a [`Schema`](super::Schema).
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 
 use super::{Form, Scalar};
 use crate::value::Value;
@@ -12,6 +13,29 @@ pub type Validator = fn(&Value) -> Result<(), String>;
 /// Checks a value against a type that xcl cannot see into, and gives the value that references read. It adds any
 /// warnings to the list.
 pub type Check = fn(&Value, &mut Vec<ValueError>) -> Result<Value, ValueError>;
+
+/// The program's function that brings the saved fields of an entity up from an older version.
+pub type Upgrade = fn(u32, &mut BTreeMap<String, Value>) -> Result<(), String>;
+
+/// An entity's `version` and `upgrade`.
+#[derive(Clone, Copy)]
+pub struct Version {
+    /// The version that state saves beside each entity of the type.
+    pub number: u32,
+    /// What an entity that was saved with a lower number goes through.
+    pub upgrade: Option<Upgrade>,
+}
+
+impl Version {
+    /// The version of a type that names none.
+    pub const FIRST: Version = Version { number: 1, upgrade: None };
+}
+
+impl Default for Version {
+    fn default() -> Version {
+        Version::FIRST
+    }
+}
 
 /// What a field holds.
 #[derive(Clone, Copy)]

@@ -79,8 +79,23 @@ fn marker(record: &Record<'_>, generics: &Generics) -> TokenStream {
         generics.make_where_clause().predicates.push(bound);
     }
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let marker = if record.derive == Derive::Entity { quote!(Entity) } else { quote!(Block) };
-    quote!(#[automatically_derived] impl #parameters __xcl::#marker for #name #arguments #bounds {})
+    let (marker, items) =
+        if record.derive == Derive::Entity { (quote!(Entity), version(record)) } else { (quote!(Block), quote!()) };
+    quote!(#[automatically_derived] impl #parameters __xcl::#marker for #name #arguments #bounds { #items })
+}
+
+/// The constant for an entity's `version` and `upgrade`, if it has them.
+fn version(record: &Record<'_>) -> TokenStream {
+    let number = record.version();
+    if number == 1 {
+        return quote!();
+    }
+    let [from, fields] = ["from", "fields"].map(local);
+    let upgrade = record.options.value("upgrade").map_or(quote!(::core::option::Option::None), |upgrade| {
+        let verdict = field::verdict(upgrade, quote!(#from, #fields));
+        quote!(::core::option::Option::Some(|#from, #fields| #verdict))
+    });
+    quote!(const __XCL_VERSION: __xcl::Version = __xcl::Version { number: #number, upgrade: #upgrade };)
 }
 
 /// The type's constant description. An enum's has no fields, and holds one like it for each variant.

@@ -72,9 +72,19 @@ impl<'a> Record<'a> {
         has_tag.then(|| self.options.text("tag").map_or_else(|| "type".to_owned(), |tag| tag.value()))
     }
 
+    /// The version of an entity's saved form.
+    pub fn version(&self) -> u32 {
+        self.options.get("version").and_then(options::Given::version).unwrap_or(1)
+    }
+
     fn check_options(&self, errors: &mut Errors) {
-        if let (Some(given), Derive::Block) = (self.options.get("singleton"), self.derive) {
-            errors.add(given.span, "`singleton` is for an `Entity`; remove it, or derive that");
+        for name in ["singleton", "version", "upgrade"] {
+            if let (Some(given), Derive::Block) = (self.options.get(name), self.derive) {
+                errors.add(given.span, format!("`{name}` is for an `Entity`; remove it, or derive that"));
+            }
+        }
+        if let (Some(given), Derive::Entity, 1) = (self.options.get("upgrade"), self.derive, self.version()) {
+            errors.add(given.span, "`upgrade` runs only for state of a lower version; add `version = 2`");
         }
         let Some(tag) = self.options.text("tag") else { return };
         if self.derive == Derive::Entity {
