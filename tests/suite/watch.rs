@@ -1,6 +1,7 @@
 //! Loading again, for each way in which files are saved.
 
 use std::fs;
+use std::io::Write;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -162,4 +163,76 @@ fn dropping_the_guard_ends_the_calls() {
     // The callback, with its sender, is gone when the drop returns.
     calls.results.try_iter().for_each(drop);
     assert_eq!(calls.results.try_recv(), Err(mpsc::TryRecvError::Disconnected));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_is_written_in_place_is_read_once_it_is_closed() {
+    let (sandbox, calls) = configured();
+    let mut file = fs::File::create(sandbox.path("c/main.xcl")).unwrap();
+    calls.assert_silent();
+    file.write_all(b"# the first half is valid\n").unwrap();
+    calls.assert_silent();
+    // Nor does a change to another file bring the half in.
+    sandbox.write("c/more.xcl", "locals {}");
+    calls.assert_silent();
+    file.write_all(setting("two").as_bytes()).unwrap();
+    drop(file);
+    assert_eq!(calls.next(), "two");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn neither_a_new_time_nor_a_writer_of_a_replaced_file_holds_a_load_up() {
+    let (sandbox, calls) = configured();
+    fs::File::open(sandbox.path("c/main.xcl")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    sandbox.write("layers/local.xcl", setting("two"));
+    assert_eq!(calls.next(), "two");
+    let _truncated = fs::File::create(sandbox.path("layers/local.xcl")).unwrap();
+    sandbox.write("next", setting("three"));
+    fs::rename(sandbox.path("next"), sandbox.path("layers/local.xcl")).unwrap();
+    assert_eq!(calls.next(), "three");
+}
+
+#[test]
+fn a_file_that_has_become_empty_is_a_problem() {
+    let sandbox = Sandbox::new(&[("c/main.xcl", "data_dir = file(\"name\")"), ("c/name", "one"), ("c/empty.xcl", "")]);
+    let calls = Calls::of(&sandbox, "c", "one");
+    sandbox.write("c/name", "");
+    assert_has(calls.next(), &["name has become empty"]);
+    sandbox.write("c/name", "two");
+    assert_eq!(calls.next(), "two");
+    sandbox.write("c/main.xcl", "");
+    assert_has(calls.next(), &["main.xcl has become empty"]);
+    sandbox.write("c/main.xcl", "\r\n");
+    calls.assert_silent();
+    sandbox.write("c/main.xcl", "# the defaults will do\n");
+    assert_eq!(calls.next(), "/var/lib/pipeline");
+}
+
+#[test]
+fn it_goes_on_after_a_directory_is_replaced_by_a_file() {
+    let root = "module \"m\" { source = \"../modules/m\" }\ndata_dir = module.m.output.x";
+    let module = |value: &str| format!("output \"x\" {{ value = \"{value}\" }}");
+    let sandbox = Sandbox::new(&[("c/main.xcl", root), ("modules/m/main.xcl", &module("one"))]);
+    let calls = Calls::of(&sandbox, "c", "one");
+    for directory in ["modules/m", "modules"] {
+        fs::remove_dir_all(sandbox.path(directory)).unwrap();
+        sandbox.write(directory, "= no module");
+        assert_has(calls.next(), &["error"]);
+        fs::remove_file(sandbox.path(directory)).unwrap();
+        sandbox.write("modules/m/main.xcl", module(directory));
+        assert_eq!(calls.next(), directory);
+    }
+}
+
+/// Mapping a file takes `unsafe` in Rust, so Python does it.
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Python"]
+fn a_write_through_mmap() {
+    let (sandbox, calls) = configured();
+    let script = "import mmap; file = open('c/main.xcl', 'r+b'); mmap.mmap(file.fileno(), 0)[12:15] = b'two'";
+    crate::support::Ran::of(&mut sandbox.command("python3", &["-c", script])).ok();
+    assert_eq!(calls.next(), "two");
 }

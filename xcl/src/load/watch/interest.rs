@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
+use notify::event::{AccessKind, AccessMode};
 use notify::{Event, EventKind};
 use xcl_core::host::Access;
 use xcl_core::program::is_configuration_file;
@@ -68,14 +69,15 @@ impl Interest {
     }
 
     pub fn is_touched_by(&self, event: &Event) -> bool {
-        if event.need_rescan() {
-            return true;
-        }
-        // Loading itself opens and closes files.
-        !matches!(event.kind, EventKind::Access(_)) && event.paths.iter().any(|path| self.covers(path))
+        // Loading itself opens and closes files. But the close is the only sign of a write through mmap.
+        let is_change = match event.kind {
+            EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
+            _ => true,
+        };
+        is_change && event.paths.iter().any(|path| self.covers(path))
     }
 
-    fn covers(&self, path: &Path) -> bool {
+    pub fn covers(&self, path: &Path) -> bool {
         let is_in = |directories: &HashSet<PathBuf>| path.parent().is_some_and(|parent| directories.contains(parent));
         self.entries.contains(path)
             || is_in(&self.listed)

@@ -1,26 +1,27 @@
 //! Loads a configuration again whenever its files change.
 
+mod changes;
+mod contents;
 mod interest;
 
-use std::collections::BTreeSet;
 use std::fmt;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use xcl_core::diagnostic::{Problem, render};
 use xcl_core::resource::without_positions;
 
 use crate::{Address, Code, Config, Error, Loader, Value};
+use changes::{Changes, Message};
+use contents::{Content, Contents, Observer};
 use interest::Interest;
 
-/// How long the files must be left alone before they are read.
-const QUIET: Duration = Duration::from_millis(200);
-/// How long a load is put off at most, by files that never are.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
+/// How long a writer may keep a changed file open before that is reported.
+const LONGEST_WRITE: Duration = Duration::from_secs(30);
+/// How often the files are read while the system refuses to watch one of them.
+const POLL: Duration = Duration::from_secs(2);
 /// How often a load is repeated because it has found more to watch.
 const MOST_ROUNDS: usize = 8;
 
@@ -29,11 +30,6 @@ const MOST_ROUNDS: usize = 8;
 pub struct WatchGuard {
     messages: Sender<Message>,
     thread: Option<JoinHandle<()>>,
-}
-
-enum Message {
-    Event(notify::Result<Event>),
-    Stop,
 }
 
 /// What the callback was last given, as far as it counts as a change.
@@ -46,10 +42,18 @@ struct Outcome {
 struct Watch {
     loader: Loader,
     path: PathBuf,
-    watcher: RecommendedWatcher,
-    watched: BTreeSet<PathBuf>,
-    interest: Interest,
+    changes: Changes,
     last: Option<Outcome>,
+    /// What the files held when they were last found whole.
+    contents: Contents,
+}
+
+/// One load.
+struct Reading {
+    result: Result<Config, Error>,
+    contents: Contents,
+    /// Why one of its paths is not watched.
+    refusal: Option<notify::Error>,
 }
 
 impl Loader {
@@ -57,34 +61,28 @@ impl Loader {
     ///
     /// `callback` gets the first result before this returns, and each later one on a thread of its own: once for a
     /// burst of writes, and only if the values or the problems differ from those of the last call. A configuration
-    /// with mistakes is still watched. It is an error only if the system refuses to watch.
+    /// with mistakes is still watched. It is an error only if the system refuses to watch at the start.
+    ///
+    /// A file that has become empty is a mistake. On Linux, a file that is written in place is read once the writer
+    /// has closed it.
     pub fn watch(
         &self,
         path: impl AsRef<Path>,
         mut callback: impl FnMut(Result<Config, Error>) + Send + 'static,
     ) -> Result<WatchGuard, Error> {
-        let (messages, inbox) = mpsc::channel();
-        // Nothing is sent on this: it closes when notify's thread drops its handler, and so ends.
-        let (is_running, has_ended) = mpsc::channel::<()>();
-        let events = messages.clone();
-        let handler = move |event| {
-            let _ = (&is_running, events.send(Message::Event(event)));
-        };
-        let mut watch = Watch {
-            loader: self.clone(),
-            path: path.as_ref().to_owned(),
-            watcher: notify::recommended_watcher(handler).map_err(refused)?,
-            watched: BTreeSet::new(),
-            interest: Interest::default(),
-            last: None,
-        };
-        let first = watch.load()?;
-        watch.is_news(&first);
-        callback(first);
+        let (changes, messages) = Changes::new().map_err(refused)?;
+        let path = path.as_ref().to_owned();
+        let mut watch = Watch { loader: self.clone(), path, changes, last: None, contents: Contents::new() };
+        let Reading { result, contents, refusal } = watch.read();
+        if let Some(refusal) = refusal {
+            return Err(refused(refusal));
+        }
+        watch.contents = contents;
+        watch.is_news(&result);
+        callback(result);
         let follow = move || {
-            watch.follow(&inbox, &mut callback);
-            drop(watch);
-            let _ = has_ended.recv_timeout(LONGEST_WAIT);
+            watch.follow(&mut callback);
+            watch.changes.end();
         };
         let thread = thread::Builder::new().name("xcl-watch".to_owned()).spawn(follow).map_err(refused)?;
         Ok(WatchGuard { messages, thread: Some(thread) })
@@ -95,83 +93,81 @@ fn refused(cause: impl fmt::Display) -> Error {
     Problem::new(Code::Io, format!("cannot watch the configuration: {cause}")).into_error()
 }
 
-/// A path may have gone since it was seen, or be a directory that can be passed through but not read.
-fn is_out_of_reach(error: &notify::Error) -> bool {
-    match &error.kind {
-        notify::ErrorKind::Io(error) => matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied),
-        other => matches!(other, notify::ErrorKind::PathNotFound),
-    }
+fn still_open(file: &Path) -> Error {
+    Problem::new(Code::Io, format!("{} has changed, and its writer has not closed it", file.display()))
+        .note("it is read when it is closed or saved again")
+        .into_error()
+}
+
+fn emptied(file: &Path) -> Error {
+    Problem::new(Code::Io, format!("{} has become empty", file.display()))
+        .note("a write that failed or was cut off leaves a file so; if it is meant, leave a comment in it or delete it")
+        .into_error()
 }
 
 impl Watch {
-    fn follow(&mut self, inbox: &Receiver<Message>, callback: &mut dyn FnMut(Result<Config, Error>)) {
-        while self.wait_for_change(inbox) {
-            let result = self.load().and_then(|result| result);
+    /// Calls back after each change, until the guard is dropped.
+    fn follow(&mut self, callback: &mut dyn FnMut(Result<Config, Error>)) {
+        let mut alarm = None;
+        // When the writer that is waited for will have taken too long.
+        let mut overdue: Option<Instant> = None;
+        while self.changes.wait(alarm) {
+            let reading = self.read();
+            let now = Instant::now();
+            alarm = reading.refusal.is_some().then(|| now + POLL);
+            let result = match self.unfinished_file(&reading.contents) {
+                Some(_) if now < *overdue.get_or_insert(now + LONGEST_WRITE) => {
+                    alarm = alarm.or(overdue);
+                    continue;
+                }
+                Some(file) => Err(still_open(file)),
+                None => {
+                    overdue = None;
+                    self.accept(reading)
+                }
+            };
             if self.is_news(&result) {
                 callback(result);
             }
         }
     }
 
-    /// Waits until files have changed and are quiet again. `false` if the guard is dropped.
-    fn wait_for_change(&mut self, inbox: &Receiver<Message>) -> bool {
-        let mut first_change: Option<Instant> = None;
-        let mut deadline: Option<Instant> = None;
-        loop {
-            let message = match deadline {
-                None => inbox.recv().unwrap_or(Message::Stop),
-                Some(deadline) => {
-                    match deadline.checked_duration_since(Instant::now()).map(|left| inbox.recv_timeout(left)) {
-                        Some(Ok(message)) => message,
-                        _ => return true,
-                    }
-                }
-            };
-            let Message::Event(event) = message else { return false };
-            // After an error, events may have been lost.
-            if event.as_ref().map_or(true, |event| self.interest.is_touched_by(event)) {
-                let now = Instant::now();
-                deadline = Some((now + QUIET).min(*first_change.get_or_insert(now) + LONGEST_WAIT));
-            }
-        }
-    }
-
-    /// The result of a load, all of whose paths were watched before it began.
-    fn load(&mut self) -> Result<Result<Config, Error>, Error> {
-        // What was replaced has lost its watch, so all are made anew.
-        self.watch(&BTreeSet::new())?;
-        self.watch(&self.interest.targets())?;
+    /// Loads until all the paths of a load were watched before it began.
+    fn read(&mut self) -> Reading {
+        self.changes.renew();
         let mut rounds = 1;
         loop {
-            let program = self.loader.read(&self.path);
+            let observer = Observer::new(self.loader.host.files.clone());
+            let loader = self.loader.clone().file_system(observer.clone());
+            let program = loader.read(&self.path);
             let accesses = program.accesses_later();
-            let result = self.loader.load_program(program);
-            self.interest = Interest::new(accesses());
-            let wanted = self.interest.targets();
-            let is_settled = wanted.is_subset(&self.watched);
-            self.watch(&wanted)?;
-            if is_settled || rounds == MOST_ROUNDS {
-                return Ok(result);
+            let result = loader.load_program(program);
+            match self.changes.follow(Interest::new(accesses())) {
+                Ok(false) if rounds < MOST_ROUNDS => rounds += 1,
+                followed => return Reading { result, contents: observer.contents(), refusal: followed.err() },
             }
-            rounds += 1;
         }
     }
 
-    /// Watches these paths and no others.
-    fn watch(&mut self, wanted: &BTreeSet<PathBuf>) -> Result<(), Error> {
-        for unwanted in self.watched.difference(wanted) {
-            let _ = self.watcher.unwatch(unwanted);
+    /// A file of which a load may have read only a part. Setting a file's time looks like a write that is never closed,
+    /// so a file whose contents are the same does not count.
+    fn unfinished_file<'a>(&self, contents: &'a Contents) -> Option<&'a Path> {
+        let changed = contents.iter().filter(|(file, content)| self.contents.get(*file) != Some(content));
+        changed.map(|(file, _)| file.as_path()).find(|file| self.changes.is_being_written(file))
+    }
+
+    /// The result of a load, unless one of its files has become empty.
+    fn accept(&mut self, Reading { result, contents, .. }: Reading) -> Result<Config, Error> {
+        let had_text = |file: &PathBuf| matches!(self.contents.get(file), Some(Content::Hash(_)));
+        if let Some((file, _)) = contents.iter().find(|(file, content)| **content == Content::Empty && had_text(file)) {
+            return Err(emptied(file));
         }
-        self.watched.retain(|path| wanted.contains(path));
-        for path in wanted {
-            if !self.watched.contains(path) {
-                match self.watcher.watch(path, RecursiveMode::NonRecursive) {
-                    Err(error) if !is_out_of_reach(&error) => return Err(refused(error)),
-                    _ => _ = self.watched.insert(path.clone()),
-                }
-            }
+        // A load that has failed may not have come to every file.
+        if result.is_ok() {
+            self.contents.clear();
         }
-        Ok(())
+        self.contents.extend(contents);
+        result
     }
 
     /// Whether a result differs from the last one, which it then becomes.
