@@ -23,7 +23,7 @@ fn blocks_and_labels_are_keys() {
         .map(|key| document.find(key).unwrap().clone());
     assert_eq!(values, [2048.into(), "e\u{301}1".into(), "read".into(), 1.into()]);
     assert_eq!(document.to_string(), text);
-    assert_has(document.find("path.secret/*").unwrap_err(), &["not a valid key"]);
+    assert_has(document.find("path..all").unwrap_err(), &["not a valid key"]);
     assert_has(document.find("pth.all").unwrap_err(), &["did you mean `path.all`?"]);
 }
 

@@ -90,7 +90,9 @@ fn in_each_form(entries: &str) -> [String; 3] {
 
 fn load(text: &str) -> Result<(Retry, Vec<xcl::Diagnostic>), xcl::Error> {
     let loader = loader_for(xcl::Registry::new(), &[("app.xcl", text)]);
-    let (Policies { plain, flattened, tagged }, warnings) = loader.load_as_with_warnings("app.xcl")?;
+    let loaded = loader.load_as::<Policies>("app.xcl")?;
+    let warnings = loaded.warnings().to_vec();
+    let Policies { plain, flattened, tagged } = loaded.into_inner();
     let retry = plain.or(flattened.map(|outer| outer.retry)).or(tagged.map(|Tagged::Again(retry)| retry));
     Ok((retry.unwrap(), warnings))
 }

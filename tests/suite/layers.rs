@@ -160,10 +160,13 @@ fn an_overlay_reaches_locals_variables_and_modules_and_works_from_its_own_direct
 }
 
 #[test]
-fn an_overlay_beside_the_configuration_is_read_once_and_a_missing_one_is_named() {
+fn an_optional_overlay_beside_the_configuration_is_read_once_and_a_missing_one_is_named() {
     let loader = apps(&[("c/a.xcl", &web("replicas = 2")), ("c/main.xcl", &web("replicas = 1"))]);
-    assert_eq!(read(&loader.clone().overlay("c/../c/a.xcl").overlay_if_present("c/a.xcl/b"), "app.web.replicas"), 2);
-    let error = loader.overlay("c/a.xcl").overlay("prod.xcl").load("c").unwrap_err();
+    assert_eq!(
+        read(&loader.clone().overlay_if_present("c/../c/a.xcl").overlay_if_present("c/a.xcl/b"), "app.web.replicas"),
+        2
+    );
+    let error = loader.overlay_if_present("c/a.xcl").overlay("prod.xcl").load("c").unwrap_err();
     assert_eq!(error.diagnostics().len(), 1);
     assert_has(error, &["cannot read prod.xcl"]);
 }

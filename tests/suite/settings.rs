@@ -176,7 +176,7 @@ fn a_single_file_has_variables_locals_and_layers() {
     "#;
     let files = [("app.conf", text), ("zone.vars", "zone = \"b\""), ("prod.xcl", "output { high = 9 }")];
     let loader = loader_for(Registry::new(), &files).environment([("APP_TOKEN", "t")]).env_prefix("APP");
-    let single: Single = loader.overlay("prod.xcl").set("output.low", 4).load_as("app.conf").unwrap();
+    let single = loader.overlay("prod.xcl").set("output.low", 4).load_as::<Single>("app.conf").unwrap().into_inner();
     assert_eq!((single.host.as_str(), single.url.as_deref()), ("b.example.com", Some("https://b.example.com")));
     assert_eq!(single.output.map(|range| (range.low, range.high)), Some((4, 9)));
     assert_eq!(single.token.unwrap().reveal(), "t");

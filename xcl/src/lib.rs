@@ -95,6 +95,7 @@ pub use load::adapters::config;
 pub use load::adapters::figment;
 pub use load::config::Config;
 pub use load::document::{Document, DocumentOptions};
+pub use load::loaded::Loaded;
 pub use load::loader::Loader;
 pub use load::preview::Preview;
 pub use load::registry::Registry;

@@ -113,7 +113,7 @@ fn an_overlay_is_seen_through_its_root() {
     for (root, layer, given) in [
         ("main.xcl", "layers/prod.xcl", "layers/prod.xcl"),
         ("config/main.xcl", "prod/a.xcl", "prod"),
-        ("config/main.xcl", "config/prod.xcl", "config/prod.xcl"),
+        ("config/main.xcl", "config/env/prod.xcl", "config/env/prod.xcl"),
     ] {
         let mut editor = Editor::with_arguments(&[(root, MODULE), (layer, overlay)], &["--overlay", given]);
         assert_eq!(editor.type_in(layer, overlay).problems(), NONE, "{layer}");

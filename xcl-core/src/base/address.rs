@@ -6,7 +6,8 @@ use std::sync::Arc;
 use lean_string::LeanString;
 use serde::{Serialize, Serializer};
 
-use super::text::{Str, quote, unquote};
+use super::path::Segment;
+use super::text::{Str, quote};
 
 /// Where an entity stands: its modules, type, subtype and name, with the key of each that `for_each` repeats. It
 /// prints as the language writes it, such as `module.site["eu"].database.postgres.main`.
@@ -78,7 +79,16 @@ fn instance_label(block: &str, key: &str) -> Str {
     label.into()
 }
 
+/// The word that the address of the settings consists of.
+pub(crate) const SETTINGS: &str = "settings";
+
 impl Address {
+    /// The address of a program's settings, for a `Finding` about one of them.
+    pub fn settings() -> Address {
+        let type_name = Str::from_static_str(SETTINGS);
+        Address { modules: [].into(), type_name, subtype: Str::default(), name: Name::default() }
+    }
+
     /// The modules that hold the entity, outermost first. An instance of a module is given by its label, such as
     /// `site-eu`.
     pub fn modules(&self) -> impl ExactSizeIterator<Item = &str> {
@@ -110,33 +120,19 @@ impl Address {
         if self.modules.is_empty() { Str::default() } else { self.modules().collect::<Vec<_>>().join(".").into() }
     }
 
-    /// Splits the text of an address at its dots. A key may have single quotes, or none, since a shell takes them away.
-    pub(crate) fn steps(mut text: &str) -> Option<Vec<Name>> {
-        let mut steps = Vec::new();
-        loop {
-            let (word, mut rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
-            let mut key = None;
-            if let Some(inside) = rest.strip_prefix('[') {
-                let (written, after) = match inside.chars().next() {
-                    Some('"') => unquote(inside)?,
-                    Some('\'') => inside[1..].split_once('\'').map(|(key, after)| (key.to_owned(), after))?,
-                    _ => inside.find(']').map(|end| (inside[..end].to_owned(), &inside[end..]))?,
-                };
-                key = Some(written.into());
-                rest = after.strip_prefix(']')?;
+    /// The steps of an address, which is a path in which each name has at most one key. There is at least one.
+    pub(crate) fn steps(path: &[Segment]) -> Option<Vec<Name>> {
+        let mut steps: Vec<Name> = Vec::new();
+        for segment in path {
+            match segment {
+                Segment::Field(name) => steps.push(Name::new(name.clone(), None)),
+                key => {
+                    let last = steps.last_mut().filter(|last| last.key().is_none())?;
+                    *last = Name::new(last.block.clone(), Some(key.word()));
+                }
             }
-            steps.push(Name::new(word.into(), key));
-            if rest.is_empty() {
-                return Some(steps);
-            }
-            text = rest.strip_prefix('.')?;
         }
-    }
-
-    /// The names, keys and indexes of a path such as `listener["http"].port`, all alike.
-    pub(crate) fn words(path: &str) -> Option<Vec<Str>> {
-        let steps = Address::steps(path)?;
-        Some(steps.iter().flat_map(|step| [Some(&step.block), step.key()]).flatten().cloned().collect())
+        (!steps.is_empty()).then_some(steps)
     }
 
     fn write(&self, text: &mut impl Write) -> fmt::Result {

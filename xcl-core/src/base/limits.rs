@@ -6,6 +6,8 @@ pub const BLOCK_DEPTH: usize = 10;
 pub(crate) const NESTING: usize = 64;
 /// How many binary operators one expression chains.
 pub(crate) const OPERATORS: usize = 128;
+/// The highest limit on the nesting of a value. A list or an object holds its depth in 16 bits.
+const DEEPEST_VALUE: usize = 65_000;
 
 /// Bounds on what a configuration may ask for. Each refusal names its limit.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,7 +72,7 @@ impl Limits {
 
     /// How deep lists and objects nest in a value: 128 by default, and 65,000 at most. Deeper values need more stack.
     pub fn value_depth(mut self, levels: usize) -> Self {
-        self.value_depth = levels.min(65_000);
+        self.value_depth = levels.min(DEEPEST_VALUE);
         self
     }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::address::{Address, Name};
+use super::path;
 
 /// An entity, all the instances of a block, or all that a module holds: `app.web["eu"]`, `app.web`, `module.site`.
 ///
@@ -37,7 +38,7 @@ pub(crate) fn steps_of(modules: &[Name], address: &Address) -> Vec<Name> {
 impl Selector {
     /// Reads a selector; `None` if the text is malformed.
     pub fn parse(text: &str) -> Option<Selector> {
-        let steps = Address::steps(text)?;
+        let steps = Address::steps(&path::parse(text)?)?;
         steps.iter().all(|step| !step.block.is_empty()).then_some(Selector { steps })
     }
 

@@ -1,4 +1,4 @@
-//! The text of one file, and places in it.
+//! The text of one file, places in it, and the table that leads from a place to its file.
 
 use std::fmt;
 use std::ops::Range;
@@ -10,30 +10,36 @@ use super::text::Str;
 
 pub(crate) const BOM: &str = "\u{feff}";
 
-/// A range of bytes in a [`Source`].
+/// Tells apart the sources of one configuration. They are numbered in the order of reading, which is also the order of
+/// reports. A text that is read by itself has the number 0.
+pub(crate) type FileId = u32;
+
+/// A range of bytes in one [`Source`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Span {
+    pub file: FileId,
     pub start: u32,
     pub end: u32,
 }
 
 impl Span {
-    pub fn new(start: usize, end: usize) -> Span {
-        Span { start: start as u32, end: end as u32 }
+    pub fn new(file: FileId, start: usize, end: usize) -> Span {
+        Span { file, start: start as u32, end: end as u32 }
     }
 
+    /// From the start of this span to the end of a later one in the same file.
     pub fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
+        Span { end: last.end, ..self }
     }
 
     /// The empty span at its start.
     pub fn before(self) -> Span {
-        Span { start: self.start, end: self.start }
+        Span { end: self.start, ..self }
     }
 
     /// The empty span at its end.
     pub fn after(self) -> Span {
-        Span { start: self.end, end: self.end }
+        Span { start: self.end, ..self }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -49,7 +55,15 @@ pub(crate) struct Exposure {
     /// Hidden whole unless plain: text that could not be parsed, where a secret may look like anything.
     pub garbled: Vec<Span>,
     /// Set by the parser, and called only when an excerpt is printed. Without it, all of the text is hidden.
-    pub find_literals: Option<fn(&str) -> Literals>,
+    pub find_literals: Option<fn(FileId, &str) -> Literals>,
+}
+
+impl Exposure {
+    /// Takes in the spans that a parser has collected.
+    pub fn extend(&mut self, other: Exposure) {
+        self.plain.extend(other.plain);
+        self.garbled.extend(other.garbled);
+    }
 }
 
 /// The parts of a text that could be secrets.
@@ -72,15 +86,7 @@ pub(crate) enum Giver {
     Default,
 }
 
-/// A stretch of a joined text, which lasts until the next one starts.
-struct Piece {
-    start: u32,
-    /// Where it was copied from.
-    source: Arc<Source>,
-    from: Span,
-}
-
-/// One file, or one text that came from no file. With layers, it may be joined from pieces of others.
+/// One file, or one text that came from no file.
 pub struct Source {
     /// The path as diagnostics show it.
     pub(crate) path: Option<PathBuf>,
@@ -88,52 +94,43 @@ pub struct Source {
     pub(crate) absolute: Str,
     /// Where `file` and `dir` work from.
     pub(crate) directory: PathBuf,
-    /// Where the file stands in the order of reading, which is the order of reports.
-    pub(crate) rank: usize,
+    pub(crate) id: FileId,
     pub(crate) text: String,
     /// For a source that has no text, and only stands for where a value came from.
     pub(crate) giver: Option<Giver>,
-    /// Empty unless it is joined.
-    pieces: Vec<Piece>,
     line_breaks: OnceLock<LineBreaks>,
     exposure: Mutex<Exposure>,
 }
 
 impl Source {
-    pub(crate) fn new(path: Option<PathBuf>, absolute: &Path, rank: usize, text: String) -> Arc<Source> {
-        Arc::new(Source::unshared(path, absolute, rank, text))
+    pub(crate) fn new(path: Option<PathBuf>, absolute: &Path, id: FileId, text: String) -> Arc<Source> {
+        Arc::new(Source::unshared(path, absolute, id, text))
     }
 
-    fn unshared(path: Option<PathBuf>, absolute: &Path, rank: usize, text: String) -> Source {
+    fn unshared(path: Option<PathBuf>, absolute: &Path, id: FileId, text: String) -> Source {
         Source {
             path,
             absolute: absolute.to_string_lossy().into(),
             directory: absolute.parent().unwrap_or(absolute).to_owned(),
-            rank,
+            id,
             text,
             giver: None,
-            pieces: Vec::new(),
             line_breaks: OnceLock::new(),
             exposure: Mutex::default(),
         }
     }
 
-    pub(crate) fn given(giver: Giver) -> Arc<Source> {
-        Arc::new(Source { giver: Some(giver), ..Source::unshared(None, Path::new(""), usize::MAX, String::new()) })
+    /// A source without text, for a value that is written in no file.
+    pub(crate) fn given(giver: Giver, id: FileId) -> Arc<Source> {
+        Arc::new(Source { giver: Some(giver), ..Source::unshared(None, Path::new(""), id, String::new()) })
     }
 
-    /// The sources that it is joined from, or else itself.
-    pub(crate) fn parts(self: &Arc<Source>) -> impl Iterator<Item = &Arc<Source>> {
-        self.pieces.iter().map(|piece| &piece.source).chain(self.pieces.is_empty().then_some(self))
+    pub(crate) fn span(&self, start: usize, end: usize) -> Span {
+        Span::new(self.id, start, end)
     }
 
-    /// The source in which a span of this one was written, and the span there. Whatever tells the user of a place,
-    /// or works from a file's directory, asks this first.
-    pub(crate) fn written(self: &Arc<Source>, span: Span) -> (&Arc<Source>, Span) {
-        let before = self.pieces.partition_point(|piece| piece.start <= span.start);
-        let Some(piece) = self.pieces[..before].last() else { return (self, span) };
-        let moved = |offset: u32| (offset - piece.start).saturating_add(piece.from.start).min(piece.from.end);
-        (&piece.source, Span { start: moved(span.start), end: moved(span.end.max(span.start)) })
+    pub(crate) fn whole(&self) -> Span {
+        self.span(0, self.text.len())
     }
 
     /// The text.
@@ -153,40 +150,20 @@ impl Source {
         self.exposure.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Hides a span from excerpts as a whole.
-    pub(crate) fn garble(self: &Arc<Source>, span: Span) {
-        let (source, span) = self.written(span);
-        source.exposure().garbled.push(span);
-    }
-
     /// Lets excerpts show these spans. Those with only layout between them are kept as one, which saves memory.
-    pub(crate) fn expose(self: &Arc<Source>, mut spans: Vec<Span>) {
-        if !self.pieces.is_empty() {
-            let written = spans.into_iter().map(|span| self.written(span));
-            return written.for_each(|(source, span)| source.exposure().plain.push(span));
-        }
-        let start = spans.iter().map(|span| span.start).min().unwrap_or_default();
-        let end = spans.iter().map(|span| span.end).max().unwrap_or_default();
+    pub(crate) fn expose(&self, spans: &[Span]) {
         let Exposure { plain, garbled, .. } = &mut *self.exposure();
-        // A large file is exposed in pieces, and each needs to look only at the spans among its own.
-        let first = plain.partition_point(|span| span.start < start);
-        let among = first..first + plain[first..].partition_point(|span| span.start < end);
-        spans.extend(&plain[among.clone()]);
+        plain.extend(spans);
         if garbled.is_empty() {
-            self.join(&mut spans);
+            plain.sort();
+            plain.dedup_by(|next, kept| {
+                let between = self.text.as_bytes().get(kept.end as usize..next.start as usize).unwrap_or_default();
+                let joins = between.iter().all(|byte| b" \t\r\n={}".contains(byte));
+                kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+                joins
+            });
+            plain.shrink_to_fit();
         }
-        *plain = [&plain[..among.start], &spans, &plain[among.end..]].concat();
-    }
-
-    /// Sorts spans, and makes one of those with only layout between them.
-    fn join(&self, spans: &mut Vec<Span>) {
-        spans.sort();
-        spans.dedup_by(|next, kept| {
-            let between = self.text.as_bytes().get(kept.end as usize..next.start as usize).unwrap_or_default();
-            let joins = between.iter().all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'=' | b'{' | b'}'));
-            kept.end = if joins { kept.end.max(next.end) } else { kept.end };
-            joins
-        });
     }
 
     /// They are counted when they are first asked for.
@@ -211,55 +188,75 @@ impl Source {
     pub(crate) fn line_span(&self, line: usize) -> Span {
         let start = self.line_start(line);
         let end = self.line_breaks().nth(&self.text, line - 1).unwrap_or(self.text.len());
-        Span::new(start, if self.text[start..end].ends_with('\r') { end - 1 } else { end })
+        self.span(start, if self.text[start..end].ends_with('\r') { end - 1 } else { end })
     }
 
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, offset: u32) -> (usize, usize) {
         let line = self.line(offset);
-        // Most blocks start their lines.
-        if self.text.get(..offset as usize).is_some_and(|before| before.ends_with('\n')) {
-            return (line, 1);
-        }
-        let before = self.text.get(self.line_start(line)..offset as usize).unwrap_or_default();
-        (line, before.chars().count() + 1)
+        let before = self.text.get(..offset as usize).unwrap_or_default();
+        let on_line = before.rsplit_once('\n').map_or(before.trim_start_matches(BOM), |(_, on_line)| on_line);
+        (line, on_line.chars().count() + 1)
     }
 }
 
-/// Makes a source out of pieces of others. It has the path of the first.
-pub(crate) struct Joiner(Source);
+/// Leads from a span to the source that it lies in. Layers put items of several files into one block, so code that
+/// works on a block asks this for each span.
+pub(crate) trait Sources: Sync {
+    fn of(&self, span: Span) -> &Arc<Source>;
 
-impl Joiner {
-    /// Starts with all the text of a source, whose spans stay valid.
-    pub fn after(first: &Arc<Source>) -> Joiner {
-        Joiner::starting_with(first, Span::new(0, first.text.len()))
+    fn slice(&self, span: Span) -> &str {
+        &self.of(span).text[span.range()]
     }
 
-    /// Starts with none of its text.
-    pub fn at_start_of(first: &Arc<Source>) -> Joiner {
-        Joiner::starting_with(first, Span::default())
+    /// All the text of its file that comes before a span.
+    fn text_before(&self, span: Span) -> &str {
+        self.slice(Span { start: 0, end: span.start, ..span })
     }
 
-    fn starting_with(first: &Arc<Source>, span: Span) -> Joiner {
-        let absolute = Path::new(first.absolute.as_str());
-        let source = Source::unshared(first.path.clone(), absolute, first.rank, String::new());
-        let mut joiner = Joiner(Source { directory: first.directory.clone(), ..source });
-        joiner.append(first, span);
-        joiner
+    /// Hides a span from excerpts as a whole.
+    fn garble(&self, span: Span) {
+        self.of(span).exposure().garbled.push(span);
+    }
+}
+
+/// For spans that all lie in this one source.
+impl Sources for Arc<Source> {
+    fn of(&self, _: Span) -> &Arc<Source> {
+        self
+    }
+}
+
+/// Sources whose ids follow one another, such as those of one module.
+#[derive(Default)]
+pub(crate) struct SourceTable {
+    first: FileId,
+    sources: Vec<Arc<Source>>,
+}
+
+impl SourceTable {
+    pub fn starting_at(first: FileId) -> SourceTable {
+        SourceTable { first, sources: Vec::new() }
     }
 
-    /// Copies a span on a line of its own, and gives its place in the joined text.
-    pub fn append(&mut self, source: &Arc<Source>, from: Span) -> Span {
-        let Source { text, pieces, .. } = &mut self.0;
-        let start = text.len();
-        pieces.push(Piece { start: start as u32, source: source.clone(), from });
-        *text += source.slice(from);
-        text.push('\n');
-        Span::new(start, text.len() - 1)
+    pub fn ids(&self) -> Range<FileId> {
+        self.first..self.first + self.sources.len() as FileId
     }
 
-    pub fn finish(self) -> Arc<Source> {
-        Arc::new(self.0)
+    /// The id that the source which is added next must have.
+    pub fn next_id(&self) -> FileId {
+        self.ids().end
+    }
+
+    pub fn push(&mut self, source: Arc<Source>) {
+        debug_assert_eq!(source.id, self.next_id());
+        self.sources.push(source);
+    }
+}
+
+impl Sources for SourceTable {
+    fn of(&self, span: Span) -> &Arc<Source> {
+        &self.sources[(span.file - self.first) as usize]
     }
 }
 

@@ -101,6 +101,7 @@ pub(crate) fn correction_sorted(name: &str, sorted: &[Str]) -> Option<Correction
 
 /// Names prepared for many searches. One slip leaves a long start or a long end intact, so they are kept sorted
 /// from both ends.
+#[derive(Clone)]
 pub(crate) struct Names {
     forward: Vec<Str>,
     backward: Vec<Str>,

@@ -8,11 +8,12 @@ use foldhash::HashSet;
 use super::kinds::{Kinds, open_struct, read};
 use super::{SCALARS, Seen, bit, words};
 use crate::base::limits::Limits;
-use crate::base::source::{Source, Span};
+use crate::base::source::{Source, Sources, Span};
 use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::host::Host;
 use crate::program::bind::Checker;
+use crate::program::bindings::Bindings;
 use crate::program::module::Site;
 use crate::run::{Evaluation, Purpose};
 use crate::schema::{SETTINGS, Schema, Sort};
@@ -56,11 +57,11 @@ pub struct Survey {
     pub files: Vec<PathBuf>,
 }
 
-/// Rows with the file's rank and the line that each is sorted by.
-type Rows = Vec<((usize, usize), Row)>;
+/// Rows with the file's id and the line that each is sorted by.
+type Rows = Vec<((u32, usize), Row)>;
 
 struct Surveyor<'a> {
-    source: &'a Arc<Source>,
+    sources: &'a dyn Sources,
     /// Whether the block is certain to be evaluated; if not, its values are not looked at.
     evaluated: bool,
     budget: &'a mut Budget,
@@ -90,7 +91,7 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
             continue;
         };
         let mut surveyor = Surveyor {
-            source: site.source,
+            sources: site.sources,
             evaluated: evaluation.was_evaluated(node),
             budget: &mut budget,
             problems: &mut problems,
@@ -112,11 +113,12 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
         }
     }
     problems.into_iter().for_each(|problem| evaluation.add(problem));
-    let files = program.modules.iter().flat_map(|module| &module.files).chain(&program.variable_files);
+    let files = program.modules.iter().flat_map(|module| &module.files).map(|file| &file.parsed);
+    let files = files.chain(program.variable_files.iter().map(|file| &file.parsed));
     Ok(finish(
         rows,
         evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
-        files.flat_map(|file| file.parsed.source.parts()),
+        files.map(|file| &file.source),
         |found| kinds.seen(found),
     ))
 }
@@ -128,13 +130,14 @@ pub fn survey_file(host: &Host, path: &Path) -> Survey {
         Err(problem) => return finish(Rows::new(), problem.into_error().diagnostics(), [], |_| Seen::Problem),
     };
     let (schema, mut rows) = (Schema::default(), Rows::new());
-    let mut checker = Checker::new(&schema, None, &file.source, file.ids);
+    let bindings = Bindings::new(file.source.id, &[file.ids]);
+    let mut checker = Checker::new(&schema, None, &file.source, &bindings);
     checker.file(&open_struct(false), &file);
-    let mut found = checker.finish().1;
+    let mut found = checker.finish();
     if !file.body.damaged {
         let mut budget = Budget::new(&host.limits, file.body.items.len());
         let mut surveyor =
-            Surveyor { source: &file.source, evaluated: true, budget: &mut budget, problems: &mut found };
+            Surveyor { sources: &file.source, evaluated: true, budget: &mut budget, problems: &mut found };
         let parts = surveyor.items(file.body.items.iter());
         rows.push(surveyor.ranked(Span::default(), surveyor.row(Span::default(), "", Seen::File, parts)));
     }
@@ -167,9 +170,9 @@ fn finish<'a>(
         let at = found.line().map_or(file.clone(), |line| format!("{file}:{line}"));
         let name =
             found.notes().iter().take(1).fold(found.message().to_owned(), |message, note| format!("{message}; {note}"));
-        let rank = sources.iter().find(|source| source.path.as_deref() == found.file()).map_or(0, |source| source.rank);
+        let id = sources.iter().find(|source| source.path.as_deref() == found.file()).map_or(0, |source| source.id);
         let row = Row::new(&at, &name, seen(found), Vec::new());
-        rows.push(((rank, found.line().unwrap_or(0)), row));
+        rows.push(((id, found.line().unwrap_or(0)), row));
     }
     rows.sort_by_key(|(place, _)| *place);
     Survey {
@@ -180,13 +183,13 @@ fn finish<'a>(
 
 impl Surveyor<'_> {
     fn row(&self, span: Span, name: &str, seen: Seen, parts: Vec<Row>) -> Row {
-        let (source, span) = self.source.written(span);
+        let source = self.sources.of(span);
         Row::new(&format!("{}:{}", source.name(), source.line(span.start)), name, seen, parts)
     }
 
-    fn ranked(&self, span: Span, row: Row) -> ((usize, usize), Row) {
-        let (source, span) = self.source.written(span);
-        ((source.rank, source.line(span.start)), row)
+    fn ranked(&self, span: Span, row: Row) -> ((u32, usize), Row) {
+        let source = self.sources.of(span);
+        ((source.id, source.line(span.start)), row)
     }
 
     fn items<'i>(&mut self, items: impl Iterator<Item = &'i Item>) -> Vec<Row> {
@@ -245,10 +248,10 @@ impl Surveyor<'_> {
             }
             _ => {
                 let schema = Schema::default();
-                let mut evaluator = Evaluator::new(self.source, &schema, Reach::Sealed, &NoReferences, self.budget);
+                let mut evaluator = Evaluator::new(self.sources, &schema, Reach::Sealed, &NoReferences, self.budget);
                 let value = evaluator.attribute(expr, true);
                 self.problems.extend(
-                    evaluator.errors.into_iter().map(|(span, error)| error.into_problem().at(self.source, span)),
+                    evaluator.errors.into_iter().map(|(span, error)| error.into_problem().at(self.sources, span)),
                 );
                 return self.value(
                     name,
@@ -286,11 +289,11 @@ impl Surveyor<'_> {
         }
         site.item.walk(&mut |expr| {
             let ExprKind::Reference(reference) = &expr.kind else { return };
-            if let Some(position) = kinds.settings().filter(|_| self.source.slice(reference.root) == SETTINGS) {
+            if let Some(position) = kinds.settings().filter(|_| self.sources.slice(reference.root) == SETTINGS) {
                 let row = self.row(expr.span, SETTINGS, Seen::Reference(position, false), self.steps(reference, 0));
                 return rows.push(self.ranked(expr.span, row));
             }
-            let Some(target) = site.file.bindings.target(reference) else { return };
+            let Some(target) = site.bindings.target(reference) else { return };
             let declaration = &site.scope.declarations[target.declaration as usize];
             let address = usize::from(target.steps);
             let has_key = matches!(reference.steps.get(address), Some(Step { kind: StepKind::Index(_), .. }));
@@ -299,7 +302,7 @@ impl Surveyor<'_> {
             {
                 let steps = self.steps(reference, address + usize::from(declaration.repeated));
                 let seen = Seen::Reference(kinds.positions[kind as usize], declaration.repeated);
-                let row = self.row(expr.span, self.source.slice(reference.root), seen, steps);
+                let row = self.row(expr.span, self.sources.slice(reference.root), seen, steps);
                 rows.push(self.ranked(expr.span, Row { text: kinds.subtype(kind as usize), ..row }));
             }
         });

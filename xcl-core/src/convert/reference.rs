@@ -13,6 +13,7 @@ use serde::{Serialize, Serializer};
 use super::record::table;
 use super::{Entity, FromValue, ToValue};
 use crate::base::address::{Address, Name};
+use crate::base::path;
 use crate::base::text::Str;
 use crate::schema::table::{Struct, Type};
 use crate::value::error::ValueError;
@@ -156,7 +157,7 @@ pub(crate) fn meta_of(value: &Value) -> Option<&Value> {
 pub(crate) fn address_of(value: &Value) -> Option<Address> {
     let meta = meta_of(value)?;
     let text = |key| meta.field(key).as_str();
-    let mut steps = Address::steps(text("id")?)?;
+    let mut steps = Address::steps(&path::parse(text("id")?)?)?;
     let name = if text("name")?.is_empty() { Name::default() } else { steps.pop()? };
     let subtype = if text("subtype")?.is_empty() { Str::default() } else { steps.pop()?.block };
     let type_name = steps.pop()?.block;

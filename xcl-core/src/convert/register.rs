@@ -82,6 +82,13 @@ impl Schema {
         Ok(kinds)
     }
 
+    /// The schema for reading one file as the struct of this table, whose fields then win over every type.
+    pub fn for_single_file(mut self, settings: &'static table::Struct) -> Result<Schema, Problem> {
+        self.settings = Some(Kind::settings(self.add_root(settings)?));
+        self.is_single_file = true;
+        Ok(self)
+    }
+
     /// Registers the struct that the root's own attributes and blocks are read as.
     pub fn register_settings<T: Block + Send + Sync + 'static>(&mut self) -> Result<(), Problem> {
         if let Some(earlier) = self.settings_body() {

@@ -47,7 +47,7 @@ fn without_repeats(problems: Vec<Problem>) -> Vec<Diagnostic> {
             .labels
             .iter()
             .take(places_that_count)
-            .map(|label| (&label.source.absolute, label.span))
+            .map(|label| (&label.source.absolute, label.span.range()))
             .collect();
         // What happens to a resource is no mistake of its text.
         if labels.is_empty() || matches!(diagnostic.code, Code::Provider | Code::StalePlan) {
@@ -75,8 +75,8 @@ fn without_repeats(problems: Vec<Problem>) -> Vec<Diagnostic> {
 fn arrange(problems: Vec<Problem>) -> Vec<Diagnostic> {
     let mut kept = without_repeats(problems);
     kept.sort_by_key(|diagnostic| {
-        let rank = diagnostic.source.as_ref().map_or(usize::MAX, |source| source.rank);
-        (rank, diagnostic.labels.first().map(|label| label.span.start))
+        let file = diagnostic.source.as_ref().map_or(u32::MAX, |source| source.id);
+        (file, diagnostic.labels.first().map(|label| label.span.start))
     });
     kept
 }

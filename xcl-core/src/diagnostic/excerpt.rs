@@ -30,14 +30,14 @@ fn merged(mut spans: Vec<Span>) -> Vec<Span> {
 /// The sorted spans of a source that no report may show.
 pub(super) fn hidden(source: &Source) -> Vec<Span> {
     let exposure = source.exposure();
-    let Some(find_literals) = exposure.find_literals else { return vec![Span::new(0, source.text.len())] };
-    let literals = find_literals(&source.text);
+    let Some(find_literals) = exposure.find_literals else { return vec![source.whole()] };
+    let literals = find_literals(source.id, &source.text);
     let plain = merged(exposure.plain.clone());
     let mut hidden = literals.secret;
     for mut span in literals.doubtful.into_iter().chain(exposure.garbled.iter().copied()) {
         let (first, end) = (plain.partition_point(|shown| shown.end <= span.start), span.end);
         for shown in plain[first..].iter().take_while(|shown| shown.start < end) {
-            hidden.push(Span { start: span.start, end: shown.start });
+            hidden.push(Span { end: shown.start, ..span });
             span.start = shown.end;
         }
         hidden.push(span);
@@ -66,7 +66,7 @@ impl Excerpt {
             Excerpt { name, text: String::new(), lines: vec![], offsets: vec![], columns: BTreeMap::new() };
         let mut windows: BTreeMap<usize, Vec<Span>> = BTreeMap::new();
         for place in places {
-            let window = Span { start: place.start.saturating_sub(BEFORE), end: place.start + AFTER };
+            let window = Span { start: place.start.saturating_sub(BEFORE), end: place.start + AFTER, ..*place };
             windows.entry(source.line(place.start)).or_default().push(window);
         }
         for (line, windows) in windows {

@@ -1,10 +1,8 @@
 //! Adds fixes to a problem.
 
-use std::sync::Arc;
-
 use super::{Edit, Fix, Problem};
 use crate::base::identifier::is_identifier;
-use crate::base::source::{Source, Span};
+use crate::base::source::{Sources, Span};
 use crate::base::suggest::Correction;
 use crate::base::text::{clip, quote};
 
@@ -20,14 +18,11 @@ impl Problem {
     /// Offers a repair: each edit is a span and its new text. No part of it may be copied from a value.
     pub(crate) fn fix<T: Into<String>>(
         mut self,
-        source: &Arc<Source>,
+        sources: &dyn Sources,
         message: impl Into<String>,
         edits: impl IntoIterator<Item = (Span, T)>,
     ) -> Problem {
-        let edit = |(span, text): (Span, T)| {
-            let (source, span) = source.written(span);
-            Edit { source: source.clone(), span, text: text.into() }
-        };
+        let edit = |(span, text): (Span, T)| Edit { source: sources.of(span).clone(), span, text: text.into() };
         let mut edits: Vec<Edit> = edits.into_iter().map(edit).collect();
         if edits.iter().any(|edit| edit.source.giver.is_some()) {
             return self;
@@ -38,25 +33,25 @@ impl Problem {
     }
 
     /// Offers to write `text` in place of a span.
-    pub(crate) fn fix_by_writing(self, source: &Arc<Source>, span: Span, text: &str) -> Problem {
-        self.fix(source, format!("write `{}`", clip(text)), [(span, text)])
+    pub(crate) fn fix_by_writing(self, sources: &dyn Sources, span: Span, text: &str) -> Problem {
+        self.fix(sources, format!("write `{}`", clip(text)), [(span, text)])
     }
 
     /// Offers to put double quotes around each span.
-    pub(crate) fn fix_by_quoting(self, source: &Arc<Source>, spans: &[Span]) -> Problem {
+    pub(crate) fn fix_by_quoting(self, sources: &dyn Sources, spans: &[Span]) -> Problem {
         let edges = spans.iter().flat_map(|span| [span.before(), span.after()]);
-        self.fix(source, "put the text in quotes", edges.map(|edge| (edge, "\"")))
+        self.fix(sources, "put the text in quotes", edges.map(|edge| (edge, "\"")))
     }
 
     /// Offers to remove the quotes that a span starts and ends with.
-    pub(crate) fn fix_by_unquoting(self, source: &Arc<Source>, span: Span) -> Problem {
+    pub(crate) fn fix_by_unquoting(self, sources: &dyn Sources, span: Span) -> Problem {
         let quotes = [Span { end: span.start + 1, ..span }, Span { start: span.end - 1, ..span }];
-        self.fix(source, "remove the quotes", quotes.map(|quote| (quote, "")))
+        self.fix(sources, "remove the quotes", quotes.map(|quote| (quote, "")))
     }
 
     /// Offers to put square brackets around a span.
-    pub(crate) fn fix_by_bracketing(self, source: &Arc<Source>, span: Span) -> Problem {
-        self.fix(source, "make it a list", [(span.before(), "["), (span.after(), "]")])
+    pub(crate) fn fix_by_bracketing(self, sources: &dyn Sources, span: Span) -> Problem {
+        self.fix(sources, "make it a list", [(span.before(), "["), (span.after(), "]")])
     }
 
     /// Names the likely name, if there is one. It is offered as a fix if the problem's place turns out to be the
@@ -78,19 +73,20 @@ impl Problem {
         self
     }
 
-    pub(super) fn fix_misspelling(mut self, source: &Arc<Source>, place: Span) -> Problem {
+    pub(super) fn fix_misspelling(mut self, sources: &dyn Sources, place: Span) -> Problem {
         match self.0.misspelling.take() {
             Some(Misspelling { correction, span }) => {
-                self.fix_by_correcting(source, span.unwrap_or(place), &correction)
+                self.fix_by_correcting(sources, span.unwrap_or(place), &correction)
             }
             None => self,
         }
     }
 
     /// Offers a certain correction, if the span holds the name alone: as `name`, `.name`, `"name"` or `["name"]`.
-    pub(crate) fn fix_by_correcting(self, source: &Arc<Source>, span: Span, correction: &Correction) -> Problem {
+    pub(crate) fn fix_by_correcting(self, sources: &dyn Sources, span: Span, correction: &Correction) -> Problem {
         let Correction { written, meant, is_certain } = correction;
-        let Some((before, after)) = source.text.get(span.range()).and_then(|text| text.split_once(written.as_str()))
+        let Some((before, after)) =
+            sources.of(span).text.get(span.range()).and_then(|text| text.split_once(written.as_str()))
         else {
             return self;
         };
@@ -104,6 +100,6 @@ impl Problem {
             return self;
         }
         let start = span.start as usize + before.len();
-        self.fix_by_writing(source, Span::new(start, start + written.len()), meant)
+        self.fix_by_writing(sources, Span::new(span.file, start, start + written.len()), meant)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Code, Diagnostic, Error, Label, Severity};
 use crate::base::path::{Segment, spell};
-use crate::base::source::{Giver, Source, Span};
+use crate::base::source::{Giver, Source, Sources, Span};
 use crate::base::text::clip;
 
 /// The most characters of a message: one from a library or a program may quote a whole input.
@@ -116,14 +116,14 @@ impl Problem {
         self
     }
 
-    pub(crate) fn at(self, source: &Arc<Source>, span: Span) -> Problem {
-        self.labelled(source, span, "")
+    pub(crate) fn at(self, sources: &dyn Sources, span: Span) -> Problem {
+        self.labelled(sources, span, "")
     }
 
     /// Adds a place; the first one added is the problem's own. A value that no file holds is named in a note.
-    pub(crate) fn labelled(mut self, source: &Arc<Source>, span: Span, message: impl Into<String>) -> Problem {
-        self = self.fix_misspelling(source, span);
-        let (source, span) = source.written(span);
+    pub(crate) fn labelled(mut self, sources: &dyn Sources, span: Span, message: impl Into<String>) -> Problem {
+        self = self.fix_misspelling(sources, span);
+        let source = sources.of(span);
         match &source.giver {
             Some(Giver::Environment(name)) => {
                 return self.note(format!("it is set by the environment variable {name}"));

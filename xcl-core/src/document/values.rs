@@ -53,7 +53,7 @@ pub(super) fn refusal(expr: &Expr, source: &std::sync::Arc<Source>) -> Option<Pr
 /// Evaluates what is constant, and gives the rest as its text. Lists, objects and strings are taken part by part.
 /// `kept` gets the place of each expression and placeholder that is left as text.
 pub(super) fn keeping_text(expr: &Expr, evaluator: &mut Evaluator<'_>, kept: &mut Vec<Span>) -> Value {
-    let source = evaluator.source;
+    let source = evaluator.sources;
     let mut written = |span| {
         kept.push(span);
         source.slice(span).replace("\r\n", "\n")

@@ -157,7 +157,7 @@ impl Evaluator<'_> {
         let (values, secret) = self.arguments(call);
         self.secret = outer;
         let Some(values) = values.filter(|_| !self.budget.exhausted) else { return Value::UNKNOWN.marked_if(secret) };
-        let (reach, source) = (self.reach, self.source.written(span).0);
+        let (reach, source) = (self.reach, self.sources.of(span));
         let compute = |budget: &mut Budget| {
             let values = spread(call, &values, budget)?;
             check_usage(function, values.len())?;

@@ -14,9 +14,8 @@ mod traverse;
 mod unify;
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use crate::base::source::{Source, Span};
+use crate::base::source::{Sources, Span};
 use crate::diagnostic::Code;
 use crate::host::Host;
 use crate::schema::Schema;
@@ -38,13 +37,14 @@ pub(crate) enum Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
+    /// All that a host allows.
+    pub fn of(host: &'a Host) -> Reach<'a> {
+        if host.is_closed { Reach::Nothing } else { Reach::World(host) }
+    }
+
     /// The world outside, for a function that cannot do without it.
     fn host(self) -> Result<&'a Host, ValueError> {
-        let Reach::World(host) = self else {
-            let error = ValueError::coded(Code::Function, "it reads from outside, which is not allowed here");
-            return Err(error.note("the program can allow it by loading with `Loader::load_as`"));
-        };
-        Ok(host)
+        if let Reach::World(host) = self { Ok(host) } else { Err(ValueError::reads_outside(Code::Function)) }
     }
 }
 
@@ -64,7 +64,7 @@ impl References for NoReferences {
 }
 
 pub(crate) struct Evaluator<'a> {
-    pub source: &'a Arc<Source>,
+    pub sources: &'a dyn Sources,
     pub schema: &'a Schema,
     pub budget: &'a mut Budget,
     reach: Reach<'a>,
@@ -83,14 +83,14 @@ pub(crate) struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(
-        source: &'a Arc<Source>,
+        sources: &'a dyn Sources,
         schema: &'a Schema,
         reach: Reach<'a>,
         references: &'a dyn References,
         budget: &'a mut Budget,
     ) -> Self {
         Evaluator {
-            source,
+            sources,
             schema,
             budget,
             reach,

@@ -98,7 +98,7 @@ fn load(arguments: &mut Arguments<'_>, host: &Host) -> Result<Arc<Template>, Val
     arguments.budget.spend(STEP * text.len() as u64 / 4)?;
     let beside = arguments.source.path.as_ref().and_then(|caller| caller.parent()).unwrap_or("".as_ref());
     let shown = host.shown(&beside.join(arguments.text(0)?.as_str()));
-    let source = Source::new(Some(shown), &path, arguments.source.rank, text.into());
+    let source = Source::new(Some(shown), &path, arguments.source.id, text.into());
     let template = Arc::new(Template::parse(source, Options::language(&host.limits)));
     arguments.budget.cache.template_files.parsed.insert(path, template.clone());
     Ok(template)
@@ -154,7 +154,7 @@ impl Evaluator<'_> {
             );
         }
         let mut arguments =
-            Arguments { values: &plain, budget: self.budget, host: Some(host), source: self.source.written(span).0 };
+            Arguments { values: &plain, budget: self.budget, host: Some(host), source: self.sources.of(span) };
         check_keys(arguments.object(1)?, &mut arguments.budget.cache.template_files)?;
         load(&mut arguments, host).map(Some)
     }
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
         let Evaluator { errors, tainted, .. } = inner;
         self.tainted |= tainted;
         if !errors.is_empty() && !self.secret && !secret {
-            source.expose(vec![Span::new(0, source.text.len())]);
+            source.expose(&[source.whole()]);
         }
         self.errors.extend(errors.into_iter().map(|(place, error)| (span, error.in_file(source, place))));
         result

@@ -1,12 +1,11 @@
 //! What the program's own rules see, and what they say.
 
 use crate::base::address::Address;
-use crate::base::path::words;
+use crate::base::path::{Segment, parse_start};
 use crate::convert::computed::without_computed;
 use crate::diagnostic::{Code, Diagnostic, Error, Problem, Severity, conclude};
 use crate::program::Program;
-use crate::run::place::place;
-use crate::run::{Entry, Evaluation};
+use crate::run::{Entry, Evaluation, Places};
 use crate::schema::Sort;
 use crate::value::scrub::scrub;
 
@@ -62,17 +61,18 @@ impl Finding {
     }
 }
 
-/// A finding as a problem. `find` gives the entry at an address. Entries from state have no program, and so no places.
+/// A finding as a problem. `find` gives the entry at an address. Entries from state have no places.
 pub fn problem_of<'e>(
     finding: Finding,
-    program: Option<&Program>,
+    places: Option<&Places>,
     find: impl Fn(&Address) -> Option<&'e Entry>,
 ) -> Problem {
     let Finding { severity, subject, others, notes } = finding;
     let named: Vec<&Entry> = [&subject].into_iter().chain(&others).filter_map(|remark| find(&remark.address)).collect();
     let clean = |text: &str| scrub(text, named.iter().map(|entry| &entry.value));
     let place_of = |remark: &Remark| {
-        let (source, place) = place(program?, find(&remark.address)?, &words(&remark.field))?;
+        let path: Vec<_> = parse_start(&remark.field).0.iter().map(Segment::word).collect();
+        let (source, place) = places?.find(find(&remark.address)?, &path)?;
         Some((source, place.span()))
     };
 

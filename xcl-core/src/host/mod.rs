@@ -3,13 +3,14 @@
 mod memory;
 mod recorder;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::limits::{self, Limits};
-use crate::base::source::Source;
+use crate::base::source::{FileId, Source};
 use crate::diagnostic::{Code, Problem};
 use crate::value::error::ValueError;
 pub use memory::MemoryFileSystem;
@@ -45,8 +46,24 @@ pub trait FileSystem: Send + Sync {
     }
 }
 
-/// Looks up an environment variable.
-pub type Environment = dyn Fn(&str) -> Option<OsString> + Send + Sync;
+/// Environment variables.
+pub trait Environment: Send + Sync {
+    /// The value of one variable.
+    fn get(&self, name: &str) -> Option<OsString>;
+
+    /// Every variable with its value, in any order.
+    fn all(&self) -> Vec<(String, OsString)>;
+}
+
+impl Environment for BTreeMap<String, OsString> {
+    fn get(&self, name: &str) -> Option<OsString> {
+        BTreeMap::get(self, name).cloned()
+    }
+
+    fn all(&self) -> Vec<(String, OsString)> {
+        self.clone().into_iter().collect()
+    }
+}
 
 /// All that the language can reach outside itself.
 #[derive(Clone)]
@@ -54,9 +71,11 @@ pub struct Host {
     /// The files.
     pub files: Arc<dyn FileSystem>,
     /// The environment.
-    pub environment: Arc<Environment>,
+    pub environment: Arc<dyn Environment>,
     /// The bounds on a configuration.
     pub limits: Limits,
+    /// Whether a function that reads from outside, such as `env`, and a `module` block are errors.
+    pub is_closed: bool,
 }
 
 /// A path without `.` steps, and without the `..` steps that can be taken by reading it.
@@ -89,7 +108,12 @@ pub(crate) const SAVE_AS_UTF8: &str = "save the file as UTF-8; Windows tools oft
 impl Host {
     /// A host with these files, no environment and the default limits.
     pub fn new(files: Arc<dyn FileSystem>) -> Host {
-        Host { files, environment: Arc::new(|_| None), limits: Limits::DEFAULT }
+        Host { files, environment: Arc::new(BTreeMap::new()), limits: Limits::DEFAULT, is_closed: false }
+    }
+
+    /// A host that reaches nothing outside.
+    pub fn closed() -> Host {
+        Host { is_closed: true, ..Host::new(Arc::new(MemoryFileSystem::new())) }
     }
 
     /// A path as diagnostics show it: as it was given where that can be done without `.` and `..` steps.
@@ -123,20 +147,20 @@ impl Host {
         })
     }
 
-    pub(crate) fn read_source(&self, shown: PathBuf, absolute: &Path, rank: usize) -> Result<Arc<Source>, Problem> {
+    pub(crate) fn read_source(&self, shown: PathBuf, absolute: &Path, id: FileId) -> Result<Arc<Source>, Problem> {
         match self.read_text(absolute) {
-            Ok(text) => Ok(Source::new(Some(shown), absolute, rank, text)),
-            Err(error) => Err(unreadable(error, shown, rank)),
+            Ok(text) => Ok(Source::new(Some(shown), absolute, id, text)),
+            Err(error) => Err(unreadable(error, shown, id)),
         }
     }
 
     /// Reads the one file at a path that the application gave.
-    pub fn open(&self, path: &Path, rank: usize) -> Result<Arc<Source>, Problem> {
+    pub fn open(&self, path: &Path, id: FileId) -> Result<Arc<Source>, Problem> {
         let shown = self.shown(path);
         let directory = self.files.canonicalize(or_current(path.parent().unwrap_or(path)));
         match directory {
-            Ok(directory) => self.read_source(shown, &directory.join(path.file_name().unwrap_or_default()), rank),
-            Err(error) => Err(unreadable(ValueError::coded(Code::Io, cause(&error)), shown, rank)),
+            Ok(directory) => self.read_source(shown, &directory.join(path.file_name().unwrap_or_default()), id),
+            Err(error) => Err(unreadable(ValueError::coded(Code::Io, cause(&error)), shown, id)),
         }
     }
 
@@ -161,7 +185,7 @@ impl Host {
 
     pub(crate) fn variable(&self, name: &str) -> Result<Option<String>, ValueError> {
         let not_text = |_| ValueError::coded(Code::Encoding, "the environment variable is not UTF-8 text");
-        (self.environment)(name).map(|value| value.into_string().map_err(not_text)).transpose()
+        self.environment.get(name).map(|value| value.into_string().map_err(not_text)).transpose()
     }
 }
 
@@ -169,7 +193,7 @@ fn too_large(limit: u64) -> ValueError {
     ValueError::limit(format!("it is larger than {}, the limit for a file", limits::bytes(limit)))
 }
 
-pub(crate) fn unreadable(error: ValueError, shown: PathBuf, rank: usize) -> Problem {
+pub(crate) fn unreadable(error: ValueError, shown: PathBuf, id: FileId) -> Problem {
     let problem = error.prefixed(&format!("cannot read {}: ", or_current(&shown).display())).into_problem();
-    problem.in_file(&Source::new(Some(shown), Path::new(""), rank, String::new()))
+    problem.in_file(&Source::new(Some(shown), Path::new(""), id, String::new()))
 }

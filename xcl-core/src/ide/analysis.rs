@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::source::{Source, Span};
+use crate::base::source::Source;
 use crate::program::Program;
 use crate::program::module::Site;
 use crate::run::inspect::Inspector;
@@ -21,7 +21,6 @@ pub(super) struct Analysis {
 pub(super) struct FileView<'a> {
     pub analysis: &'a Analysis,
     pub schema: &'a Schema,
-    /// As it is written, without what layers have merged into it.
     pub source: &'a Arc<Source>,
     /// Among the program's modules.
     pub module: usize,
@@ -63,8 +62,7 @@ impl Analysis {
     }
 
     fn view<'a>(&'a self, parsed: &'a File, module: usize, kind: FileKind) -> FileView<'a> {
-        let (source, _) = parsed.source.written(Span::default());
-        FileView { analysis: self, schema: &self.program.schema, source, module, kind }
+        FileView { analysis: self, schema: &self.program.schema, source: &parsed.source, module, kind }
     }
 
     pub fn file(&self, path: &Path) -> Option<FileView<'_>> {

@@ -3,6 +3,7 @@
 use super::analysis::{FileKind, FileView};
 use super::fields::{Fields, Level, block_body};
 use super::target::{Owner, Subject, Visible};
+use crate::base::source::Sources;
 use crate::program::module::Site;
 use crate::run::inspect::may_be_secret;
 use crate::schema::{Field, Reading, Sort, Struct, Type};
@@ -156,7 +157,7 @@ impl<'a> Context<'a> {
             }
             self.declare(self.file.module, sort, name);
             let repeated = self.site().filter(|site| site.declaration.repeated);
-            self.for_each = repeated.and_then(|site| Some(site.source.slice(site.body.attribute("for_each")?.span)));
+            self.for_each = repeated.and_then(|site| Some(site.sources.slice(site.body.attribute("for_each")?.span)));
             return Expected::Body(Fields { body: self.file.schema.body(sort), level: Level::Top(sort) });
         }
         let field = words.first().and_then(|name| self.field(&name.text));

@@ -2,6 +2,7 @@
 
 use super::analysis::{Analysis, Declared};
 use super::target::{Shape, Target};
+use crate::base::source::Sources;
 use crate::base::text::clip;
 use crate::expr::functions;
 use crate::render::markdown::{code, prose};
@@ -80,7 +81,7 @@ impl Help {
         help.paragraphs = description.map(prose).into_iter().collect();
         if let Some(ty) = site.body.attribute("type").filter(|ty| !ty.expr.is_broken()) {
             // The defaults inside a type may be secrets.
-            let written = site.source.slice(ty.span).split("optional").next().unwrap_or_default();
+            let written = site.sources.slice(ty.span).split("optional").next().unwrap_or_default();
             let words: Vec<&str> = written.split_whitespace().collect();
             help.detail = clip(&words.join(" ")) + if written.len() < ty.span.range().len() { " …" } else { "" };
         }

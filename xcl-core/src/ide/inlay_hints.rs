@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -52,17 +51,14 @@ impl Workspace {
 
 /// The values in a file that hold a reference, in written order. Those that a later layer replaces are left out.
 fn computed_values(file: FileView<'_>) -> Vec<Span> {
-    let mut spans = Vec::new();
-    for merged in file.analysis.program.modules[file.module].files.iter().map(|merged| &merged.parsed) {
-        let mut attributes = Vec::new();
-        if merged.source.parts().any(|part| Arc::ptr_eq(part, file.source)) {
-            // In a damaged block, any value may be another field's.
-            let sound = merged.body.items.iter().filter(|item| item.block().is_none_or(|block| !block.body.damaged));
-            sound.for_each(|item| computed_attributes(item, &mut attributes));
-        }
-        let written = attributes.iter().map(|attribute| merged.source.written(attribute.span));
-        spans.extend(written.filter(|(source, _)| Arc::ptr_eq(source, file.source)).map(|(_, span)| span));
+    let mut attributes = Vec::new();
+    let items = file.analysis.program.modules[file.module].files.iter().flat_map(|merged| &merged.parsed.body.items);
+    // In a damaged block, any value may be another field's.
+    for item in items.filter(|item| item.block().is_none_or(|block| !block.body.damaged)) {
+        computed_attributes(item, &mut attributes);
     }
+    let mut spans: Vec<Span> = attributes.iter().map(|attribute| attribute.span).collect();
+    spans.retain(|span| span.file == file.source.id);
     spans.sort();
     spans
 }

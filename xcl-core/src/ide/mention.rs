@@ -62,7 +62,7 @@ impl Spelt {
         };
         for step in address.text.split(is_step_end) {
             let name = step.split('[').next().unwrap_or_default();
-            let word = Word { text: name.into(), span: Span::new(start, start + name.len()), is_quoted: false };
+            let word = Word { text: name.into(), span: Span::new(0, start, start + name.len()), is_quoted: false };
             start += step.len() + 1;
             if start > offset {
                 words.push(word);
@@ -198,7 +198,7 @@ impl<'a> FileView<'a> {
         let text = self.text();
         let (mut scanner, mut found) = (None, Vec::new());
         for (offset, _) in text.match_indices(name).filter(|_| !name.is_empty()) {
-            let span = Span::new(offset, offset + name.len());
+            let span = Span::new(0, offset, offset + name.len());
             if text[..offset].ends_with(continues_name) || text[span.end as usize..].starts_with(continues_name) {
                 continue;
             }

@@ -28,9 +28,8 @@ mod workspace;
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use crate::base::source::{Source, Span};
+use crate::base::source::{Sources, Span};
 pub use completion::{Completion, CompletionKind, Completions, Piece};
 pub use diagnostics::{Marker, QuickFix};
 pub use hover::Hover;
@@ -59,8 +58,8 @@ pub struct TextEdit {
 }
 
 impl Location {
-    fn of(source: &Arc<Source>, span: Span) -> Location {
-        let (source, span) = source.written(span);
+    fn of(sources: &dyn Sources, span: Span) -> Location {
+        let source = sources.of(span);
         Location { file: source.absolute.as_str().into(), range: span.range() }
     }
 

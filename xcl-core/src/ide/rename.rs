@@ -9,7 +9,7 @@ use super::target::{Owner, Subject};
 use super::{Location, TextEdit, Workspace};
 use crate::base::address::{Address, Name, name_fault};
 use crate::base::identifier::is_identifier;
-use crate::base::source::Span;
+use crate::base::source::{Sources, Span};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::program::module::Site;
 use crate::program::statements::spelt_address;
@@ -166,21 +166,22 @@ fn record_move(analysis: &Analysis, declared: Declared, name: &str, edits: &mut 
         edits.push(TextEdit { location, text: String::new() });
     }
 
-    let text = &site.source.text;
+    let text = &site.file().parsed.source.text;
     let end = end_of_line(text, block.braces.end as usize);
     let moved = format!("\n\nmoved {{\n  from = {from}\n  to   = {to}\n}}");
     let moved = if text.contains("\r\n") { moved.replace('\n', "\r\n") } else { moved };
-    edits.push(TextEdit { location: Location::of(site.source, Span::new(end, end)), text: moved });
+    edits
+        .push(TextEdit { location: Location::of(site.sources, Span::new(site.item.head.file, end, end)), text: moved });
 }
 
 fn is_address(moved: Site<'_>, attribute: &str, address: &str) -> bool {
-    let written = moved.body.attribute(attribute).and_then(|written| spelt_address(&written.expr, &moved.source.text));
+    let written = moved.body.attribute(attribute).and_then(|written| spelt_address(&written.expr, moved.sources));
     written.is_some_and(|written| written.to_string() == address)
 }
 
 /// A block, and the empty lines before it.
 fn with_space_before(site: Site<'_>) -> Location {
-    let start = site.source.text[..site.item.head.start as usize].trim_end().len();
+    let start = site.sources.text_before(site.item.head).trim_end().len();
     let end = site.item.block().map_or(site.item.head, |block| block.braces).end;
-    Location::of(site.source, Span::new(start, end as usize))
+    Location::of(site.sources, Span::new(site.item.head.file, start, end as usize))
 }

@@ -23,7 +23,8 @@ pub struct Workspace {
     host: Host,
     inputs: Inputs,
     buffers: Buffers,
-    parses: Arc<Parses>,
+    /// Of files that are read by themselves. Those of whole configurations are in `inputs`.
+    parses: Parses,
     folders: Vec<PathBuf>,
     survey: OnceCell<Survey>,
 }
@@ -31,8 +32,8 @@ pub struct Workspace {
 impl Workspace {
     /// A workspace without open files, which reads configurations as a program with these parts does.
     pub fn new(schema: Arc<Schema>, host: Host, mut inputs: Inputs) -> Workspace {
-        let parses = Arc::new(Parses::default());
-        inputs.parses = Some(parses.clone());
+        let parses = Parses::default();
+        inputs.parses = Some(Arc::default());
         inputs.unset_is_unknown = true;
         let buffers = Buffers { disk: host.files.clone(), texts: BTreeMap::new() };
         Workspace { schema, host, inputs, buffers, parses, folders: Vec::new(), survey: OnceCell::new() }

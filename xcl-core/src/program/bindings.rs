@@ -1,9 +1,8 @@
-//! What checking learns of a file, in tables beside its tree.
+//! What checking learns of each item and each reference, in tables beside the trees.
 
-use foldhash::HashMap;
+use std::sync::OnceLock;
 
-use crate::base::source::Span;
-use crate::base::text::Str;
+use crate::base::source::{FileId, Span};
 use crate::syntax::ast::{Body, IdCounts, Item, Reference, Step};
 
 /// What an item means in its block. A field is given by its index in the block's struct.
@@ -60,29 +59,47 @@ impl WrittenFields {
     }
 }
 
-/// The meaning of each item and each reference of one file.
+/// The meaning of each item and each reference of some files, whose ids follow one another.
+///
+/// Checking sets each entry at most once, so several threads can fill the tables at the same time.
 #[derive(Default)]
 pub(crate) struct Bindings {
-    items: Vec<Binding>,
-    references: Vec<Referent>,
-    /// For a reference that reads a field by an alias, its steps with the field's own name.
-    renamed: HashMap<u32, Box<[Step]>>,
-    /// For each name that is written at the wrong level, the top-level blocks in which it is, in written order.
-    misplaced: HashMap<Str, Vec<Span>>,
+    first: FileId,
+    files: Vec<FileBindings>,
+}
+
+/// By the ids of one file.
+struct FileBindings {
+    items: Box<[OnceLock<Binding>]>,
+    references: Box<[OnceLock<Resolved>]>,
+}
+
+struct Resolved {
+    referent: Referent,
+    /// If the reference reads a field by an alias: a copy of it, with the field's own name in its steps.
+    renamed: Option<Box<Reference>>,
 }
 
 impl Bindings {
-    pub fn new(ids: IdCounts) -> Bindings {
-        Bindings {
-            items: vec![Binding::None; ids.items as usize],
-            references: vec![Referent::None; ids.references as usize],
-            renamed: HashMap::default(),
-            misplaced: HashMap::default(),
-        }
+    /// Empty tables for the file `first` and those after it, each of which has this many ids.
+    pub fn new(first: FileId, counts: &[IdCounts]) -> Bindings {
+        let tables = |ids: &IdCounts| FileBindings {
+            items: (0..ids.items).map(|_| OnceLock::new()).collect(),
+            references: (0..ids.references).map(|_| OnceLock::new()).collect(),
+        };
+        Bindings { first, files: counts.iter().map(tables).collect() }
+    }
+
+    fn file(&self, span: Span) -> &FileBindings {
+        &self.files[(span.file - self.first) as usize]
+    }
+
+    fn resolved(&self, reference: &Reference) -> Option<&Resolved> {
+        self.file(reference.root).references[reference.id as usize].get()
     }
 
     pub fn of(&self, item: &Item) -> Binding {
-        self.items.get(item.id as usize).copied().unwrap_or_default()
+        self.file(item.head).items[item.id as usize].get().copied().unwrap_or_default()
     }
 
     /// The items of a body that have one meaning.
@@ -101,7 +118,7 @@ impl Bindings {
     }
 
     pub fn referent(&self, reference: &Reference) -> Referent {
-        self.references.get(reference.id as usize).copied().unwrap_or_default()
+        self.resolved(reference).map_or(Referent::None, |resolved| resolved.referent)
     }
 
     pub fn target(&self, reference: &Reference) -> Option<Target> {
@@ -110,53 +127,16 @@ impl Bindings {
 
     /// The steps of a reference as they are evaluated.
     pub fn steps<'a>(&'a self, reference: &'a Reference) -> &'a [Step] {
-        self.renamed.get(&reference.id).unwrap_or(&reference.steps)
+        &self.resolved(reference).and_then(|resolved| resolved.renamed.as_deref()).unwrap_or(reference).steps
     }
 
-    /// Whether a field is reported as written at the wrong level, in the top-level block that holds `place`.
-    pub fn is_misplaced(&self, name: &str, place: Span) -> bool {
-        let blocks = self.misplaced.get(name).map_or(&[][..], Vec::as_slice);
-        blocks
-            .get(blocks.partition_point(|block| block.end < place.end))
-            .is_some_and(|block| block.start <= place.start)
+    pub(super) fn bind(&self, item: &Item, binding: Binding) {
+        _ = self.file(item.head).items[item.id as usize].set(binding);
     }
 
-    /// Takes in what was learnt of a later part of the same file.
-    pub(super) fn add(&mut self, later: Bindings) {
-        if self.items.is_empty() {
-            *self = later;
-            return;
-        }
-        fill(&mut self.items, later.items);
-        fill(&mut self.references, later.references);
-        self.renamed.extend(later.renamed);
-        for (name, blocks) in later.misplaced {
-            self.misplaced.entry(name).or_default().extend(blocks);
-        }
-    }
-
-    pub(super) fn add_misplaced(&mut self, name: Str, block: Span) {
-        self.misplaced.entry(name).or_default().push(block);
-    }
-
-    pub(super) fn bind(&mut self, item: &Item, binding: Binding) {
-        self.items[item.id as usize] = binding;
-    }
-
-    pub(super) fn resolve(&mut self, reference: &Reference, referent: Referent) {
-        self.references[reference.id as usize] = referent;
-    }
-
-    pub(super) fn rename(&mut self, reference: &Reference, steps: Box<[Step]>) {
-        self.renamed.insert(reference.id, steps);
-    }
-}
-
-/// Copies the entries that are set in another table of the same length.
-fn fill<T: Default + PartialEq>(table: &mut [T], other: Vec<T>) {
-    for (entry, found) in table.iter_mut().zip(other) {
-        if found != T::default() {
-            *entry = found;
-        }
+    /// `steps` take the place of the reference's own, if it reads a field by an alias.
+    pub(super) fn resolve(&self, reference: &Reference, referent: Referent, steps: Option<Box<[Step]>>) {
+        let renamed = steps.map(|steps| Box::new(Reference { steps, ..*reference }));
+        _ = self.file(reference.root).references[reference.id as usize].set(Resolved { referent, renamed });
     }
 }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::header::{Header, fix_prefix, has_prefix, header, near_keyword};
-use super::module::{CheckedFile, Declaration, Module, Position};
+use super::module::{Declaration, Module, ModuleFile, Position};
 use crate::base::address::Name;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
@@ -35,7 +35,7 @@ pub(super) fn declare_settings(schema: &Schema, module: &mut Module, file: File)
         add(Sort::Setting, field.name.clone(), is_damaged || (is_unsure && items.count() == 0));
     }
     add(Sort::Settings, Str::default(), is_unsure);
-    module.files.push(CheckedFile::unchecked(file));
+    module.files.push(file.into());
 }
 
 /// The sort and the name of a top-level block whose header is sound. Blocks that have no address have neither.
@@ -51,19 +51,20 @@ pub(super) fn address_of(schema: &Schema, item: &Item) -> Option<(Sort, Str)> {
 pub(super) fn declare(
     schema: &Schema,
     module: &mut Module,
-    files: Vec<File>,
+    files: Vec<ModuleFile>,
     path: &Arc<[Name]>,
     problems: &mut Vec<Problem>,
 ) {
-    let count = files.iter().map(|file| file.body.items.len()).sum();
+    let count = files.iter().map(|file| file.parsed.body.items.len()).sum();
     module.scope.index.reserve(count);
     module.scope.declarations.reserve_exact(count);
     let mut declarer = Declarer { schema, module, path, problems };
     for file in files {
         let index = declarer.module.files.len() as u32;
-        declarer.module.files.push(CheckedFile::unchecked(file.clone()));
-        for (item_index, item) in file.body.items.iter().enumerate() {
-            declarer.item(&file, item, Position { file: index, item: item_index as u32, inner: None });
+        let parsed = file.parsed.clone();
+        declarer.module.files.push(file);
+        for (item_index, item) in parsed.body.items.iter().enumerate() {
+            declarer.item(&parsed, item, Position { file: index, item: item_index as u32, inner: None });
         }
     }
 }
@@ -147,7 +148,7 @@ impl Declarer<'_> {
                     "declared again here",
                 );
                 if let Some(first) = self.module.site(first) {
-                    problem = problem.labelled(first.source, first.item.head, "first declared here");
+                    problem = problem.labelled(first.sources, first.item.head, "first declared here");
                 }
                 self.problems.push(problem.entity(address));
                 declaration.faulty = true;

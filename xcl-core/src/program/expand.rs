@@ -60,7 +60,6 @@ impl Program {
 
     fn add_use(&mut self, module: usize, path: Arc<[Name]>, block: Option<usize>) {
         let holder = self.uses.len() as u32;
-        self.modules[module].uses += 1;
         self.uses.push(Use { module, first: self.nodes.len(), path, block });
         let count = self.modules[module].scope.declarations.len() + usize::from(block.is_some());
         self.nodes.extend((0..count).map(|_| Node { holder, opens: None }));
@@ -89,7 +88,7 @@ impl Program {
                     }
                     _ => continue,
                 };
-                return module.site(place).map(|site| problem.at(site.source, site.item.head));
+                return module.site(place).map(|site| problem.at(site.sources, site.item.head));
             }
             extents.push(extent);
         }
@@ -112,8 +111,8 @@ impl Program {
             let first = *printed.entry(address.clone()).or_insert(node);
             if let Some(other) = self.site(first).filter(|_| self.address(first) != self.address(node)) {
                 let problem = Problem::new(Code::DuplicateBlock, format!("two entities have the address {address}"))
-                    .labelled(site.source, site.item.head, "this one")
-                    .labelled(other.source, other.item.head, "and this one");
+                    .labelled(site.sources, site.item.head, "this one")
+                    .labelled(other.sources, other.item.head, "and this one");
                 problems.push(problem.note("rename one of them, or the module").entity(address));
             }
         }

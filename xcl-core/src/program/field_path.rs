@@ -1,8 +1,7 @@
 //! Checks a path into an entity against the entity's struct.
 
-use crate::base::address::Address;
-use crate::base::path::Segment;
-use crate::base::source::{Source, Span};
+use crate::base::path::{self, Segment};
+use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
@@ -93,7 +92,12 @@ fn descend(mut ty: &Type, steps: &[Step], left: &mut std::ops::Range<usize>) -> 
 }
 
 /// An entry of `ignore_changes` as a path into the entity: `owner`, `labels["team"]`, `listener.http.port`.
-pub(crate) fn ignored(schema: &Schema, body: &Struct, entry: &Expr, source: &Source) -> Result<Vec<Segment>, Problem> {
+pub(crate) fn ignored(
+    schema: &Schema,
+    body: &Struct,
+    entry: &Expr,
+    sources: &dyn Sources,
+) -> Result<Vec<Segment>, Problem> {
     let malformed = || {
         Problem::new(Code::InvalidValue, "an entry of `ignore_changes` is the path of a field, with nothing computed")
             .note("write: ignore_changes = [owner, labels[\"team\"]]")
@@ -102,7 +106,7 @@ pub(crate) fn ignored(schema: &Schema, body: &Struct, entry: &Expr, source: &Sou
     // The struct whose field comes next, or else the type that the next step leads into, if that is known.
     let mut holder = Some(body);
     let mut ty: Option<&Type> = None;
-    for word in spelt_path(entry, source).ok_or_else(malformed)? {
+    for word in spelt_path(entry, sources).ok_or_else(malformed)? {
         if let Some(body) = holder {
             let is_settable = |field: &&Field| matches!(field.role, Role::Attribute | Role::Block);
             let field = schema.fields_named(body, &word).find(is_settable);
@@ -130,12 +134,12 @@ pub(crate) fn ignored(schema: &Schema, body: &Struct, entry: &Expr, source: &Sou
 }
 
 /// The names, keys and indexes that an expression spells out, bare or in quotes.
-fn spelt_path(expr: &Expr, source: &Source) -> Option<Vec<Str>> {
+fn spelt_path(expr: &Expr, sources: &dyn Sources) -> Option<Vec<Str>> {
     let ExprKind::Reference(reference) = &expr.kind else {
-        let steps = Address::steps(expr.literal()?.as_str()?)?;
-        return Some(steps.iter().flat_map(|step| [Some(&step.block), step.key()]).flatten().cloned().collect());
+        let path = path::parse(expr.literal()?.as_str()?).filter(|path| !path.is_empty())?;
+        return Some(path.iter().map(Segment::word).collect());
     };
-    let mut words = vec![source.slice(reference.root).into()];
+    let mut words = vec![sources.slice(reference.root).into()];
     for step in &reference.steps {
         words.push(match &step.kind {
             StepKind::Name(name) => name.clone(),

@@ -8,6 +8,7 @@ use super::parses::Parses;
 use crate::base::text::Str;
 use crate::convert::fit::is_opaque;
 use crate::expr::Budget;
+use crate::host::Host;
 use crate::value::Value;
 use crate::value::error::ValueError;
 
@@ -20,8 +21,8 @@ pub struct Inputs {
     pub values: Vec<(String, Input)>,
     /// The first of the layers.
     pub overlays: Vec<Overlay>,
-    /// The layer after the overlays.
-    pub environment: Prefixed,
+    /// The environment variables under this prefix are the layer after the overlays.
+    pub env_prefix: Option<String>,
     /// Values by their paths, the last of the layers.
     pub sets: Vec<(String, Input)>,
     /// The parses of an earlier reading, which serve again for the files that have not changed.
@@ -65,36 +66,36 @@ pub struct Overlay {
 }
 
 /// The part of the environment that is under a prefix.
-#[derive(Clone, Default)]
-pub struct Prefixed {
+#[derive(Default)]
+pub(super) struct Prefixed {
     /// In capitals and with its last `_`, unless it is empty.
-    pub(super) prefix: String,
+    pub prefix: String,
     /// Sorted by name.
-    pub(super) variables: Vec<(String, OsString)>,
+    pub variables: Vec<(String, OsString)>,
 }
 
 impl Prefixed {
-    /// Picks the names under a prefix from a whole environment. Those that xcl itself reads are left out.
-    pub fn new(prefix: &str, environment: impl Iterator<Item = (String, OsString)>) -> Prefixed {
-        let prefix = Prefixed::spell(prefix);
+    /// Picks the names under a prefix from the host's environment. Those that xcl itself reads are left out.
+    pub fn new(prefix: &str, host: &Host) -> Prefixed {
+        let prefix = spell_prefix(prefix);
         let is_own = |name: &str| name.starts_with("XCL_VAR_") || name.starts_with("XCL_STATE");
-        let mut variables: Vec<_> =
-            environment.filter(|(name, _)| name.starts_with(&prefix) && !is_own(name)).collect();
+        let mut variables = host.environment.all();
+        variables.retain(|(name, _)| name.starts_with(&prefix) && !is_own(name));
         variables.sort();
         Prefixed { prefix, variables }
     }
 
-    /// How the names under a prefix start.
-    pub fn spell(prefix: &str) -> String {
-        let prefix = prefix.trim_end_matches('_');
-        if prefix.is_empty() { String::new() } else { format!("{}_", in_capitals(prefix)) }
-    }
-
     /// A name without the prefix, which may end in `__` too.
-    pub(super) fn path<'n>(&self, name: &'n str) -> &'n str {
+    pub fn path<'n>(&self, name: &'n str) -> &'n str {
         let path = &name[self.prefix.len()..];
         path.strip_prefix('_').filter(|_| !self.prefix.is_empty()).unwrap_or(path)
     }
+}
+
+/// How the names under a prefix start: `APP_` for `app`.
+pub(crate) fn spell_prefix(prefix: &str) -> String {
+    let prefix = prefix.trim_end_matches('_');
+    if prefix.is_empty() { String::new() } else { format!("{}_", in_capitals(prefix)) }
 }
 
 /// A word of a path as it stands in the environment.

@@ -1,11 +1,9 @@
 //! Finds the one repair for an address that names nothing.
 
-use std::sync::Arc;
-
 use super::header::keywords;
 use super::module::Scope;
 use super::resolve::{Resolver, WORDS};
-use crate::base::source::{Source, Span};
+use crate::base::source::{Sources, Span};
 use crate::base::suggest::{self, Correction};
 use crate::base::text::clip;
 use crate::diagnostic::Problem;
@@ -19,22 +17,22 @@ pub(super) struct Spelt<'a> {
 }
 
 impl<'a> Spelt<'a> {
-    pub fn of_reference(reference: &'a Reference, source: &'a Source) -> Spelt<'a> {
+    pub fn of_reference(reference: &'a Reference, sources: &'a dyn Sources) -> Spelt<'a> {
         let steps = reference.steps.iter().map_while(|step| Some((step.name()?, step.span)));
         let (words, spans) =
-            [(source.slice(reference.root), reference.root)].into_iter().chain(steps).take(WORDS).unzip();
+            [(sources.slice(reference.root), reference.root)].into_iter().chain(steps).take(WORDS).unzip();
         Spelt { words, spans }
     }
 
     /// An entry of `depends_on`, which may be in quotes.
-    pub fn of_entry(entry: &'a Expr, source: &'a Source) -> Spelt<'a> {
+    pub fn of_entry(entry: &'a Expr, sources: &'a dyn Sources) -> Spelt<'a> {
         if let ExprKind::Reference(reference) = &entry.kind {
-            return Spelt::of_reference(reference, source);
+            return Spelt::of_reference(reference, sources);
         }
-        let words: Vec<&str> = source.slice(entry.span).trim_matches('"').split('.').take(WORDS).collect();
+        let words: Vec<&str> = sources.slice(entry.span).trim_matches('"').split('.').take(WORDS).collect();
         let (mut spans, mut start) = (Vec::new(), entry.span.start as usize + 1);
         for word in &words {
-            spans.push(Span::new(start, start + word.len()));
+            spans.push(Span::new(entry.span.file, start, start + word.len()));
             start += word.len() + 1;
         }
         Spelt { words, spans }
@@ -54,11 +52,11 @@ enum Repair {
 
 impl Resolver<'_> {
     /// Adds the repair, if there is one, to the problem of an address.
-    pub(super) fn mend(&self, address: &Spelt<'_>, source: &Arc<Source>, problem: Problem) -> Problem {
+    pub(super) fn mend(&self, address: &Spelt<'_>, sources: &dyn Sources, problem: Problem) -> Problem {
         let Spelt { words, spans } = address;
         match self.repair(words) {
             None => problem,
-            Some(Repair::Correct(index, correction)) => problem.fix_by_correcting(source, spans[index], &correction),
+            Some(Repair::Correct(index, correction)) => problem.fix_by_correcting(sources, spans[index], &correction),
             Some(Repair::Subtract(index, correction)) => problem
                 .without_notes()
                 .note(format!(
@@ -66,17 +64,17 @@ impl Resolver<'_> {
                     words[..index].join("."),
                     correction.meant
                 ))
-                .fix_by_correcting(source, spans[index], &correction),
+                .fix_by_correcting(sources, spans[index], &correction),
             Some(Repair::Insert(index, word)) => {
                 let whole = [&words[..=index], &[word.as_str()], &words[index + 1..=index + 1]].concat().join(".");
                 let edit = (spans[index].after(), format!(".{word}"));
-                problem.without_notes().suggest(Some(&whole)).fix(source, format!("add `{}`", clip(&word)), [edit])
+                problem.without_notes().suggest(Some(&whole)).fix(sources, format!("add `{}`", clip(&word)), [edit])
             }
             Some(Repair::DropResource) => {
                 let name = Span { start: spans[1].end - words[1].len() as u32, ..spans[1] };
                 let problem = problem.without_notes().note("an address starts with its type: leave out `resource.`");
-                match source.slice(name) == words[1] {
-                    true => problem.fix(source, "remove `resource.`", [(spans[0].to(name.before()), "")]),
+                match sources.slice(name) == words[1] {
+                    true => problem.fix(sources, "remove `resource.`", [(spans[0].to(name.before()), "")]),
                     false => problem,
                 }
             }

@@ -17,10 +17,9 @@ pub(crate) mod module;
 mod moves;
 mod order;
 mod parses;
-mod parts;
 mod read;
-mod release;
 pub(crate) mod resolve;
+mod root;
 pub(crate) mod statements;
 pub(crate) mod variable_type;
 
@@ -38,15 +37,15 @@ use crate::schema::{Schema, Sort};
 use bindings::Target;
 pub(crate) use declare::can_repeat;
 pub(crate) use expand::too_many;
-pub(crate) use inputs::in_capitals;
-pub use inputs::{Input, Inputs, Overlay, Prefixed};
+pub use inputs::{Input, Inputs, Overlay};
+pub(crate) use inputs::{in_capitals, spell_prefix};
 pub(crate) use layers::typed_text;
-use module::{CheckedFile, Declaration, Module, Site};
+use module::{Declaration, Module, Site, VariableFile};
 pub use moves::{Move, Relocations, Removal};
 pub use parses::Parses;
-pub(crate) use read::has_extension;
-pub use read::is_configuration_file;
-pub(crate) use release::Released;
+pub use root::Root;
+pub(crate) use root::has_extension;
+pub use root::is_configuration_file;
 use statements::Statements;
 
 /// The root, or a module as one `module` block uses it.
@@ -78,7 +77,7 @@ pub struct Program {
     /// The root's own directory, if it could be found.
     directory: PathBuf,
     pub(crate) values: Vec<(String, Input)>,
-    pub(crate) variable_files: Vec<CheckedFile>,
+    pub(crate) variable_files: Vec<VariableFile>,
     /// A file of variables could not be read.
     pub(crate) lost_variables: bool,
     /// As in [`Inputs`].
@@ -97,9 +96,14 @@ pub struct Program {
 impl Program {
     /// Reads the configuration in a directory or a file. What is wrong with it comes out with its evaluation.
     pub fn new(schema: Arc<Schema>, host: Host, path: &Path, inputs: &Inputs) -> Program {
+        Program::read(schema, host, Root::Path(path), inputs)
+    }
+
+    /// Like [`new`](Self::new), for any root.
+    pub fn read(schema: Arc<Schema>, host: Host, root: Root<'_>, inputs: &Inputs) -> Program {
         let recorder = Arc::new(Recorder::new(host.files.clone()));
         let host = Host { files: recorder.clone(), ..host };
-        let read = read::configuration(&schema, &host, path, inputs);
+        let read = read::configuration(&schema, &host, root, inputs);
         recorder.end_reading();
         let mut program = Program {
             schema,
@@ -134,17 +138,10 @@ impl Program {
         self.recorder.accesses()
     }
 
-    /// Gives the [`accesses`](Self::accesses) at a later time, when the program may be gone.
-    pub fn accesses_later(&self) -> impl Fn() -> Vec<(PathBuf, Access)> + use<> {
-        let recorder = self.recorder.clone();
-        move || recorder.accesses()
-    }
-
     /// Where it lies, which its relative paths are told from.
     pub fn checkout(&self) -> Checkout {
-        let sources = self.modules.iter().flat_map(|module| &module.files).flat_map(|file| file.parsed.source.parts());
-        let directories = sources.filter(|source| source.giver.is_none()).map(|source| source.directory.as_path());
-        Checkout::new(&self.directory, directories)
+        let files = self.modules.iter().flat_map(|module| &module.files);
+        Checkout::new(&self.directory, files.map(|file| file.parsed.source.directory.as_path()))
     }
 
     /// Every node: dependencies first, then as written.
@@ -173,7 +170,7 @@ impl Program {
     pub fn locate(&self, node: usize, problem: Problem) -> Problem {
         let problem = problem.entity(self.address(node));
         match self.site(node) {
-            Some(site) => problem.at(site.source, site.item.head),
+            Some(site) => problem.at(site.sources, site.item.head),
             None => problem,
         }
     }

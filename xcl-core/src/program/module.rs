@@ -5,39 +5,47 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use super::bindings::{Bindings, Referent, Target};
-use super::release::SecondParse;
 use crate::base::address::{Address, Name};
-use crate::base::source::{Source, Span};
+use crate::base::source::{FileId, Source, SourceTable, Span};
 use crate::base::suggest::Names;
 use crate::base::text::Str;
 use crate::diagnostic::Problem;
 use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{Body, ExprKind, File, Item, Step, StepKind};
+use crate::syntax::ast::{Body, ExprKind, File, IdCounts, Item, Step, StepKind};
 use crate::value::Value;
 
 /// The files of one directory, or one file.
 #[derive(Default)]
 pub(crate) struct Module {
-    pub files: Vec<CheckedFile>,
+    pub files: Vec<ModuleFile>,
+    /// Those of its files, and in the root those of the layers.
+    pub sources: SourceTable,
+    pub bindings: Bindings,
+    /// The fields that are reported as written at the wrong level, by the header of their top-level block.
+    pub misplaced: HashMap<Span, Vec<Str>>,
     pub scope: Scope,
     /// How many declarations it has, with those of the modules that it uses at every depth.
     pub size: usize,
-    /// How many uses it has.
-    pub uses: usize,
 }
 
-/// A parsed file, and what checking has learnt of it.
-pub(crate) struct CheckedFile {
+/// A file of a module. After layers are merged, its blocks may hold items of other files.
+pub(crate) struct ModuleFile {
+    pub parsed: File,
+    /// A variable in it may be a secret without saying so: a syntax error may have swallowed `sensitive`, or an
+    /// overlay may have misspelt the name of a sensitive variable.
+    pub variables_may_be_secret: bool,
+}
+
+impl From<File> for ModuleFile {
+    fn from(parsed: File) -> ModuleFile {
+        ModuleFile { variables_may_be_secret: parsed.has_syntax_error, parsed }
+    }
+}
+
+/// A file of variables, with what checking has learnt of it.
+pub(crate) struct VariableFile {
     pub parsed: File,
     pub bindings: Bindings,
-    /// Present once a load has taken bodies out of `parsed`.
-    pub second_parse: Option<SecondParse>,
-}
-
-impl CheckedFile {
-    pub fn unchecked(parsed: File) -> CheckedFile {
-        CheckedFile { parsed, bindings: Bindings::default(), second_parse: None }
-    }
 }
 
 /// What a module declares.
@@ -76,8 +84,6 @@ pub(crate) struct Declaration {
     pub faulty: bool,
     /// It is not evaluated, even for further mistakes.
     pub skipped: bool,
-    /// Its body is only in its file's second parse.
-    pub is_released: bool,
     /// For a `module` block, its text.
     pub module: Option<usize>,
 }
@@ -125,8 +131,9 @@ pub(crate) struct Site<'a> {
     pub declaration: &'a Declaration,
     /// All that its module declares.
     pub scope: &'a Scope,
-    pub file: &'a CheckedFile,
-    pub source: &'a Arc<Source>,
+    pub module: &'a Module,
+    pub sources: &'a SourceTable,
+    pub bindings: &'a Bindings,
     /// Its block, or a local's attribute.
     pub item: &'a Item,
     /// Empty for a local.
@@ -138,20 +145,34 @@ impl Module {
         static EMPTY: LazyLock<Body> = LazyLock::new(Body::default);
         let declaration = self.scope.declarations.get(declaration)?;
         let file = &self.files[declaration.position.file as usize];
-        let tree = match &file.second_parse {
-            Some(second_parse) if declaration.is_released => second_parse.body(&file.parsed.source),
-            _ => &file.parsed.body,
-        };
-        let mut item = &tree.items[declaration.position.item as usize];
+        let mut item = &file.parsed.body.items[declaration.position.item as usize];
         if let Some(inner) = declaration.position.inner {
             item = &item.block()?.body.items[inner as usize];
         }
         let body = item.block().map_or(&*EMPTY, |block| &block.body);
-        Some(Site { declaration, scope: &self.scope, file, source: &file.parsed.source, item, body })
+        Some(Site {
+            declaration,
+            scope: &self.scope,
+            module: self,
+            sources: &self.sources,
+            bindings: &self.bindings,
+            item,
+            body,
+        })
     }
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    /// The file that holds the declaration's header.
+    pub fn file(&self) -> &'a ModuleFile {
+        &self.module.files[self.declaration.position.file as usize]
+    }
+
+    /// The fields that are reported as written at the wrong level of its block, and so are not also missing.
+    pub fn misplaced(&self) -> &'a [Str] {
+        self.module.misplaced.get(&self.item.head).map_or(&[], Vec::as_slice)
+    }
+
     /// Whether a variable is certainly no secret. A syntax error may have swallowed `sensitive`, a mistake may stand
     /// for it, and a stray `}` may have left it outside the block.
     pub fn is_plain_variable(&self) -> bool {
@@ -160,8 +181,8 @@ impl Site<'_> {
             "validation" => item.block().is_some_and(|block| block.body.attribute("sensitive").is_none()),
             name => matches!(name, "default" | "description" | "type" | "disabled" | "depends_on"),
         };
-        let next = self.file.parsed.body.items.get(self.declaration.position.item as usize + 1);
-        !self.file.parsed.malformed
+        let next = self.file().parsed.body.items.get(self.declaration.position.item as usize + 1);
+        !self.file().variables_may_be_secret
             && self.body.items.iter().all(is_harmless)
             && next.is_none_or(|next| next.name != "sensitive")
     }
@@ -178,7 +199,6 @@ impl Declaration {
             repeated: false,
             faulty: false,
             skipped: false,
-            is_released: false,
             module: None,
         }
     }
@@ -222,5 +242,33 @@ impl Scope {
 
     pub fn was_rejected(&self, keyword: &str, words: &[&str]) -> bool {
         words.iter().take(2).chain([&""]).any(|word| self.rejected.contains(&(keyword.into(), (*word).into())))
+    }
+}
+
+/// The sources of a module while it is being read, and how many ids each of them has.
+pub(super) struct Texts {
+    sources: SourceTable,
+    counts: Vec<IdCounts>,
+}
+
+impl Texts {
+    pub fn starting_at(first: FileId) -> Texts {
+        Texts { sources: SourceTable::starting_at(first), counts: Vec::new() }
+    }
+
+    pub fn sources(&self) -> &SourceTable {
+        &self.sources
+    }
+
+    pub fn add(&mut self, source: Arc<Source>, ids: IdCounts) {
+        self.sources.push(source);
+        self.counts.push(ids);
+    }
+
+    /// A module that has these sources, and declares nothing yet.
+    pub fn into_module(self, is_incomplete: bool) -> Module {
+        let bindings = Bindings::new(self.sources.ids().start, &self.counts);
+        let scope = Scope { incomplete: is_incomplete, ..Scope::default() };
+        Module { sources: self.sources, bindings, scope, ..Module::default() }
     }
 }

@@ -157,7 +157,7 @@ impl Program {
         for (node, target, edge) in references.filter(|(_, target, _)| members.contains(target)).take(NAMED) {
             if let Some(site) = self.site(node) {
                 problem = problem.labelled(
-                    site.source,
+                    site.sources,
                     edge.span,
                     format!("{} waits for {}", self.address(node), self.address(target)),
                 );

@@ -26,10 +26,11 @@ impl Parses {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Like `parse_file`, which it calls only if the text has changed. The options must always be the same.
+    /// Like `parse_file`, which it calls only if the text or its id has changed. The options must always be the same.
     pub(crate) fn parse(&self, source: Arc<Source>, options: Options) -> (File, Vec<Problem>) {
         let kept = self.kept().get(&source.absolute).cloned();
-        if let Some(kept) = kept.filter(|kept| kept.file.source.text == source.text) {
+        if let Some(kept) = kept.filter(|kept| kept.file.source.id == source.id && kept.file.source.text == source.text)
+        {
             *source.exposure() = kept.exposure.clone();
             return (File { source, ..kept.file.clone() }, kept.problems.clone());
         }

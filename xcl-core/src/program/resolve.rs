@@ -5,7 +5,7 @@ use super::field_path::{self, Renamed};
 use super::header::keywords;
 use super::module::{Module, Pick, Scope};
 use crate::base::selector::Selector;
-use crate::base::source::{Source, Span};
+use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
@@ -35,19 +35,19 @@ fn spell(words: &[&str]) -> String {
 }
 
 /// How to write a bare word that was meant as text.
-pub(crate) fn as_text(source: &Source, span: Span, word: &str) -> String {
+pub(crate) fn as_text(sources: &dyn Sources, span: Span, word: &str) -> String {
     let word = clip(word);
-    match source.text[..span.start as usize].trim_end().ends_with("${") {
+    match sources.text_before(span).trim_end().ends_with("${") {
         true => format!("for the text `${{{word}}}`, write `$${{{word}}}`"),
         false => format!("text needs quotes: \"{word}\""),
     }
 }
 
 /// The error for a reference where there can be none, and `why` not.
-pub(crate) fn stray(source: &Source, span: Span, reference: &Reference, why: &str) -> Problem {
-    let address = source.slice(span).split('[').next().unwrap_or_default();
+pub(crate) fn stray(sources: &dyn Sources, span: Span, reference: &Reference, why: &str) -> Problem {
+    let address = sources.slice(span).split('[').next().unwrap_or_default();
     let problem = refuse(format!("`{}` is a reference, and {why}", clip(address)));
-    if reference.steps.is_empty() { problem.note(as_text(source, span, address)) } else { problem }
+    if reference.steps.is_empty() { problem.note(as_text(sources, span, address)) } else { problem }
 }
 
 /// The declaration that the last of `words` names.
@@ -69,10 +69,10 @@ impl Resolver<'_> {
     pub fn reference(
         &self,
         reference: &Reference,
-        source: &Source,
+        sources: &dyn Sources,
         whole: Span,
     ) -> Result<(Target, Vec<Renamed>), (Span, Unresolved)> {
-        let root = source.slice(reference.root);
+        let root = sources.slice(reference.root);
         let mut words = [root; WORDS];
         let mut count = 1;
         for name in reference.steps.iter().map_while(Step::name).take(WORDS - 1) {
@@ -80,7 +80,7 @@ impl Resolver<'_> {
             count += 1;
         }
         let words = &words[..count];
-        let target = self.address(words, Some((source, whole))).map_err(|problem| (whole, problem))?;
+        let target = self.address(words, Some((sources, whole))).map_err(|problem| (whole, problem))?;
         let declaration = &self.scope.declarations[target.declaration as usize];
         let mut path_start = usize::from(target.steps);
         let body = self.schema.body(declaration.sort);
@@ -135,7 +135,7 @@ impl Resolver<'_> {
     }
 
     /// `written` is the place of a reference; an entry of `depends_on` has none, and may name a whole module.
-    pub(super) fn address(&self, words: &[&str], written: Option<(&Source, Span)>) -> Result<Target, Unresolved> {
+    pub(super) fn address(&self, words: &[&str], written: Option<(&dyn Sources, Span)>) -> Result<Target, Unresolved> {
         let keyword = words[0];
         if keyword == SETTINGS && self.schema.settings.is_some() && !self.schema.has_type(SETTINGS) {
             return self.setting(words);
@@ -225,7 +225,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn unknown_type(&self, words: &[&str], written: Option<(&Source, Span)>) -> Unresolved {
+    fn unknown_type(&self, words: &[&str], written: Option<(&dyn Sources, Span)>) -> Unresolved {
         let word = clip(words[0]);
         if self.scope.was_rejected(words[0], &words[1..]) {
             return None;
@@ -239,7 +239,7 @@ impl Resolver<'_> {
             let near = as_address.as_deref().or_else(|| {
                 suggest::nearest(words[0], keywords(self.schema).into_iter().chain(["true", "false", "null"]))
             });
-            return Some(problem.suggest_or(near, || written.map(|(source, span)| as_text(source, span, words[0]))));
+            return Some(problem.suggest_or(near, || written.map(|(sources, span)| as_text(sources, span, words[0]))));
         }
         let near = self.near_type(words[0]).map(|near| format!("{near}.{}", spell(&words[1..])));
         let listing = || Some(format!("a reference starts with one of: {}", suggest::listing(keywords(self.schema))));

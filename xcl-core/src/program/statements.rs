@@ -9,7 +9,7 @@ use super::module::Site;
 use super::moves::{Move, Removal};
 use crate::base::address::{Address, Name, name_fault};
 use crate::base::selector::Selector;
-use crate::base::source::Span;
+use crate::base::source::{Sources, Span};
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
 use crate::schema::Sort;
@@ -53,9 +53,9 @@ impl Written {
 }
 
 /// The address that an expression spells out, bare or in quotes.
-pub(crate) fn spelt_address(expr: &Expr, text: &str) -> Option<Selector> {
+pub(crate) fn spelt_address(expr: &Expr, sources: &dyn Sources) -> Option<Selector> {
     let ExprKind::Reference(reference) = &expr.kind else { return Selector::parse(expr.literal()?.as_str()?) };
-    let mut steps = vec![Name::new(text[reference.root.range()].into(), None)];
+    let mut steps = vec![Name::new(sources.slice(reference.root).into(), None)];
     for step in &reference.steps {
         match &step.kind {
             // The first word is a type, which has no key: `app["1st"]` is a name.
@@ -74,7 +74,7 @@ fn written(site: Site<'_>, name: &str) -> Result<Option<Written>, Refusal> {
     let Some(attribute) = site.body.attribute(name).filter(|attribute| !attribute.expr.is_broken()) else {
         return Ok(None);
     };
-    match spelt_address(&attribute.expr, &site.source.text).filter(|selector| selector.steps[0].key().is_none()) {
+    match spelt_address(&attribute.expr, site.sources).filter(|selector| selector.steps[0].key().is_none()) {
         Some(selector) => Ok(Some(Written { selector, span: attribute.span })),
         None => {
             let problem = Problem::new(
@@ -105,7 +105,7 @@ impl Program {
                 _ => Ok(()),
             };
             if let Err((span, problem)) = read {
-                problems.push(problem.at(site.source, span));
+                problems.push(problem.at(site.sources, span));
             }
         }
         problems.extend(self.conflicting_moves(&statements.moves));

@@ -1,6 +1,6 @@
 //! Reads a variable's `type`: `list(object({ port = optional(number, 80) }))`.
 
-use crate::base::source::{Source, Span};
+use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
@@ -43,10 +43,10 @@ fn unknown(span: Span, word: &str) -> (Span, Problem) {
 }
 
 impl<'a> VariableType<'a> {
-    pub fn parse(expr: &'a Expr, source: &Source) -> Parsed<VariableType<'a>> {
+    pub fn parse(expr: &'a Expr, sources: &dyn Sources) -> Parsed<VariableType<'a>> {
         match &expr.kind {
-            ExprKind::Reference(word) if word.steps.is_empty() => Self::word(source.slice(word.root), expr.span),
-            ExprKind::Call(call) => Self::compound(call, expr.span, source),
+            ExprKind::Reference(word) if word.steps.is_empty() => Self::word(sources.slice(word.root), expr.span),
+            ExprKind::Call(call) => Self::compound(call, expr.span, sources),
             _ => Err(refuse(expr.span, "a type is written without quotes, such as `string` or `list(number)`")),
         }
     }
@@ -64,7 +64,7 @@ impl<'a> VariableType<'a> {
         }
     }
 
-    fn compound(call: &'a Call, span: Span, source: &Source) -> Parsed<VariableType<'a>> {
+    fn compound(call: &'a Call, span: Span, sources: &dyn Sources) -> Parsed<VariableType<'a>> {
         let name = call.name.as_str();
         if name == "optional" {
             return Err(refuse(span, "only an attribute of an `object` type can be `optional`"));
@@ -73,17 +73,17 @@ impl<'a> VariableType<'a> {
             return Err(unknown(call.name_span, name));
         }
         let ([argument], false) = (&*call.arguments, call.spread) else { return Err(misused(name, span)) };
-        let element = || Self::parse(argument, source).map(Box::new);
+        let element = || Self::parse(argument, sources).map(Box::new);
         match (name, &argument.kind) {
             ("list", _) => element().map(Self::List),
             ("set", _) => element().map(Self::Set),
             ("map", _) => element().map(Self::Map),
             ("tuple", ExprKind::List(items)) => {
-                items.iter().map(|item| Self::parse(item, source)).collect::<Parsed<_>>().map(Self::Tuple)
+                items.iter().map(|item| Self::parse(item, sources)).collect::<Parsed<_>>().map(Self::Tuple)
             }
             ("object", ExprKind::Object(entries)) => {
                 let mut members =
-                    entries.iter().map(|[key, ty]| Member::parse(key, ty, source)).collect::<Parsed<Vec<_>>>()?;
+                    entries.iter().map(|[key, ty]| Member::parse(key, ty, sources)).collect::<Parsed<Vec<_>>>()?;
                 members.sort_by(|a, b| a.name.cmp(&b.name));
                 match members.windows(2).find(|pair| pair[0].name == pair[1].name) {
                     Some(pair) => Err(refuse(span, &format!("the object type has `{}` twice", clip(&pair[0].name)))),
@@ -123,7 +123,7 @@ fn misused(name: &str, span: Span) -> (Span, Problem) {
 }
 
 impl<'a> Member<'a> {
-    fn parse(key: &Expr, ty: &'a Expr, source: &Source) -> Parsed<Member<'a>> {
+    fn parse(key: &Expr, ty: &'a Expr, sources: &dyn Sources) -> Parsed<Member<'a>> {
         let Some(name) = key.literal().and_then(|key| key.as_str()) else {
             return Err(refuse(key.span, "an attribute of an `object` type has a plain name"));
         };
@@ -140,6 +140,6 @@ impl<'a> Member<'a> {
             },
             _ => (ty, false, None),
         };
-        Ok(Member { name: name.into(), ty: VariableType::parse(ty, source)?, optional, default })
+        Ok(Member { name: name.into(), ty: VariableType::parse(ty, sources)?, optional, default })
     }
 }

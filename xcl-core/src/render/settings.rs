@@ -1,7 +1,7 @@
 //! The table of the settings' paths and their names in the environment.
 
 use super::markdown::{code, table};
-use crate::program::{Prefixed, in_capitals};
+use crate::program::{in_capitals, spell_prefix};
 use crate::schema::{Schema, Struct, Type};
 
 /// How many structs deep the paths are listed.
@@ -11,7 +11,7 @@ const DEEPEST: usize = 4;
 pub(super) fn environment_names(schema: &Schema, settings: &Struct, prefix: Option<&str>) -> String {
     let mut paths = Vec::new();
     add_paths(schema, &[settings], "", &mut paths);
-    let start = prefix.map(Prefixed::spell).unwrap_or_default();
+    let start = prefix.map(spell_prefix).unwrap_or_default();
     let rows = paths.iter().map(|path| [code(path), code(&format!("{start}{}", in_capitals(path)))]);
     let introduction = match prefix {
         Some(_) => "The environment overrides the files.",

@@ -1,9 +1,7 @@
 //! Advice for a value that does not fit its field, drawn from how it is written.
 
-use std::sync::Arc;
-
 use crate::base::selector::Selector;
-use crate::base::source::Source;
+use crate::base::source::Sources;
 use crate::diagnostic::Problem;
 use crate::schema::{SETTINGS, Schema};
 use crate::syntax::ast::{Expr, ExprKind};
@@ -13,10 +11,10 @@ use crate::value::Value;
 const SHORT: usize = 60;
 
 /// Whether a string holds what would be a reference without its quotes.
-pub(super) fn is_quoted_reference(expr: &Expr, source: &Source, schema: &Schema) -> bool {
+pub(super) fn is_quoted_reference(expr: &Expr, sources: &dyn Sources, schema: &Schema) -> bool {
     let Some(text) = expr.literal().and_then(Value::as_str) else { return false };
     let is_written_plainly =
-        source.slice(expr.span).strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) == Some(text);
+        sources.slice(expr.span).strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) == Some(text);
     let Some(selector) = Selector::parse(text).filter(|_| is_written_plainly) else { return false };
     let root = selector.steps[0].block.as_str();
     let is_singleton = schema.sorts().any(|(_, kind)| kind.name == root && kind.singleton);
@@ -25,14 +23,14 @@ pub(super) fn is_quoted_reference(expr: &Expr, source: &Source, schema: &Schema)
     is_singleton || (is_keyword && selector.steps.len() > 1)
 }
 
-pub(super) fn unquote(problem: Problem, expr: &Expr, source: &Arc<Source>) -> Problem {
+pub(super) fn unquote(problem: Problem, expr: &Expr, sources: &dyn Sources) -> Problem {
     let problem = problem.without_notes().note("a reference is written without quotes; with them it is text");
-    problem.fix_by_unquoting(source, expr.span)
+    problem.fix_by_unquoting(sources, expr.span)
 }
 
 /// Advice for one value where a list is wanted. Its text is repeated only if it `may_be_shown`.
-pub(super) fn make_list(problem: Problem, expr: &Expr, source: &Arc<Source>, may_be_shown: bool) -> Problem {
-    let written = source.slice(expr.span);
+pub(super) fn make_list(problem: Problem, expr: &Expr, sources: &dyn Sources, may_be_shown: bool) -> Problem {
+    let written = sources.slice(expr.span);
     let is_literal = matches!(expr.kind, ExprKind::Literal(_));
     if is_literal && written.contains([',', '[']) {
         return problem.note("write a list, with each element in quotes of its own: [\"a\", \"b\"]");
@@ -43,9 +41,9 @@ pub(super) fn make_list(problem: Problem, expr: &Expr, source: &Arc<Source>, may
     let is_one_value = match &expr.kind {
         ExprKind::Literal(_) | ExprKind::Template(_) | ExprKind::Object(_) => !written.starts_with("<<"),
         ExprKind::Reference(reference) => {
-            !matches!(source.slice(reference.root), "variable" | "local" | "each" | "module")
+            !matches!(sources.slice(reference.root), "variable" | "local" | "each" | "module")
         }
         _ => false,
     };
-    if is_one_value { problem.fix_by_bracketing(source, expr.span) } else { problem }
+    if is_one_value { problem.fix_by_bracketing(sources, expr.span) } else { problem }
 }

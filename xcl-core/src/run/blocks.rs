@@ -85,7 +85,7 @@ impl Decoder<'_> {
         if must_be_unique(field, label)
             && let Some(first) = switched.add(label, item.head, written.is_some())
         {
-            self.problems.push(duplicate(self.evaluator.source, item, field, label, first).path(&self.path));
+            self.problems.push(duplicate(self.evaluator.sources, item, field, label, first).path(&self.path));
         }
         true
     }

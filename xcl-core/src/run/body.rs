@@ -3,7 +3,7 @@
 use super::{advice, block_values};
 use crate::base::path::{Segment, spell};
 use crate::base::source::Span;
-use crate::base::text::clip;
+use crate::base::text::{Str, clip};
 use crate::convert::fit::{self, Fitter};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::Evaluator;
@@ -41,6 +41,8 @@ pub(crate) struct Decoder<'a> {
     pub hides_values: bool,
     /// How many blocks deep the body lies in its entity.
     pub depth: usize,
+    /// The fields that are reported as written at the wrong level, and so are not also missing.
+    pub misplaced: &'a [Str],
     explain: &'a dyn Explain,
     pub path: Vec<Segment>,
     pub problems: Vec<Problem>,
@@ -73,6 +75,7 @@ impl<'a> Decoder<'a> {
             computed,
             hides_values: false,
             depth: 0,
+            misplaced: &[],
             explain,
             path: Vec::new(),
             problems: Vec::new(),
@@ -85,7 +88,7 @@ impl<'a> Decoder<'a> {
 
     fn problem(&self, span: Span, error: ValueError) -> Problem {
         let path = spell(self.path.iter().chain(&error.0.path));
-        error.into_problem().at(self.evaluator.source, span).field(path)
+        error.into_problem().at(self.evaluator.sources, span).field(path)
     }
 
     pub fn report(&mut self, span: Span, error: ValueError) {
@@ -94,14 +97,14 @@ impl<'a> Decoder<'a> {
 
     /// Reports that the value of an expression is refused, and says where that value came from.
     pub fn report_about(&mut self, expr: &Expr, span: Span, error: ValueError) {
-        let (source, schema) = (self.evaluator.source, self.evaluator.schema);
+        let (sources, schema) = (self.evaluator.sources, self.evaluator.schema);
         let (code, kind, may_be_shown) = (error.0.code, error.0.kind, error.0.detailed_message.is_some());
         let is_misspelt = error.0.suggestion.is_some();
         let mut problem = self.problem(span, self.with_cause(error, expr));
-        if code == Code::InvalidValue && !is_misspelt && advice::is_quoted_reference(expr, source, schema) {
-            problem = advice::unquote(problem, expr, source);
+        if code == Code::InvalidValue && !is_misspelt && advice::is_quoted_reference(expr, sources, schema) {
+            problem = advice::unquote(problem, expr, sources);
         } else if kind == FaultKind::NotAList {
-            problem = advice::make_list(problem, expr, source, may_be_shown);
+            problem = advice::make_list(problem, expr, sources, may_be_shown);
         }
         self.problems.push(self.explain.add_origins(expr, problem));
     }
@@ -119,7 +122,7 @@ impl<'a> Decoder<'a> {
     /// Runs a step of fitting the values at a place to the schema, and gives its errors too.
     pub fn fit<T>(&mut self, span: Span, step: impl FnOnce(&mut Fitter<'_>) -> T) -> (T, Vec<ValueError>) {
         let mut fitter = Fitter::new(self.evaluator.schema, &self.evaluator.budget.limits, self.computed.clone());
-        fitter.directory = &self.evaluator.source.written(span).0.directory;
+        fitter.directory = &self.evaluator.sources.of(span).directory;
         (step(&mut fitter), fitter.errors)
     }
 
@@ -155,7 +158,7 @@ impl<'a> Decoder<'a> {
         let mut values: Vec<Value> = schema.keys.iter().map(|_| Value::NULL).collect();
         let written = self.bindings.written_fields(body);
         for (index, field) in schema.fields.iter().enumerate() {
-            let is_omitted = !written.may_have(index) && !self.bindings.is_misplaced(&field.name, head);
+            let is_omitted = !written.may_have(index) && !self.misplaced.contains(&field.name);
             let value = match is_omitted.then(|| field.plain_default()).flatten() {
                 Some(default) if default.is_null() => continue,
                 Some(default) => default,
@@ -207,11 +210,7 @@ impl<'a> Decoder<'a> {
             }
         }
         // A mistake that is reported may stand for the field.
-        if is_mistaken || self.bindings.is_misplaced(&field.name, head) {
-            Value::UNKNOWN
-        } else {
-            self.omitted(field, head)
-        }
+        if is_mistaken || self.misplaced.contains(&field.name) { Value::UNKNOWN } else { self.omitted(field, head) }
     }
 
     /// Reports what a body lacks without evaluating it, and says whether it has all its fields.

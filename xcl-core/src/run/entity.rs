@@ -3,6 +3,7 @@
 use super::slots::State;
 use super::step::Work;
 use crate::base::address::Address;
+use crate::base::source::Sources;
 use crate::program::bindings::Binding;
 use crate::value::Value;
 use crate::value::collection::Role;
@@ -22,7 +23,8 @@ impl Work<'_> {
             true => vec![Value::NULL; schema.keys.len()],
             false => self.decoder.fields(schema, site.body, &self.labels(&address), site.item.head),
         };
-        let meta = meta::value_at(&address, site.source.absolute.clone(), site.source.position(site.item.head.start));
+        let source = site.sources.of(site.item.head);
+        let meta = meta::value_at(&address, source.absolute.clone(), source.position(site.item.head.start));
         let depends_on = if disabled { Value::NULL } else { site.declaration.depends_on.clone() };
         for (slot, value) in schema.built_in_slots.into_iter().zip([depends_on, disabled.into(), meta]) {
             if let Some(slot) = slot {

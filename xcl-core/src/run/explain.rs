@@ -1,13 +1,11 @@
 //! Says where a value came from, when the expression that it stands in does not show that.
 
-use std::sync::Arc;
-
 use super::body::{Explain, locate};
 use super::inputs::{Supplier, value_of};
 use super::slots::State;
 use super::view::View;
 use crate::base::path::Segment;
-use crate::base::source::{Giver, Source};
+use crate::base::source::{Giver, Sources};
 use crate::diagnostic::Problem;
 use crate::program::bindings::Target;
 use crate::schema::{Role, Sort};
@@ -20,9 +18,9 @@ const MOST_FOLLOWED: usize = 16;
 #[derive(Clone, Copy)]
 pub(super) enum GivenAt<'a> {
     /// In a file of variables, or as a default.
-    File(&'a Arc<Source>, &'a Expr),
+    File(&'a dyn Sources, &'a Expr),
     /// In the block of a module, whose expression has this view.
-    Input(&'a Arc<Source>, &'a Expr, View<'a>),
+    Input(&'a dyn Sources, &'a Expr, View<'a>),
     /// In the environment or by the application.
     Outside(&'a Giver),
 }
@@ -43,8 +41,8 @@ impl<'a> View<'a> {
         self.slots[block].value.unmarked().get(name)?;
         let site = self.program.site(self.slots[block].node)?;
         let (input, _) = locate(&site.body.attribute("variables")?.expr, &[Segment::Field(name.clone())], false);
-        let outside = View { module: self.slots[block].module, bindings: &site.file.bindings, each: None, ..*self };
-        Some(GivenAt::Input(site.source, input, outside))
+        let outside = View { module: self.slots[block].module, bindings: site.bindings, each: None, ..*self };
+        Some(GivenAt::Input(site.sources, input, outside))
     }
 
     /// What the references in an expression name, each with the steps that follow its address.
@@ -74,14 +72,14 @@ impl<'a> View<'a> {
             }
             seen.push(slot);
             if let Some(local) = site.item.attribute() {
-                problem = View { bindings: &site.file.bindings, ..*self }.trace(&local.expr, problem, seen);
+                problem = View { bindings: site.bindings, ..*self }.trace(&local.expr, problem, seen);
                 continue;
             }
             let given = format!("variable.{} is given its value", site.declaration.name);
             problem = match self.given_at(slot) {
-                Some(GivenAt::File(source, expr)) => problem.labelled(source, expr.span, format!("{given} here")),
-                Some(GivenAt::Input(source, expr, outside)) => {
-                    outside.trace(expr, problem.labelled(source, expr.span, format!("{given} here")), seen)
+                Some(GivenAt::File(sources, expr)) => problem.labelled(sources, expr.span, format!("{given} here")),
+                Some(GivenAt::Input(sources, expr, outside)) => {
+                    outside.trace(expr, problem.labelled(sources, expr.span, format!("{given} here")), seen)
                 }
                 Some(GivenAt::Outside(giver)) => {
                     problem.note(format!("variable.{} has {}", site.declaration.name, value_of(giver)))

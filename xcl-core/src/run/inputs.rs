@@ -5,11 +5,11 @@ use foldhash::HashMap;
 use super::body::{Decoder, Unexplained};
 use crate::base::path::Segment;
 use crate::base::source::Giver;
-use crate::base::text::clip;
+use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::program::module::Scope;
-use crate::program::{Input, Program};
+use crate::program::{Input, Program, in_capitals};
 use crate::schema::Sort;
 use crate::value::Value;
 use crate::value::error::ValueError;
@@ -131,12 +131,29 @@ impl Gatherer<'_> {
 
     fn environment(&mut self, budget: &Budget) {
         let declarations = self.program.root().scope.declarations.iter().enumerate();
+        let mut by_spelling = None;
         for (variable, declaration) in declarations.filter(|(_, declaration)| declaration.sort == Sort::Variable) {
             let name = format!("XCL_VAR_{}", declaration.name);
             if let Some(text) = self.program.host.variable(&name).transpose() {
                 self.accept(variable, Giver::Environment(name), text.map(Input::Text), budget);
+            } else if let Some(other) = by_spelling.get_or_insert_with(|| self.stray_names()).get(&in_capitals(&name)) {
+                let error = ValueError::coded(Code::Variable, format!("it has to be spelt {name}"))
+                    .note("the name after `XCL_VAR_` is spelt exactly as the variable is declared");
+                self.accept(variable, Giver::Environment(other.clone()), Err(error), budget);
             }
         }
+    }
+
+    /// The `XCL_VAR_` names of the environment that set no variable, by their spelling in capitals.
+    fn stray_names(&self) -> HashMap<Str, String> {
+        let scope = &self.program.root().scope;
+        let is_stray = |name: &String| {
+            let sets_variable =
+                name.strip_prefix("XCL_VAR_").is_some_and(|name| scope.find(Sort::Variable, name).is_some());
+            !sets_variable && name.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("XCL_VAR_"))
+        };
+        let names = self.program.host.environment.all().into_iter().map(|(name, _)| name);
+        names.filter(is_stray).map(|name| (in_capitals(&name), name)).collect()
     }
 
     fn accept(&mut self, variable: usize, giver: Giver, input: Result<Input, ValueError>, budget: &Budget) {

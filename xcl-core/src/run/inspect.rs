@@ -12,6 +12,7 @@ use crate::base::text::Str;
 use crate::expr::Evaluator;
 use crate::program::Program;
 use crate::program::bind::Checker;
+use crate::program::bindings::Bindings;
 use crate::program::module::Site;
 use crate::program::resolve::Resolver;
 use crate::schema::Sort;
@@ -79,10 +80,10 @@ impl Inspector {
         let (expr, ids) = parse_expression(&source, Options::language(&program.host.limits)).ok()?;
         let scope = &program.modules[holder.module].scope;
         let resolver = Resolver { schema: &program.schema, scope, modules: &program.modules };
-        let mut checker = Checker::new(&program.schema, Some(resolver), &source, ids);
+        let bindings = Bindings::new(source.id, &[ids]);
+        let mut checker = Checker::new(&program.schema, Some(resolver), &source, &bindings);
         checker.allow_each();
         checker.expression(&expr, false);
-        let (bindings, _) = checker.finish();
 
         let mut read = Vec::new();
         expr.walk(&mut |expr| {
@@ -146,8 +147,9 @@ pub(crate) fn may_be_secret(site: Site<'_>) -> bool {
     if site.declaration.sort != Sort::Variable || site.is_plain_variable() {
         return false;
     }
-    let later = &site.file.parsed.body.items[site.declaration.position.item as usize + 1..];
+    let later = &site.file().parsed.body.items[site.declaration.position.item as usize + 1..];
     let end = later.iter().find(|item| item.block().is_some()).map(|next| next.head.start as usize);
-    let text = site.source.text.get(site.item.head.start as usize..end.unwrap_or(site.source.text.len()));
+    let source = &site.file().parsed.source;
+    let text = source.text.get(site.item.head.start as usize..end.unwrap_or(source.text.len()));
     site.body.attribute("sensitive").is_some() || text.is_none_or(|text| text.contains("sensitive"))
 }

@@ -24,7 +24,7 @@ impl Work<'_> {
         }
         if let Some(ExprKind::List(entries)) = body.attribute("ignore_changes").map(|list| &list.expr.kind) {
             let owner = self.schema.body(self.site.declaration.sort);
-            let paths = entries.iter().map(|entry| field_path::ignored(self.schema, owner, entry, self.site.source));
+            let paths = entries.iter().map(|entry| field_path::ignored(self.schema, owner, entry, self.site.sources));
             lifecycle.ignore_changes = paths.filter_map(Result::ok).collect();
         }
         Some(lifecycle)

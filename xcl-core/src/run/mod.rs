@@ -19,10 +19,8 @@ mod module;
 mod origin;
 pub(crate) mod place;
 mod settings;
-pub mod single_file;
 mod slots;
 mod step;
-mod typed;
 mod variable;
 mod variable_type;
 mod view;
@@ -32,20 +30,19 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::base::address::Address;
-use crate::diagnostic::{Code, Diagnostic, Error, Problem, conclude};
+use crate::diagnostic::{Diagnostic, Error, Problem, conclude};
 use crate::expr::{Budget, Reach};
 use crate::program::Program;
 use crate::program::module::{Declaration, Site};
 use crate::schema::Sort;
 use crate::value::Value;
-use crate::value::error::ValueError;
 use for_each::Repeats;
 use import::Imports;
 use inputs::Given;
 pub use lifecycle::Lifecycle;
 pub use origin::{Origin, Traced};
+pub use place::Places;
 use slots::{Slots, State};
-use typed::{Builder, Built};
 
 /// What an evaluation is for, which decides what it knows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,16 +87,10 @@ pub struct Evaluation {
     after_unknown: Vec<bool>,
     budget: Budget,
     problems: Vec<Problem>,
-    /// Present while Rust values are being built.
-    builder: Option<Builder>,
-    /// By slot, from then until they are asked for.
-    built: Vec<Option<Built>>,
-    /// The entries of a load, until they are asked for.
-    gathered: Option<Vec<Entry>>,
 }
 
 fn reach(program: &Program, purpose: Purpose) -> Reach<'_> {
-    if purpose == Purpose::Compile { Reach::Sealed } else { Reach::World(&program.host) }
+    if purpose == Purpose::Compile { Reach::Sealed } else { Reach::of(&program.host) }
 }
 
 impl Evaluation {
@@ -121,9 +112,6 @@ impl Evaluation {
             after_unknown: vec![false; if minds_unknowns { nodes } else { 0 }],
             budget,
             problems,
-            builder: None,
-            built: Vec::new(),
-            gathered: None,
             program,
         }
     }
@@ -134,25 +122,6 @@ impl Evaluation {
         program.order().iter().for_each(|node| evaluation.step(*node));
         // A configuration holds its evaluation for as long as it lives.
         evaluation.budget.cache = Default::default();
-        evaluation
-    }
-
-    /// Evaluates every node for [`Purpose::Load`]. Meanwhile it gathers the entries, builds their Rust values, and gives
-    /// back the memory of the syntax tree.
-    pub fn load(mut program: Program) -> Evaluation {
-        program.release_graph();
-        let mut evaluation = Evaluation::new(Arc::new(program), Purpose::Load);
-        evaluation.builder = Some(typed::builder());
-        let mut entries = Vec::with_capacity(evaluation.slots.len());
-        for place in 0..evaluation.program.order().len() {
-            let node = evaluation.program.order()[place];
-            evaluation.step(node);
-            entries.extend(evaluation.slots(node).filter_map(|slot| evaluation.entry(slot)));
-            evaluation.release(node);
-        }
-        evaluation.gathered = Some(entries);
-        evaluation.budget.cache = Default::default();
-        evaluation.finish_building();
         evaluation
     }
 
@@ -235,20 +204,9 @@ impl Evaluation {
         entries
     }
 
-    /// The [`entries`](Self::entries) of an evaluation that has no error. A load has gathered them as it went.
-    pub fn take_entries(&mut self) -> Vec<Entry> {
-        self.gathered.take().unwrap_or_else(|| self.entries())
-    }
-
     fn entry(&self, slot: usize) -> Option<Entry> {
         let (sort, value) = (self.sort(slot).filter(|sort| sort.is_in_result())?, self.value(slot)?.clone());
         Some(Entry { address: self.address(slot), sort, value, node: Some(self.slots[slot].node) })
-    }
-
-    /// The slots of the entries.
-    fn result_slots(&self) -> impl Iterator<Item = usize> {
-        self.ordered_slots()
-            .filter(|slot| self.sort(*slot).is_some_and(Sort::is_in_result) && self.value(*slot).is_some())
     }
 
     /// Every slot: dependencies first, then as written.
@@ -279,9 +237,4 @@ impl Evaluation {
     pub(crate) fn references(&self, slot: usize) -> Vec<(usize, &str)> {
         self.slots.references(&self.program, slot)
     }
-}
-
-/// The error for an entity whose value its own Rust type refuses.
-fn unreadable(error: &ValueError) -> Problem {
-    Problem::new(Code::InvalidValue, format!("the entity does not fit its Rust type: {error}"))
 }

@@ -2,17 +2,20 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::explain::GivenAt;
-use super::place::{Place, place};
+use super::place::{Place, Places};
 use super::view::View;
 use super::{Entry, Evaluation};
-use crate::base::path::{Segment, spell, words};
-use crate::base::source::{Giver, Source, Span};
+use crate::base::address::Address;
+use crate::base::path::{self, Segment, spell};
+use crate::base::source::{Giver, Sources, Span};
 use crate::base::text::Str;
 use crate::schema::{Role, Schema, Sort, Type};
 use crate::value::Value;
+
+/// How many segments at the start of a path are tried as an address.
+const LONGEST_ADDRESS: usize = 80;
 
 /// Where a value was given. It prints as `local.xcl:3`, as a name in the environment such as `APP_API_PORT`, as `set`
 /// for a value from the application, or as `default`.
@@ -28,8 +31,8 @@ enum Kind {
 impl Origin {
     const DEFAULT: Origin = Origin(Kind::Given(Giver::Default));
 
-    fn at(source: &Arc<Source>, span: Span) -> Origin {
-        let (source, span) = source.written(span);
+    fn at(sources: &dyn Sources, span: Span) -> Origin {
+        let source = sources.of(span);
         Origin(match &source.giver {
             Some(giver) => Kind::Given(giver.clone()),
             None => Kind::File(source.path.clone().unwrap_or_default(), source.line(span.start)),
@@ -79,9 +82,29 @@ pub struct Traced {
 }
 
 impl Evaluation {
-    /// Where the value at a path in an entry was given. `None` if it has no such value.
-    pub fn origin(&self, entry: &Entry, path: &str) -> Option<Origin> {
-        let path = &words(path)[..];
+    /// Where the value at a path was given. The path is a setting's, or starts with an address. `find` gives the entry
+    /// at an address.
+    pub fn origin<'e>(
+        &self,
+        places: &Places,
+        path: &str,
+        find: impl Fn(&Address) -> Option<&'e Entry>,
+    ) -> Option<Origin> {
+        let path = path::parse(path).filter(|path| !path.is_empty())?;
+        let of_setting = find(&Address::settings()).filter(|entry| entry.sort == Sort::Settings);
+        let of_entry = |end: usize| {
+            let entry = find(&self.program.schema.address_at(&path[..end])?)?;
+            self.origin_in(places, entry, &path[end..])
+        };
+        let ends = 1..=path.len().min(LONGEST_ADDRESS);
+        of_setting
+            .and_then(|settings| self.origin_in(places, settings, &path))
+            .or_else(|| ends.into_iter().find_map(of_entry))
+    }
+
+    /// `None` if the entry has no value at the path.
+    fn origin_in(&self, places: &Places, entry: &Entry, path: &[Segment]) -> Option<Origin> {
+        let path = &path.iter().map(Segment::word).collect::<Vec<_>>()[..];
         let schema = &*self.program.schema;
         let written_path = match entry.sort {
             Sort::Variable => return holds(schema, None, &entry.value, path).then(|| self.variable_origin(entry))?,
@@ -92,7 +115,7 @@ impl Evaluation {
             }
             _ => return None,
         };
-        let (source, place) = place(&self.program, entry, &written_path)?;
+        let (source, place) = places.find(entry, &written_path)?;
         Some(match place {
             Place::Written(span) => Origin::at(source, span),
             Place::LeftOut(_) => Origin::DEFAULT,
@@ -100,19 +123,19 @@ impl Evaluation {
     }
 
     fn variable_origin(&self, entry: &Entry) -> Option<Origin> {
-        let slot = self.slots(entry.node?).find(|slot| self.address(*slot) == entry.address)?;
+        let slot = self.slots.variable_at(&self.program, &entry.address)?;
         let site = self.site(slot)?;
-        let (program, module, bindings) = (&*self.program, self.slots[slot].module, &site.file.bindings);
+        let (program, module, bindings) = (&*self.program, self.slots[slot].module, site.bindings);
         let view = View { program, slots: &self.slots, given: &self.given, module, bindings, each: None };
         Some(match view.given_at(slot) {
-            Some(GivenAt::File(source, expr) | GivenAt::Input(source, expr, _)) => Origin::at(source, expr.span),
+            Some(GivenAt::File(sources, expr) | GivenAt::Input(sources, expr, _)) => Origin::at(sources, expr.span),
             Some(GivenAt::Outside(giver)) => Origin(Kind::Given(giver.clone())),
-            None => Origin::at(site.source, site.body.attribute("default")?.span),
+            None => Origin::at(site.sources, site.body.attribute("default")?.span),
         })
     }
 
     /// Each attribute of an entry, in its nested blocks too, with where it was given.
-    pub fn trace(&self, entry: &Entry) -> Vec<Traced> {
+    pub fn trace(&self, places: &Places, entry: &Entry) -> Vec<Traced> {
         let schema = &*self.program.schema;
         let mut attributes = Vec::new();
         match entry.sort {
@@ -120,10 +143,11 @@ impl Evaluation {
                 let ty = Type::Struct(schema.kind(entry.sort).body);
                 collect_attributes(schema, &ty, &entry.value, &mut Vec::new(), &mut attributes);
             }
-            _ => attributes.push((String::new(), entry.value.clone())),
+            _ => attributes.push((Vec::new(), entry.value.clone())),
         }
-        let trace = |(path, value): (String, Value)| {
-            let origin = self.origin(entry, &path)?;
+        let trace = |(path, value): (Vec<Segment>, Value)| {
+            let origin = self.origin_in(places, entry, &path)?;
+            let path = spell(&path);
             let path = match entry.sort {
                 Sort::Settings => path,
                 _ if path.is_empty() => entry.address.to_string(),
@@ -156,13 +180,13 @@ fn collect_attributes(
     ty: &Type,
     value: &Value,
     path: &mut Vec<Segment>,
-    found: &mut Vec<(String, Value)>,
+    found: &mut Vec<(Vec<Segment>, Value)>,
 ) {
     let mut visit = |segment: Segment, blocks: Option<&Type>, part: &Value| {
         path.push(segment);
         match blocks.filter(|_| !part.parts().is_empty()) {
             Some(ty) => collect_attributes(schema, ty, part, path, found),
-            None => found.push((spell(&*path), part.clone())),
+            None => found.push((path.clone(), part.clone())),
         }
         path.pop();
     };

@@ -132,12 +132,6 @@ impl Slots {
         })
     }
 
-    /// Whether a slot is evaluated only to find the mistakes in its text.
-    pub fn is_trial(&self, slot: usize) -> bool {
-        let tried = self[slot].parent.and_then(|block| self[block as usize].instances.as_ref()?.trial);
-        tried == Some(slot) || self.modules[self[slot].module].is_trial
-    }
-
     pub fn was_evaluated(&self, program: &Program, node: usize) -> bool {
         let is_enabled = |slot: usize| self[slot].state == State::Enabled;
         self.blocks(program, program.visible(node)).any(|block| match &self[block].instances {
@@ -192,6 +186,21 @@ impl Slots {
     /// The instance of a repeated block that has a key.
     pub fn instance(&self, block: usize, key: &str) -> Option<usize> {
         self[block].instances.as_ref()?.by_key.get(key).copied()
+    }
+
+    /// The slot of the variable at an address.
+    pub fn variable_at(&self, program: &Program, address: &Address) -> Option<usize> {
+        let declared = |module: &ModuleInstance, sort: Sort, name: &str| {
+            let used = module.block.map_or(Some(&program.uses[0]), |block| program.opened(self[block].node))?;
+            Some(module.first + program.modules[used.module].scope.find(sort, name)?)
+        };
+        let mut module = &self.modules[0];
+        for name in address.modules.iter() {
+            let block = declared(module, Sort::Module, &name.block)?;
+            let slot = name.key().map_or(Some(block), |key| self.instance(block, key))?;
+            module = &self.modules[self[slot].opens? as usize];
+        }
+        declared(module, Sort::Variable, &address.name.block)
     }
 
     /// The slot of an output of the module in a slot; the module's own if it was not opened.

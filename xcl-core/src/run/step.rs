@@ -89,7 +89,7 @@ impl Evaluation {
             Sort::Validation if self.slots[slot].value.as_bool() == Some(false) => {
                 self.slots.change(slot - 1).faulty = true
             }
-            _ => self.start_building(slot),
+            _ => {}
         }
     }
 
@@ -118,9 +118,10 @@ impl Evaluation {
             }
             Purpose::Load | Purpose::Provide => is_trial,
         };
-        let view = View { program, slots, given: &self.given, module, bindings: &site.file.bindings, each };
-        let evaluator = Evaluator::new(site.source, schema, reach(program, purpose), &view, &mut self.budget);
-        let decoder = Decoder::new(evaluator, view.bindings, computed, &view);
+        let view = View { program, slots, given: &self.given, module, bindings: site.bindings, each };
+        let evaluator = Evaluator::new(site.sources, schema, reach(program, purpose), &view, &mut self.budget);
+        let mut decoder = Decoder::new(evaluator, view.bindings, computed, &view);
+        decoder.misplaced = site.misplaced();
         let mut work = Work { view, schema, site, slot, purpose, may_wait, decoder };
         let result = run(&mut work);
         let faulty = work.decoder.is_faulty();
@@ -216,7 +217,7 @@ impl<'a> Work<'a> {
                     Code::Reference,
                     format!("`{}` is not among its block's instances", clip(&address.to_string())),
                 );
-                self.decoder.problems.push(problem.at(self.site.source, edge.span).field(edge.field.to_string()));
+                self.decoder.problems.push(problem.at(self.site.sources, edge.span).field(edge.field.to_string()));
             }
         }
     }

@@ -32,12 +32,12 @@ impl<'a> Work<'a> {
         let written = self.built_in_block();
         let sensitive = written.field("sensitive");
         let secret = sensitive.as_bool() == Some(true) || !self.site.is_plain_variable();
-        let ty = self.site.body.attribute("type").map(|ty| VariableType::parse(&ty.expr, self.site.source));
+        let ty = self.site.body.attribute("type").map(|ty| VariableType::parse(&ty.expr, self.site.sources));
         let ty = ty.unwrap_or(Ok(VariableType::Any)).unwrap_or(VariableType::Any);
         let converter = self.converter(&ty, secret);
         // A default is checked even where it is overridden.
         let default = self.site.body.attribute("default").map(|default| {
-            let origin = GivenAt::File(self.site.source, &default.expr);
+            let origin = GivenAt::File(self.site.sources, &default.expr);
             self.convert(&converter, &ty, written.field("default"), Some(origin), secret)
         });
         let value = match (self.received(&ty, secret), default) {
@@ -106,7 +106,7 @@ impl<'a> Work<'a> {
         ty.each_default(&mut |member, default| {
             let (value, _) = self.decoder.expression(default, secret);
             let value =
-                self.convert(&converter, &member.ty, &value, Some(GivenAt::File(self.site.source, default)), secret);
+                self.convert(&converter, &member.ty, &value, Some(GivenAt::File(self.site.sources, default)), secret);
             converter.add_default(default, value);
         });
         converter
@@ -162,12 +162,12 @@ impl<'a> Work<'a> {
         let is_about_key = error.0.code == Code::UnknownAttribute;
         let path = error.0.path.clone();
         let problem = match origin {
-            Some(GivenAt::File(source, expr)) => {
-                error.into_problem().at(source, locate(expr, &path, is_about_key).0.span)
+            Some(GivenAt::File(sources, expr)) => {
+                error.into_problem().at(sources, locate(expr, &path, is_about_key).0.span)
             }
-            Some(GivenAt::Input(source, expr, outside)) => {
+            Some(GivenAt::Input(sources, expr, outside)) => {
                 let (at, _) = locate(expr, &path, is_about_key);
-                outside.add_origins(at, error.into_problem().at(source, at.span))
+                outside.add_origins(at, error.into_problem().at(sources, at.span))
             }
             Some(GivenAt::Outside(giver)) => {
                 let problem = error.prefixed(&format!("cannot use {}: ", value_of(giver))).into_problem();
@@ -219,10 +219,15 @@ impl<'a> Work<'a> {
                 .note("its `error_message` is not shown, since it holds a secret"),
             Err(_) => ValueError::coded(Code::Validation, "the value is not valid"),
         };
-        let default = self.site.body.attribute("default").map(|default| GivenAt::File(self.site.source, &default.expr));
+        let default =
+            self.site.body.attribute("default").map(|default| GivenAt::File(self.site.sources, &default.expr));
         self.refuse(self.slot - 1, self.view.given_at(self.slot - 1).or(default), error);
         if let Some(problem) = self.decoder.problems.pop() {
-            self.decoder.problems.push(problem.labelled(self.site.source, condition.span, "this condition is not met"));
+            self.decoder.problems.push(problem.labelled(
+                self.site.sources,
+                condition.span,
+                "this condition is not met",
+            ));
         }
         false
     }
@@ -241,14 +246,14 @@ impl<'a> Work<'a> {
     fn unset(&self, description: Option<&str>) -> Problem {
         let name = &self.site.declaration.name;
         let message = format!("the variable `{name}` has no default, and is given no value");
-        let mut problem = Problem::new(Code::Variable, message).at(self.site.source, self.site.item.head);
+        let mut problem = Problem::new(Code::Variable, message).at(self.site.sources, self.site.item.head);
         if let Some(description) = description {
             problem = problem.note(format!("{name}: {description}"));
         }
         let block = self.view.slots.modules[self.view.module].block;
         match block.and_then(|block| self.view.program.site(self.view.slots[block].node)) {
             Some(module) => problem.labelled(
-                module.source,
+                module.sources,
                 module.item.head,
                 format!("add `variables = {{ {name} = … }}` to this block"),
             ),

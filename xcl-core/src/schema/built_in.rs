@@ -84,7 +84,7 @@ static MODULE: LazyLock<BuiltInBlock> = LazyLock::new(|| {
     let fields = vec![
         Field { reading: Reading::Syntax, ..source },
         optional(untyped("variables", Reading::ModuleInputs, "An object of values for the module's variables.")),
-        optional(attribute("version", Scalar::String, "Ignored.")),
+        optional(attribute("version", Scalar::String, "It has no effect, and gives a warning.")),
     ];
     named_block_of("module", "Another configuration, used as a part of this one.", fields)
 });

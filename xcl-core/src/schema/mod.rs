@@ -17,13 +17,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use crate::base::address::SETTINGS;
 use crate::base::text::Str;
 use crate::value::error::ValueError;
 use crate::value::keys::Keys;
 use crate::value::{Value, collection};
 use body_rules::Count;
 pub(crate) use built_in::Reading;
-pub(crate) use sort::SETTINGS;
 pub use sort::Sort;
 use table::Validator;
 pub(crate) use types::{Choice, Restriction, Type};

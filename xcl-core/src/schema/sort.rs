@@ -1,10 +1,8 @@
 //! The sorts of top-level block, built in and registered, and the addresses that they have.
 
-use super::{Kind, Schema, Struct, built_in};
-use crate::base::address::{Address, Name, name_fault};
-
-/// The word that references to the settings start with.
-pub(crate) const SETTINGS: &str = "settings";
+use super::{Kind, Schema, Struct, Type, built_in, table};
+use crate::base::address::{Address, Name, SETTINGS, name_fault};
+use crate::base::path::{self, Segment};
 
 /// What a top-level block declares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -67,6 +65,11 @@ impl Schema {
         self.settings.as_ref().map(|settings| &self.structs[settings.body])
     }
 
+    /// Whether the settings are the struct of this table.
+    pub fn has_settings_of(&self, table: &table::Struct) -> bool {
+        self.settings_body().is_some_and(|body| body.id == Some((table.id)()))
+    }
+
     /// The sorts whose blocks have an address: the registered ones, then the built-in ones.
     pub(crate) fn sorts(&self) -> impl Iterator<Item = (Sort, &Kind)> {
         let sorts = (0..self.kinds.len() as u32).map(Sort::Entity).chain([Sort::Variable, Sort::Output, Sort::Module]);
@@ -103,6 +106,12 @@ impl Schema {
         all.into_iter().filter(|(keyword, sort)| !self.has_type(keyword) && !self.has_type(&self.kind(*sort).name))
     }
 
+    /// Whether any field of the program's types is sensitive, or has a type that xcl cannot see into.
+    pub(crate) fn may_hold_secrets(&self) -> bool {
+        let mut fields = self.structs.iter().flat_map(Struct::all_fields);
+        fields.any(|field| field.secret || field.ty.nested().iter().any(|ty| matches!(ty, Type::Foreign { .. })))
+    }
+
     /// Whether it is read in each plan, and never created or destroyed.
     pub fn is_lookup(&self, sort: Sort) -> bool {
         self.kind(sort).lookup
@@ -116,15 +125,20 @@ impl Schema {
 
     /// The address of the settings, if the program has any.
     pub fn settings_address(&self) -> Option<Address> {
-        let type_name = self.settings.as_ref()?.name.clone();
-        Some(Address { modules: [].into(), type_name, subtype: Default::default(), name: Name::default() })
+        self.settings.as_ref().map(|_| Address::settings())
     }
 
     /// Reads an address of a known type. Of several readings, the one with the fewest modules is taken.
     pub fn parse_address(&self, text: &str) -> Option<Address> {
-        let steps = Address::steps(text)?;
+        self.address_at(&path::parse(text)?)
+    }
+
+    /// Like [`parse_address`](Self::parse_address), for a path that has been parsed.
+    pub(crate) fn address_at(&self, path: &[Segment]) -> Option<Address> {
+        let steps = Address::steps(path)?;
+        let is_settings = matches!(path, [Segment::Field(word)] if word == SETTINGS);
         if steps[0].block != "module" || steps[0].key().is_some() {
-            return self.address_in(&[], &steps).or_else(|| self.settings_address().filter(|_| text == SETTINGS));
+            return self.address_in(&[], &steps).or_else(|| self.settings_address().filter(|_| is_settings));
         }
         (2..steps.len()).find_map(|start| self.address_in(&steps[1..start], &steps[start..]))
     }

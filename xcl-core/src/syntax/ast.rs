@@ -2,7 +2,7 @@
 //! item and reference.
 
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::base::source::{Source, Span};
 use crate::base::text::Str;
@@ -14,31 +14,21 @@ pub(crate) struct File {
     pub body: Arc<Body>,
     /// How many ids its items and its references have.
     pub ids: IdCounts,
-    /// It has a syntax error.
-    pub malformed: bool,
+    pub has_syntax_error: bool,
     /// A syntax error may have hidden whole top-level items.
     pub incomplete: bool,
-    /// Layers have moved items into it or out of it, so its text alone does not give its tree.
-    pub is_edited: bool,
-    /// The first item of each of its sections, with the thread that parsed it.
-    pub threads: Vec<(usize, ThreadId)>,
 }
 
 impl File {
     /// A file without syntax errors.
     pub fn new(source: Arc<Source>, body: Body, ids: IdCounts) -> File {
-        let threads = vec![(0, thread::current().id())];
-        File { source, body: Arc::new(body), ids, malformed: false, incomplete: false, is_edited: false, threads }
+        File { source, body: Arc::new(body), ids, has_syntax_error: false, incomplete: false }
     }
 
-    /// The thread that parsed the top-level item at an index.
-    pub fn thread_of(&self, item: usize) -> ThreadId {
-        self.threads[self.threads.partition_point(|(first, _)| *first <= item) - 1].1
-    }
-
-    pub fn edit(&mut self) -> &mut Body {
-        self.is_edited = true;
-        Arc::make_mut(&mut self.body)
+    /// A file of which nothing could be parsed.
+    pub fn unreadable(source: Arc<Source>) -> File {
+        let file = File::new(source, Body { damaged: true, ..Body::default() }, IdCounts::default());
+        File { has_syntax_error: true, incomplete: true, ..file }
     }
 }
 
@@ -48,15 +38,24 @@ pub(crate) struct IdCounts {
     pub references: u32,
 }
 
-impl IdCounts {
-    pub fn next_item(&mut self) -> u32 {
-        self.items += 1;
-        self.items - 1
+/// Hands out the ids of one file, which several threads may parse at once.
+#[derive(Default)]
+pub(crate) struct IdCounter {
+    items: AtomicU32,
+    references: AtomicU32,
+}
+
+impl IdCounter {
+    pub fn next_item(&self) -> u32 {
+        self.items.fetch_add(1, Ordering::Relaxed)
     }
 
-    pub fn next_reference(&mut self) -> u32 {
-        self.references += 1;
-        self.references - 1
+    pub fn next_reference(&self) -> u32 {
+        self.references.fetch_add(1, Ordering::Relaxed)
+    }
+
+    pub fn counts(&self) -> IdCounts {
+        IdCounts { items: self.items.load(Ordering::Relaxed), references: self.references.load(Ordering::Relaxed) }
     }
 }
 
@@ -73,6 +72,7 @@ pub(crate) struct Item {
     pub name: Str,
     /// An attribute's name, or a block's keyword and labels.
     pub head: Span,
+    /// Tells it from the other items of the file that `head` lies in.
     pub id: u32,
     pub content: Content,
 }
@@ -121,6 +121,10 @@ impl Item {
 
     pub fn attribute(&self) -> Option<&Attribute> {
         if let Content::Attribute(attribute) = &self.content { Some(attribute) } else { None }
+    }
+
+    pub fn body_mut(&mut self) -> Option<&mut Body> {
+        if let Content::Block(block) = &mut self.content { Some(&mut block.body) } else { None }
     }
 
     pub fn block(&self) -> Option<&Block> {
@@ -237,6 +241,7 @@ pub(crate) struct Reference {
     /// Its first word.
     pub root: Span,
     pub steps: Box<[Step]>,
+    /// Tells it from the other references of the file that `root` lies in.
     pub id: u32,
 }
 
@@ -329,6 +334,11 @@ impl Expr {
 
     pub fn literal(&self) -> Option<&Value> {
         if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
+    /// What it spells as the key of an object, unless it is computed.
+    pub fn key_text(&self) -> Option<Str> {
+        self.literal()?.to_text().ok()
     }
 
     /// Whether a syntax error stands in its place.

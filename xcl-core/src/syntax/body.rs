@@ -116,7 +116,7 @@ impl Parser<'_> {
         // One stray mark can be shown; anything longer may be a piece of a secret.
         if self.at > start + 1 || !matches!(self.kind(start), Kind::CloseBrace | Kind::CloseBracket | Kind::CloseParen)
         {
-            self.exposure.garbled.push(Span { start: from, end: self.span(self.at).start.max(from) });
+            self.exposure.garbled.push(self.source.span(from as usize, self.span(self.at).start.max(from) as usize));
         }
     }
 

@@ -35,7 +35,7 @@ struct Line<'a> {
 
 /// Lays out any text that is made of HCL's tokens.
 pub(crate) fn layout(text: &str) -> String {
-    let tokens = with_whole_heredocs(lex(text, true));
+    let tokens = with_whole_heredocs(lex(0, text, true));
     let mut indents = Indents::default();
     let lines = tokens.split_inclusive(|token| token.kind == Kind::Newline);
     let mut lines: Vec<Line<'_>> = lines.map(|line| split_line(text, line, &mut indents)).collect();
@@ -56,7 +56,7 @@ fn with_whole_heredocs(tokens: Vec<Token>) -> Vec<Token> {
     for token in tokens {
         match (token.kind, depth, kept.last()) {
             (Kind::CloseHeredoc, 1, Some(open_token)) => {
-                let span = Span { start: open_token.span.end, end: token.span.start };
+                let span = Span { start: open_token.span.end, end: token.span.start, ..token.span };
                 kept.extend([Token { kind: Kind::Text, span, partner: 0 }, token]);
             }
             (_, 0, _) => kept.push(token),

@@ -2,7 +2,7 @@
 
 use super::token::{Flaw, Kind, Token};
 use crate::base::identifier::{continues_name, is_identifier, starts_name};
-use crate::base::source::{BOM, Span};
+use crate::base::source::{BOM, FileId, Source, Span};
 
 /// What the lexer is inside of, with the index of the token that opened it.
 #[derive(Clone, Copy)]
@@ -24,6 +24,7 @@ enum Mode {
 }
 
 struct Lexer<'a> {
+    file: FileId,
     text: &'a str,
     at: usize,
     tokens: Vec<Token>,
@@ -34,24 +35,26 @@ struct Lexer<'a> {
 }
 
 /// The tokens of a text, ending with `End`.
-pub(super) fn lex(text: &str, keep_comments: bool) -> Vec<Token> {
-    let mut lexer = Lexer::new(text, keep_comments);
-    lexer.run();
-    lexer.emit(Kind::End, 0);
-    lexer.tokens
+pub(super) fn lex(file: FileId, text: &str, keep_comments: bool) -> Vec<Token> {
+    Lexer::new(file, text, 0, keep_comments).finish()
+}
+
+/// The tokens of a part of a source, as if its text ended there. Comments are left out.
+pub(super) fn lex_part(source: &Source, part: Span) -> Vec<Token> {
+    Lexer::new(source.id, &source.text[..part.end as usize], part.start as usize, false).finish()
 }
 
 /// The tokens of a text that goes on, with its comments. A string that is open at its end is no flaw.
-pub(super) fn lex_start(text: &str) -> Vec<Token> {
-    let mut lexer = Lexer::new(text, true);
+pub(super) fn lex_start(file: FileId, text: &str) -> Vec<Token> {
+    let mut lexer = Lexer::new(file, text, 0, true);
     lexer.read_text();
     lexer.emit(Kind::End, 0);
     lexer.tokens
 }
 
 /// The tokens of a template file, which are those of a heredoc whose markers are empty.
-pub(super) fn lex_template(text: &str, keep_comments: bool) -> Vec<Token> {
-    let mut lexer = Lexer::new(text, keep_comments);
+pub(super) fn lex_template(file: FileId, text: &str, keep_comments: bool) -> Vec<Token> {
+    let mut lexer = Lexer::new(file, text, 0, keep_comments);
     lexer.emit(Kind::OpenHeredoc, 0);
     lexer.modes.push(Mode::File { open_token: 0 });
     lexer.run();
@@ -93,10 +96,16 @@ fn ordinary_length(bytes: &[u8]) -> usize {
 }
 
 impl<'a> Lexer<'a> {
-    fn new(text: &'a str, keep_comments: bool) -> Self {
-        let at = if text.starts_with(BOM) { BOM.len() } else { 0 };
-        let tokens = Vec::with_capacity(text.len() / 4);
-        Lexer { text, at, tokens, modes: Vec::new(), keep_comments, in_conflict: false }
+    fn new(file: FileId, text: &'a str, start: usize, keep_comments: bool) -> Self {
+        let at = if start == 0 && text.starts_with(BOM) { BOM.len() } else { start };
+        let tokens = Vec::with_capacity((text.len() - start) / 4);
+        Lexer { file, text, at, tokens, modes: Vec::new(), keep_comments, in_conflict: false }
+    }
+
+    fn finish(mut self) -> Vec<Token> {
+        self.run();
+        self.emit(Kind::End, 0);
+        self.tokens
     }
 
     fn read_text(&mut self) {
@@ -140,7 +149,7 @@ impl<'a> Lexer<'a> {
 
     fn emit(&mut self, kind: Kind, length: usize) {
         if kind != Kind::Comment || self.keep_comments {
-            self.tokens.push(Token { kind, span: Span::new(self.at, self.at + length), partner: 0 });
+            self.tokens.push(Token { kind, span: Span::new(self.file, self.at, self.at + length), partner: 0 });
         }
         self.at += length;
     }
@@ -167,7 +176,7 @@ impl<'a> Lexer<'a> {
                 [b'.', b'a'..=b'z', ..] => (Kind::Dot, 1),
                 _ => break,
             };
-            self.tokens.push(Token { kind, span: Span::new(at, at + length), partner: 0 });
+            self.tokens.push(Token { kind, span: Span::new(self.file, at, at + length), partner: 0 });
             at += length;
         }
         self.at = at;
@@ -313,7 +322,7 @@ impl<'a> Lexer<'a> {
         let (true, Some(line_break)) = (is_identifier(&rest[start..end]), line_break) else {
             return self.emit(Kind::Bad(Flaw::HeredocStart), end);
         };
-        let marker = Span::new(self.at + start, self.at + end);
+        let marker = Span::new(self.file, self.at + start, self.at + end);
         self.modes.push(Mode::Heredoc { open_token: self.tokens.len(), marker });
         self.emit(Kind::OpenHeredoc, line_end + line_break.len());
     }
@@ -385,7 +394,7 @@ mod tests {
     use super::*;
 
     fn kinds(text: &str) -> Vec<Kind> {
-        lex(text, false).iter().map(|token| token.kind).filter(|kind| *kind != End).collect()
+        lex(0, text, false).iter().map(|token| token.kind).filter(|kind| *kind != End).collect()
     }
 
     #[test]
@@ -417,7 +426,7 @@ mod tests {
     fn every_prefix_gives_tokens_in_order_on_character_boundaries() {
         let text = "\u{feff}é = <<-É\r\n %{ if “x” ~}${A:-é}\n É\n<<<<<<< a\nb = \"\"\"é\n=======\n>>>>>>> é\n/* é";
         for prefix in text.char_indices().map(|(end, _)| &text[..end]) {
-            for tokens in [lex(prefix, true), lex_template(prefix, true)] {
+            for tokens in [lex(0, prefix, true), lex_template(0, prefix, true)] {
                 assert!(tokens.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start), "{prefix}");
                 assert!(tokens.iter().all(|token| prefix.get(token.span.range()).is_some()), "{prefix}");
             }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use hcl_edit::expr::Expression;
 
-use super::ast::{Body, Expr, File, IdCounts, Item};
-use super::lexer::{lex, lex_template};
+use super::ast::{Expr, File, IdCounter, IdCounts, Item};
+use super::lexer::{lex_part, lex_template};
 use super::spans::{literals, template_literals};
 use super::token::{Kind, Token};
 use crate::base::limits::{Limits, NESTING};
@@ -51,7 +51,7 @@ pub(super) struct Parser<'a> {
     /// How many more `{` than `}` the file has that no error has accounted for yet.
     pub unclosed: isize,
     pub incomplete: bool,
-    pub ids: IdCounts,
+    pub ids: &'a IdCounter,
     /// The names of the `for` variables in scope.
     pub locals: Vec<Str>,
     /// The nesting, and the binary operators, around the expression being read.
@@ -66,15 +66,17 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a Arc<Source>, options: Options) -> Self {
+    /// A parser for one part of a source, or for the whole.
+    pub fn new(source: &'a Arc<Source>, part: Span, options: Options, ids: &'a IdCounter) -> Self {
         source.exposure().find_literals = Some(literals);
-        let mut parser = Parser::of_tokens(source, options, lex(&source.text, false));
+        let mut parser = Parser::of_tokens(source, options, ids, lex_part(source, part));
         // ASCII without escapes is in that form already.
-        parser.normalises &= !source.text.is_ascii() || source.text.contains('\\');
+        let text = source.slice(part);
+        parser.normalises &= !text.is_ascii() || text.contains('\\');
         parser
     }
 
-    pub fn of_tokens(source: &'a Arc<Source>, options: Options, tokens: Vec<Token>) -> Self {
+    pub fn of_tokens(source: &'a Arc<Source>, options: Options, ids: &'a IdCounter, tokens: Vec<Token>) -> Self {
         let opens =
             |token: &Token| isize::from(token.kind == Kind::OpenBrace) - isize::from(token.kind == Kind::CloseBrace);
         Parser {
@@ -85,10 +87,10 @@ impl<'a> Parser<'a> {
             unclosed: tokens.iter().map(opens).sum(),
             tokens,
             problems: Vec::new(),
-            exposure: Exposure { find_literals: Some(literals), ..Exposure::default() },
+            exposure: Exposure::default(),
             at: 0,
             incomplete: false,
-            ids: IdCounts::default(),
+            ids,
             locals: Vec::new(),
             depth: 0,
             operators: 0,
@@ -163,15 +165,10 @@ impl<'a> Parser<'a> {
         self.depth -= 1;
         result
     }
-
-    fn finish(self) -> Vec<Problem> {
-        *self.source.exposure() = self.exposure;
-        self.problems
-    }
 }
 
 /// What makes a whole file unreadable, where its lines cannot be told apart.
-fn unreadable(source: &Arc<Source>) -> Option<Problem> {
+pub(super) fn unreadable(source: &Arc<Source>) -> Option<Problem> {
     let text = &source.text;
     let problem = if text.contains('\0') {
         Problem::new(
@@ -190,34 +187,33 @@ fn unreadable(source: &Arc<Source>) -> Option<Problem> {
 
 /// Parses a file in one piece.
 pub(super) fn parse_whole(source: Arc<Source>, options: Options) -> (File, Vec<Problem>) {
-    if let Some(problem) = unreadable(&source) {
-        let file = File::new(source, Body { damaged: true, ..Body::default() }, IdCounts::default());
-        return (File { malformed: true, incomplete: true, ..file }, vec![problem]);
-    }
-    let mut parser = Parser::new(&source, options);
+    let ids = IdCounter::default();
+    let mut parser = Parser::new(&source, source.whole(), options, &ids);
     let body = parser.body(0);
-    let Parser { ids, incomplete, .. } = parser;
-    let problems = parser.finish();
-    (File { malformed: !problems.is_empty(), incomplete, ..File::new(source, body, ids) }, problems)
+    let Parser { incomplete, exposure, problems, .. } = parser;
+    source.exposure().extend(exposure);
+    (File { has_syntax_error: !problems.is_empty(), incomplete, ..File::new(source, body, ids.counts()) }, problems)
 }
 
 /// Parses a text that is one expression.
 pub(crate) fn parse_expression(source: &Arc<Source>, options: Options) -> Parsed<(Expr, IdCounts)> {
-    let mut parser = Parser::new(source, options);
+    let ids = IdCounter::default();
+    let mut parser = Parser::new(source, source.whole(), options, &ids);
     let start = parser.skip_newlines(0);
     let (end, flaw) = parser.extent(start);
     flaw.map_or(Ok(()), Err)?;
     match parser.skip_newlines(end) {
-        rest if parser.kind(rest) == Kind::End => Ok((parser.expression(start, end)?, parser.ids)),
+        rest if parser.kind(rest) == Kind::End => Ok((parser.expression(start, end)?, ids.counts())),
         rest => Err(parser.unexpected(rest, "the end of the expression")),
     }
 }
 
 /// Parses a template file, all of which is the text of one string.
 pub(crate) fn parse_template(source: &Arc<Source>, options: Options) -> Parsed<Expr> {
-    let garbled = vec![Span::new(0, source.text.len())];
+    let garbled = vec![source.whole()];
     *source.exposure() = Exposure { garbled, find_literals: Some(template_literals), ..Exposure::default() };
-    let mut parser = Parser::of_tokens(source, options, lex_template(&source.text, false));
+    let ids = IdCounter::default();
+    let mut parser = Parser::of_tokens(source, options, &ids, lex_template(source.id, &source.text, false));
     parser.keeps_line_ends = true;
     match parser.extent(0) {
         (_, Some(flaw)) => Err(flaw),

@@ -4,7 +4,7 @@
 //! The tokens that are added are empty.
 
 use super::ast::Expr;
-use super::lexer::lex;
+use super::lexer::lex_part;
 use super::parser::Parser;
 use super::token::{Flaw, Kind, Token};
 use crate::base::limits::NESTING;
@@ -64,15 +64,12 @@ impl Completed {
 impl Parser<'_> {
     /// The parts of the faulty value in a range of tokens: the whole of it once completed, or else its references.
     pub(super) fn readable_parts(&mut self, start: usize, end: usize) -> Box<[Expr]> {
-        let mut parser = Parser::of_tokens(self.source, self.options, self.completed(start, end));
-        parser.ids = self.ids;
+        let mut parser = Parser::of_tokens(self.source, self.options, self.ids, self.completed(start, end));
         let whole = match parser.extent(0) {
             (end, None) => parser.expression(0, end).ok(),
             _ => None,
         };
-        let parts = whole.map_or_else(|| parser.references(), |whole| vec![whole]);
-        self.ids = parser.ids;
-        parts.into()
+        whole.map_or_else(|| parser.references(), |whole| vec![whole]).into()
     }
 
     fn completed(&self, start: usize, end: usize) -> Vec<Token> {
@@ -95,12 +92,9 @@ impl Parser<'_> {
         let written = self.source.slice(string);
         let start = written.rfind("${").map_or(written.len(), |at| at + 2);
         let code = written[start..].lines().next().unwrap_or_default().trim_end_matches('"');
-        let offset = string.start + start as u32;
-        let tokens = lex(code, false).into_iter().filter(|token| token.kind != Kind::End);
-        tokens.map(move |token| Token {
-            span: Span { start: token.span.start + offset, end: token.span.end + offset },
-            ..token
-        })
+        let start = string.start as usize + start;
+        let tokens = lex_part(self.source, self.source.span(start, start + code.len()));
+        tokens.into_iter().filter(|token| token.kind != Kind::End)
     }
 
     /// Each run of names with dots between them.

@@ -28,8 +28,34 @@ pub(super) struct Skeleton {
     text: String,
     /// For each byte of `text`, the index of the token that it stands for.
     pub owners: Vec<u32>,
-    /// No less than the nesting.
-    levels: usize,
+    depth: Depth,
+}
+
+/// Follows how deep hcl-rs recurses: once for each open bracket, and for each sign or `?` of an unfinished operand.
+#[derive(Default)]
+struct Depth {
+    current: usize,
+    deepest: usize,
+    /// The depth just inside each bracket that is open.
+    open: Vec<usize>,
+}
+
+impl Depth {
+    /// `is_prefix` says that the token stands where an operand starts.
+    fn pass(&mut self, kind: Kind, is_prefix: bool) {
+        match kind {
+            Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => {
+                self.current += 1;
+                self.open.push(self.current);
+            }
+            Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => self.current = self.open.pop().unwrap_or(1) - 1,
+            Kind::Comma => self.current = self.open.last().copied().unwrap_or_default(),
+            Kind::Question => self.current += 1,
+            Kind::Minus | Kind::Bang => self.current += usize::from(is_prefix),
+            _ => {}
+        }
+        self.deepest = self.deepest.max(self.current);
+    }
 }
 
 /// What an error of hcl-rs is about. Only its wording tells, and only this type reads that.
@@ -71,7 +97,7 @@ impl Parser<'_> {
 
     pub(super) fn skeleton(&self, from: usize, to: usize) -> Parsed<Skeleton> {
         let mut skeleton =
-            Skeleton { text: String::with_capacity(SHORT), owners: Vec::with_capacity(SHORT), levels: 0 };
+            Skeleton { text: String::with_capacity(SHORT), owners: Vec::with_capacity(SHORT), depth: Depth::default() };
         let (mut index, mut previous, mut wants_operand, mut opened_for) = (from, Kind::End, true, false);
         while index < to {
             let kind = self.kind(index);
@@ -117,9 +143,9 @@ impl Parser<'_> {
                     format!("this expression has more than {MOST_TOKENS} tokens, the limit for one expression");
                 return Err(Problem::fixed_limit(message).at(self.source, self.span(from)));
             }
-            skeleton.levels += usize::from(
-                !is_atom && (kind.nesting() > 0 || matches!(kind, Kind::Minus | Kind::Bang | Kind::Question)),
-            );
+            if !is_atom {
+                skeleton.depth.pass(kind, wants_operand);
+            }
             opened_for = wants_operand && !is_atom && self.opens_for(index);
             (previous, wants_operand) = (kind, leaves_operand_wanted);
             index = self.skip_newlines(if is_atom { self.after(index) } else { index + 1 });
@@ -158,7 +184,7 @@ impl Parser<'_> {
     /// Has hcl-rs parse a skeleton. Of its error only the message and the offset are used.
     fn parse_skeleton(&self, skeleton: &Skeleton, whole: Span) -> Parsed<Expression> {
         let parse = || hcl_edit::parser::parse_expr(&skeleton.text);
-        let parsed = if skeleton.levels <= SHALLOW {
+        let parsed = if skeleton.depth.deepest <= SHALLOW {
             parse()
         } else {
             let own_thread = std::thread::scope(|scope| {

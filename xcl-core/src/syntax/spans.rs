@@ -2,26 +2,26 @@
 
 use super::lexer::{lex, lex_template};
 use super::token::{Flaw, Kind, Token};
-use crate::base::source::{Literals, Span};
+use crate::base::source::{FileId, Literals, Span};
 use crate::value::{SENSITIVE, UNKNOWN};
 
 /// The spans that may hold a secret, and those that certainly do: what `sensitive(…)` is given.
 ///
-/// Comments are among the first, since an old password is often kept in one.
-pub(crate) fn literals(text: &str) -> Literals {
-    literals_among(text, lex(text, true))
+/// Comments are among the first, since an old password is often kept in one. So are the bare keys of objects, since all
+/// of a sensitive map is secret.
+pub(crate) fn literals(file: FileId, text: &str) -> Literals {
+    literals_among(text, lex(file, text, true))
 }
 
 /// Like [`literals`], for a template file.
-pub(super) fn template_literals(text: &str) -> Literals {
-    literals_among(text, lex_template(text, true))
+pub(super) fn template_literals(file: FileId, text: &str) -> Literals {
+    literals_among(text, lex_template(file, text, true))
 }
 
 fn literals_among(text: &str, tokens: Vec<Token>) -> Literals {
     let mut literals = Literals::default();
     let (mut secret_depth, mut after_sensitive) = (0, false);
-    for token in tokens {
-        let Span { start, end } = token.span;
+    for (index, token) in tokens.iter().enumerate() {
         let written = &text[token.span.range()];
         if secret_depth > 0 || (after_sensitive && token.kind == Kind::OpenParen) {
             secret_depth += token.kind.nesting();
@@ -31,11 +31,12 @@ fn literals_among(text: &str, tokens: Vec<Token>) -> Literals {
         }
         let span = match token.kind {
             Kind::Text | Kind::Number | Kind::Bad(Flaw::Number) => token.span,
+            Kind::Ident if is_key(&tokens, index) => token.span,
             Kind::Bad(Flaw::Character) => continue,
             Kind::Comment | Kind::Bad(_) => {
                 let mark =
                     if written.starts_with(['/', '<']) { 2 } else { written.chars().next().map_or(0, char::len_utf8) };
-                Span { start: start + mark as u32, end }
+                Span { start: token.span.start + mark as u32, ..token.span }
             }
             _ => continue,
         };
@@ -44,9 +45,19 @@ fn literals_among(text: &str, tokens: Vec<Token>) -> Literals {
     literals
 }
 
+/// Whether the name at an index starts an entry of an object. An attribute's name looks the same, but the parser has
+/// exposed that.
+fn is_key(tokens: &[Token], index: usize) -> bool {
+    let is_code = |token: &&Token| token.kind != Kind::Comment;
+    let before = tokens[..index].iter().rfind(is_code).map(|token| token.kind);
+    let after = tokens[index + 1..].iter().find(is_code).map(|token| token.kind);
+    matches!(before, Some(Kind::OpenBrace | Kind::Comma | Kind::Newline))
+        && matches!(after, Some(Kind::Equals | Kind::Colon))
+}
+
 /// Configuration text with ANSI colours.
 pub fn highlight(text: &str) -> String {
-    let tokens = lex(text, true);
+    let tokens = lex(0, text, true);
     let (mut painted, mut done) = (String::with_capacity(2 * text.len()), 0);
     for (index, token) in tokens.iter().enumerate() {
         let mut range = token.span.range();

@@ -6,7 +6,6 @@ use super::ast::ExprKind;
 use super::directive::Piece;
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
-use crate::base::source::Span;
 use crate::base::text::unescape;
 use crate::value::Value;
 
@@ -75,7 +74,7 @@ impl<'a> Parser<'a> {
                 [b'\r', b'\n', ..] if !self.keeps_line_ends => ('\n', 2),
                 [b'\\', ..] if quoted => unescape(rest).ok_or_else(|| {
                     let at = self.span(index).end as usize - rest.len();
-                    self.error(Span::new(at, at + 1), "this backslash starts no valid escape")
+                    self.error(self.source.span(at, at + 1), "this backslash starts no valid escape")
                         .note(r#"write \\ for a backslash; the other escapes are \n \r \t \" \uXXXX and \UXXXXXXXX"#)
                 })?,
                 _ => (c, c.len_utf8()),

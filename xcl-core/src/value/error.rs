@@ -101,6 +101,12 @@ impl ValueError {
         ValueError::coded(Code::Limit, message)
     }
 
+    /// The error for a function or a module in a text that is read without a loader.
+    pub(crate) fn reads_outside(code: Code) -> Self {
+        ValueError::coded(code, "it reads from outside, which is not allowed here")
+            .note("the program can allow it by loading with `Loader::load_as`")
+    }
+
     #[cold]
     pub(crate) fn expected(wanted: impl fmt::Display, found: &Value) -> Self {
         let error = ValueError::invalid(format!("expected {wanted}, found {}", found.kind())).about(found);

@@ -57,7 +57,7 @@ pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
         Tool::Graph { path, format: GraphFormat::Dot } => print(&preview(path)?.graph().to_dot()),
         Tool::Graph { path, format: GraphFormat::Mermaid } => print(&preview(path)?.graph().to_mermaid()),
         Tool::Lsp { stdio: _ } => super::lsp::serve(loader),
-        Tool::Docs => print(&reference(&loader.registry().schema, loader.env_prefix.as_deref())),
+        Tool::Docs => print(&reference(&loader.registry().schema, loader.inputs.env_prefix.as_deref())),
         Tool::New { name } => print(&loader.registry().template(&name)?),
     }
 }

@@ -11,36 +11,43 @@ use xcl_core::host::Access;
 use xcl_core::program::Program;
 use xcl_core::render;
 use xcl_core::resource::differences;
-use xcl_core::run::Evaluation;
+use xcl_core::run::{Entry, Evaluation};
 use xcl_core::schema::{Sort, Typed};
 
 use super::entries::{Basis, Entries};
 use crate::{
     Address, Block, Code, Diagnostic, Difference, Entity, Error, Finding, Graph, Origin, Ref, TextOptions, Value,
+    ValueError,
 };
-
-/// From this many entries on, dropping them takes far longer than starting a thread.
-const MANY_ENTRIES: usize = 1000;
 
 /// A loaded configuration: its entities and settings as their Rust types, and its outputs. What is disabled is absent.
 pub struct Config {
     entries: Entries,
     /// By the place of each entry.
     typed: Vec<Option<Typed>>,
+    /// The settings of `Loader::load_as`, which have no registered type, once a rule asks for them.
+    asked_settings: OnceLock<Typed>,
     files: OnceLock<Vec<PathBuf>>,
 }
 
 impl Config {
     fn new(entries: Entries, typed: Vec<Option<Typed>>) -> Config {
-        Config { entries, typed, files: OnceLock::new() }
+        Config { entries, typed, asked_settings: OnceLock::new(), files: OnceLock::new() }
     }
 
     pub(crate) fn of(mut evaluation: Evaluation) -> Result<Config, Error> {
-        let mut warnings = evaluation.conclude()?;
-        let (schema, list) = (evaluation.program().schema().clone(), evaluation.take_entries());
-        let typed = evaluation.typed();
-        warnings.extend(evaluation.conclude()?);
-        Ok(Config::new(Entries::new(schema, list, Basis::Evaluation(Box::new(evaluation)), warnings), typed))
+        let warnings = evaluation.conclude()?;
+        let (program, list) = (evaluation.program().clone(), evaluation.entries());
+        let mut problems = Vec::new();
+        let build = |entry: &Entry| {
+            program.schema().build(entry.sort, &entry.value).unwrap_or_else(|error| {
+                problems.extend(entry.node.map(|node| program.locate(node, unfit(&error)).entity(&entry.address)));
+                None
+            })
+        };
+        let typed = list.iter().map(build).collect();
+        let entries = Entries::new(program.schema().clone(), list, Basis::Evaluation(Box::new(evaluation)), warnings);
+        Config::new(entries, typed).checked(|_| problems)
     }
 
     /// What rules see of an evaluation in which providers have yet to run.
@@ -71,19 +78,21 @@ impl Config {
     /// Gives each finding its place in the files.
     pub(crate) fn problems(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Problem> {
         let entries = &self.entries;
-        let find = |address: &Address| Some(&entries.list[*entries.index().get(&address.to_string())?]);
-        findings.into_iter().map(|finding| problem_of(finding, entries.program(), find)).collect()
+        findings
+            .into_iter()
+            .map(|finding| problem_of(finding, entries.places(), |address| entries.get(address)))
+            .collect()
     }
 
     /// The configuration of entries that come from state.
     #[cfg(feature = "apply")]
     pub(crate) fn stored(
         schema: std::sync::Arc<xcl_core::schema::Schema>,
-        list: Vec<xcl_core::run::Entry>,
+        list: Vec<Entry>,
         graph: super::entries::MakeGraph,
         warnings: Vec<Diagnostic>,
     ) -> Result<Config, Error> {
-        let build = |entry: &xcl_core::run::Entry| {
+        let build = |entry: &Entry| {
             schema
                 .build(entry.sort, &entry.value)
                 .map_err(|error| crate::engine::outgrown(&entry.address, &error).into_error())
@@ -92,18 +101,40 @@ impl Config {
         Ok(Config::new(Entries::new(schema, list, Basis::State(graph), warnings), typed))
     }
 
-    /// The settings, as the struct that [`Registry::settings`](crate::Registry::settings) was given.
-    pub fn settings<T: Block + 'static>(&self) -> Result<&T, Error> {
-        let refuse = |message: String| Problem::new(Code::NotFound, message).into_error();
-        let Some(place) = self.entries.settings() else {
-            return Err(refuse(match (self.entries.schema.settings_address(), self.entries.program()) {
-                (None, _) => "the registry has no settings; register them with `Registry::settings`".to_owned(),
-                (_, None) => "state does not hold the settings".to_owned(),
-                _ => "the settings have a value that is not known until a provider has run".to_owned(),
-            }));
+    /// The settings, as the struct that [`Registry::settings`](crate::Registry::settings) or
+    /// [`Loader::load_as`](crate::Loader::load_as) was given.
+    pub fn settings<T: Block + Send + Sync + 'static>(&self) -> Result<&T, Error> {
+        let typed = match (&self.typed[self.settings_place()?], self.asked_settings.get()) {
+            (Some(typed), _) | (_, Some(typed)) => Some(typed),
+            _ if self.entries.schema.has_settings_of(T::__XCL_STRUCT) => {
+                let built = Box::new(self.build_settings::<T>()?);
+                Some(self.asked_settings.get_or_init(|| built))
+            }
+            _ => None,
         };
-        let found = self.typed[place].as_ref().and_then(|typed| typed.downcast_ref());
-        found.ok_or_else(|| refuse(format!("the settings are not of the type {}", T::__XCL_STRUCT.name)))
+        typed.and_then(|typed| typed.downcast_ref()).ok_or_else(|| {
+            Problem::new(Code::NotFound, format!("the settings are not of the type {}", T::__XCL_STRUCT.name))
+                .into_error()
+        })
+    }
+
+    pub(super) fn build_settings<T: Block>(&self) -> Result<T, Error> {
+        let value = &self.entries.list[self.settings_place()?].value;
+        // A function that was read from a schema's JSON has no body to call.
+        let built = if value.is_known() { T::from_value(value) } else { Err(ValueError::new("a value is not known")) };
+        built.map_err(|error| unfit(&error).into_error())
+    }
+
+    /// The place of the settings among the entries.
+    fn settings_place(&self) -> Result<usize, Error> {
+        self.entries.settings().ok_or_else(|| {
+            let message = match (self.entries.schema.settings_address(), self.entries.program()) {
+                (None, _) => "the registry has no settings; register them with `Registry::settings`",
+                (_, None) => "state does not hold the settings",
+                _ => "the settings have a value that is not known until a provider has run",
+            };
+            Problem::new(Code::NotFound, message).into_error()
+        })
     }
 
     /// The entity at an address, such as `"app.web"` or `"module.site.database.postgres.main"`.
@@ -205,23 +236,9 @@ impl Config {
     }
 }
 
-/// The Rust values of a large configuration are dropped on a second thread, which has ended when this returns.
-impl Drop for Config {
-    fn drop(&mut self) {
-        if self.typed.len() < MANY_ENTRIES {
-            return;
-        }
-        let typed = std::mem::take(&mut self.typed);
-        std::thread::scope(|scope| {
-            // If no thread can be had, the closure is dropped here, with what it holds.
-            let thread = std::thread::Builder::new().spawn_scoped(scope, || drop(typed));
-            self.entries.clear();
-            // The scope alone waits only for the closure, and the next load should get this thread's heap.
-            if let Ok(Err(panic)) = thread.map(|thread| thread.join()) {
-                std::panic::resume_unwind(panic);
-            }
-        });
-    }
+/// The error for a value that its own Rust type refuses.
+fn unfit(error: &ValueError) -> Problem {
+    Problem::new(Code::InvalidValue, format!("the entity does not fit its Rust type: {error}"))
 }
 
 impl fmt::Debug for Config {

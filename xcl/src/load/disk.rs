@@ -6,16 +6,28 @@ use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use xcl_core::host::{FileSystem, Host};
+use xcl_core::host::{Environment, FileSystem, Host};
 
 /// How many links in a row are followed to the file that is written.
 const LINKS: usize = 40;
 
 struct Disk;
 
+struct ProcessEnvironment;
+
+impl Environment for ProcessEnvironment {
+    fn get(&self, name: &str) -> Option<OsString> {
+        std::env::var_os(name)
+    }
+
+    fn all(&self) -> Vec<(String, OsString)> {
+        std::env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value)).collect()
+    }
+}
+
 /// The disk and the process's environment.
 pub(crate) fn host() -> Host {
-    Host { environment: Arc::new(|name| std::env::var_os(name)), ..Host::new(Arc::new(Disk)) }
+    Host { environment: Arc::new(ProcessEnvironment), ..Host::new(Arc::new(Disk)) }
 }
 
 fn would_wait() -> io::Error {

@@ -10,7 +10,7 @@ use xcl_core::finding::conclude_with;
 use xcl_core::program::{Program, Selector};
 use xcl_core::render::{self, text};
 use xcl_core::resource::Side;
-use xcl_core::run::{Entry, Evaluation};
+use xcl_core::run::{Entry, Evaluation, Places};
 use xcl_core::schema::{Schema, Sort};
 use xcl_core::{nearest, repeated_block};
 
@@ -21,6 +21,8 @@ pub(super) struct Entries {
     pub schema: Arc<Schema>,
     pub list: Vec<Entry>,
     basis: Basis,
+    /// `None` for entries from state.
+    places: Option<Places>,
     pub warnings: Vec<Diagnostic>,
     by_address: OnceLock<HashMap<String, usize>>,
     repeated: OnceLock<HashMap<String, Repeated>>,
@@ -60,7 +62,13 @@ pub(crate) type MakeGraph = Box<dyn Fn() -> Graph + Send + Sync>;
 
 impl Entries {
     pub fn new(schema: Arc<Schema>, list: Vec<Entry>, basis: Basis, warnings: Vec<Diagnostic>) -> Entries {
+        let places = match &basis {
+            Basis::Evaluation(evaluation) => Some(Places::new(evaluation.program().clone())),
+            Basis::Unfinished { program, .. } => Some(Places::new(program.clone())),
+            Basis::State(_) => None,
+        };
         Entries {
+            places,
             schema,
             list,
             basis,
@@ -72,22 +80,20 @@ impl Entries {
         }
     }
 
-    /// Drops the entries and all that they were made from.
-    pub fn clear(&mut self) {
-        let no_graph = Box::new(|| render::graph(Vec::new(), Vec::new()));
-        *self = Entries::new(self.schema.clone(), Vec::new(), Basis::State(no_graph), Vec::new());
-    }
-
     pub fn evaluation(&self) -> Option<&Evaluation> {
         if let Basis::Evaluation(evaluation) = &self.basis { Some(evaluation) } else { None }
     }
 
+    pub fn places(&self) -> Option<&Places> {
+        self.places.as_ref()
+    }
+
     pub fn program(&self) -> Option<&Program> {
-        match &self.basis {
-            Basis::Evaluation(evaluation) => Some(evaluation.program()),
-            Basis::Unfinished { program, .. } => Some(program),
-            Basis::State(_) => None,
-        }
+        self.places().map(Places::program)
+    }
+
+    pub fn get(&self, address: &Address) -> Option<&Entry> {
+        Some(&self.list[*self.index().get(&address.to_string())?])
     }
 
     /// Adds problems to the warnings. If one of them is an error, they all become the error.
@@ -212,14 +218,7 @@ impl Entries {
 
     /// Where the value at a path was given. The path is a setting's, or starts with an address.
     pub fn origin(&self, path: &str) -> Option<Origin> {
-        let evaluation = self.evaluation()?;
-        let of_entry = |end: usize| {
-            let place = self.index().get(&self.schema.parse_address(&path[..end])?.to_string())?;
-            evaluation.origin(&self.list[*place], &path[end..])
-        };
-        let mut ends = path.match_indices(['.', '[']).map(|(end, _)| end).take(64).chain([path.len()]);
-        let settings = self.settings().filter(|_| !path.is_empty()).map(|place| &self.list[place]);
-        settings.and_then(|settings| evaluation.origin(settings, path)).or_else(|| ends.find_map(of_entry))
+        self.evaluation()?.origin(self.places()?, path, |address| self.get(address))
     }
 
     pub fn side(&self) -> Side<'_> {

@@ -1,17 +1,19 @@
 //! Reading a configuration.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use xcl_core::diagnostic::Problem;
 use xcl_core::host::Host;
-use xcl_core::program::{Input, Inputs, Overlay, Prefixed, Program};
-use xcl_core::run::{Evaluation, Purpose, single_file};
+use xcl_core::program::{Input, Inputs, Overlay, Program};
+use xcl_core::run::{Evaluation, Purpose};
+use xcl_core::schema::table;
 
 use super::disk;
-use crate::{Block, Config, Diagnostic, Error, FileSystem, Limits, Preview, Registry, Value};
+use crate::{Block, Config, Error, FileSystem, Limits, Loaded, Preview, Registry, Value};
 
 /// Reads configurations for a [`Registry`]. By default it uses the disk and the process's environment.
 ///
@@ -23,10 +25,7 @@ use crate::{Block, Config, Diagnostic, Error, FileSystem, Limits, Preview, Regis
 pub struct Loader {
     pub(crate) registry: Registry,
     pub(crate) host: Host,
-    inputs: Inputs,
-    pub(crate) env_prefix: Option<String>,
-    /// What stands in for the process's environment.
-    environment: Option<Arc<HashMap<String, OsString>>>,
+    pub(crate) inputs: Inputs,
 }
 
 /// A loader with an empty registry, as [`load_as`](Loader::load_as) needs no more.
@@ -39,7 +38,7 @@ impl Default for Loader {
 impl Loader {
     /// A loader for these types and functions.
     pub fn new(registry: Registry) -> Self {
-        Loader { registry, host: disk::host(), inputs: Inputs::default(), env_prefix: None, environment: None }
+        Loader { registry, host: disk::host(), inputs: Inputs::default() }
     }
 
     /// Gives a variable a value, which outranks every other source. The variable must be declared.
@@ -56,7 +55,7 @@ impl Loader {
     }
 
     /// Adds a file of variables. It outranks those added before it and the `.vars` files beside the configuration,
-    /// and is outranked by `XCL_VAR_` names.
+    /// and is outranked by `XCL_VAR_` names. It is an error if the file is itself one of those `.vars` files.
     pub fn variables_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.files.push(path.into());
         self
@@ -65,13 +64,15 @@ impl Loader {
     /// Merges a file, or the files of a directory, over the configuration and the overlays before it.
     ///
     /// An overlay is written like the configuration. Its blocks merge into those with the same address, its attributes
-    /// replace earlier ones, and null takes one away. It is an error if nothing is at the path.
+    /// replace earlier ones, and null takes one away. It is an error if nothing is at the path, or if the path is a
+    /// file that would be read anyway, since it lies in the configuration's directory.
     pub fn overlay(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.overlays.push(Overlay { path: path.into(), is_required: true });
         self
     }
 
-    /// Like [`overlay`](Self::overlay), for a path at which there may be nothing.
+    /// Like [`overlay`](Self::overlay), for a path at which there may be nothing. A file in the configuration's
+    /// directory is allowed, and is read only as the overlay.
     pub fn overlay_if_present(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.overlays.push(Overlay { path: path.into(), is_required: false });
         self
@@ -81,7 +82,7 @@ impl Loader {
     ///
     /// The text is read by the field's type. A name under the prefix that fits nothing is a warning.
     pub fn env_prefix(mut self, prefix: impl Into<String>) -> Self {
-        self.env_prefix = Some(prefix.into());
+        self.inputs.env_prefix = Some(prefix.into());
         self
     }
 
@@ -112,11 +113,9 @@ impl Loader {
         mut self,
         variables: impl IntoIterator<Item = (K, V)>,
     ) -> Self {
-        let variables: HashMap<String, OsString> =
+        let variables: BTreeMap<String, OsString> =
             variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        let variables = Arc::new(variables);
-        self.environment = Some(variables.clone());
-        self.host.environment = Arc::new(move |name| variables.get(name).cloned());
+        self.host.environment = Arc::new(variables);
         self
     }
 
@@ -135,11 +134,11 @@ impl Loader {
     ///
     /// No provider is called, so a computed field reads as null.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Config, Error> {
-        self.load_program(self.read(path.as_ref()))
+        self.load_program(self.program(path.as_ref()))
     }
 
-    pub(super) fn load_program(&self, program: Program) -> Result<Config, Error> {
-        let config = Config::of(Evaluation::load(program))?;
+    pub(super) fn load_program(&self, program: Arc<Program>) -> Result<Config, Error> {
+        let config = Config::of(Evaluation::complete(program, Purpose::Load))?;
         config.checked(|config| self.registry.findings(config))
     }
 
@@ -149,39 +148,47 @@ impl Loader {
         preview.checked(|evaluation| self.registry.run_rules(evaluation))
     }
 
-    /// Reads one file as one [`Block`], as [`from_path`](crate::from_path) does, with variables, locals, this loader's
-    /// layers, `env`, `file` and the registry's functions. One setting reads another as `settings.name`.
+    /// Reads one file as the settings of a program that has nothing else.
     ///
-    /// The struct's fields win over built-in blocks and registered types. Values for variables count only if the file
-    /// declares one. Warnings are dropped: [`load_as_with_warnings`](Self::load_as_with_warnings) gives them.
-    pub fn load_as<T: Block>(&self, path: impl AsRef<Path>) -> Result<T, Error> {
-        self.load_as_with_warnings(path).map(|(block, _)| block)
+    /// It is a [`load`](Self::load) in which the struct's fields win over built-in blocks and registered types of the
+    /// same name. Values for variables count only if the file declares a variable.
+    ///
+    /// ```
+    /// #[derive(xcl::Block)]
+    /// struct Settings {
+    ///     port: u16,
+    /// }
+    ///
+    /// let files = xcl::MemoryFileSystem::new().with_file("app.xcl", "port = 80");
+    /// let settings = xcl::Loader::default().file_system(files).load_as::<Settings>("app.xcl")?;
+    /// assert_eq!(settings.port, 80);
+    /// assert_eq!(settings.origin("port").unwrap().to_string(), "app.xcl:1");
+    /// # Ok::<(), xcl::Error>(())
+    /// ```
+    pub fn load_as<T: Block>(&self, path: impl AsRef<Path>) -> Result<Loaded<T>, Error> {
+        Loaded::new(self.for_single_file(T::__XCL_STRUCT)?.load(path)?)
     }
 
-    /// Like [`load_as`](Self::load_as), with the warnings, such as those for deprecated fields.
-    pub fn load_as_with_warnings<T: Block>(&self, path: impl AsRef<Path>) -> Result<(T, Vec<Diagnostic>), Error> {
-        single_file::load((*self.registry.schema).clone(), self.host.clone(), path.as_ref(), &self.inputs())
+    /// Like [`watch`](Self::watch), for a file that is read as [`load_as`](Self::load_as) reads it.
+    #[cfg(feature = "watch")]
+    pub fn watch_as<T: Block>(
+        &self,
+        path: impl AsRef<Path>,
+        mut callback: impl FnMut(Result<Loaded<T>, Error>) + Send + 'static,
+    ) -> Result<crate::WatchGuard, Error> {
+        self.for_single_file(T::__XCL_STRUCT)?.watch(path, move |result| callback(result.and_then(Loaded::new)))
+    }
+
+    /// A copy that reads one file as the struct of this table.
+    fn for_single_file(&self, settings: &'static table::Struct) -> Result<Loader, Error> {
+        let mut loader = self.clone();
+        let schema = (*self.registry.schema).clone().for_single_file(settings).map_err(Problem::into_error)?;
+        loader.registry.schema = Arc::new(schema);
+        Ok(loader)
     }
 
     pub(crate) fn program(&self, path: &Path) -> Arc<Program> {
-        Arc::new(self.read(path))
-    }
-
-    pub(super) fn read(&self, path: &Path) -> Program {
-        Program::new(self.registry.schema.clone(), self.host.clone(), path, &self.inputs())
-    }
-
-    /// The inputs, with the environment as it is now.
-    pub(crate) fn inputs(&self) -> Inputs {
-        let environment = match (&self.env_prefix, &self.environment) {
-            (None, _) => Prefixed::default(),
-            (Some(prefix), Some(own)) => Prefixed::new(prefix, (**own).clone().into_iter()),
-            (Some(prefix), None) => {
-                let named = |(name, value): (OsString, OsString)| (name.to_string_lossy().into_owned(), value);
-                Prefixed::new(prefix, std::env::vars_os().map(named))
-            }
-        };
-        Inputs { environment, ..self.inputs.clone() }
+        Arc::new(Program::new(self.registry.schema.clone(), self.host.clone(), path, &self.inputs))
     }
 }
 

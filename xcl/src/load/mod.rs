@@ -6,6 +6,7 @@ pub(crate) mod config;
 pub(crate) mod disk;
 pub(crate) mod document;
 mod entries;
+pub(crate) mod loaded;
 pub(crate) mod loader;
 pub(crate) mod preview;
 pub(crate) mod registry;

@@ -57,8 +57,10 @@ impl Preview {
             Some(address) => self.entries.select(address)?,
             None => self.entries.list.iter().collect(),
         };
-        let Some(evaluation) = self.entries.evaluation() else { return Ok(Vec::new()) };
-        Ok(chosen.iter().flat_map(|entry| evaluation.trace(entry)).collect())
+        let Some((evaluation, places)) = self.entries.evaluation().zip(self.entries.places()) else {
+            return Ok(Vec::new());
+        };
+        Ok(chosen.iter().flat_map(|entry| evaluation.trace(places, entry)).collect())
     }
 
     /// Evaluates an expression as if it stood in the root of the configuration.

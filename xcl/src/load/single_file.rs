@@ -1,19 +1,24 @@
 //! One file at a time, without a registry.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use xcl_core::Source;
 use xcl_core::diagnostic::Problem;
+use xcl_core::host::Host;
+use xcl_core::program::{Inputs, Program, Root};
 use xcl_core::render::text;
-use xcl_core::run::single_file;
+use xcl_core::run::{Evaluation, Purpose};
+use xcl_core::schema::{Schema, table};
 
 use super::disk;
-use crate::{Block, Error, TextOptions};
+use crate::{Block, Config, Error, TextOptions};
 
 /// Reads a text as one [`Block`], for a program that has one settings file.
 ///
-/// The text may use expressions and the functions that touch nothing outside, but no references. For `env`, `file`
-/// and functions of your own, use [`Loader::load_as`](crate::Loader::load_as). Warnings, such as that of a
-/// `deprecated` field, are dropped; [`Loader::load_as_with_warnings`](crate::Loader::load_as_with_warnings) gives them.
+/// The text may use expressions, variables, locals and the functions that touch nothing outside. For `env`, `file`,
+/// layers and functions of your own, use [`Loader::load_as`](crate::Loader::load_as). That also gives the warnings,
+/// such as that of a `deprecated` field, which are dropped here.
 ///
 /// ```
 /// #[derive(xcl::Block)]
@@ -28,12 +33,20 @@ use crate::{Block, Error, TextOptions};
 /// # Ok::<(), xcl::Error>(())
 /// ```
 pub fn from_str<T: Block>(text: &str) -> Result<T, Error> {
-    single_file::read(disk::host().inline(text).map_err(Problem::into_error)?)
+    load(disk::host().inline(text), T::__XCL_STRUCT)?.build_settings()
 }
 
 /// Reads a file as [`from_str`] reads a text. It drops warnings too.
 pub fn from_path<T: Block>(path: impl AsRef<Path>) -> Result<T, Error> {
-    single_file::read(disk::host().open(path.as_ref(), 0).map_err(Problem::into_error)?)
+    load(disk::host().open(path.as_ref(), 0), T::__XCL_STRUCT)?.build_settings()
+}
+
+/// A load whose schema has only these settings, and whose host reaches nothing outside.
+fn load(source: Result<Arc<Source>, Problem>, settings: &'static table::Struct) -> Result<Config, Error> {
+    let schema = Schema::default().for_single_file(settings).map_err(Problem::into_error)?;
+    let root = Root::Text(source.map_err(Problem::into_error)?);
+    let program = Program::read(Arc::new(schema), Host::closed(), root, &Inputs::default());
+    Config::of(Evaluation::complete(Arc::new(program), Purpose::Load))
 }
 
 /// A [`Block`] as the text that [`from_str`] reads. Secrets are written as `(sensitive)`.

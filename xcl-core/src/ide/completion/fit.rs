@@ -1,6 +1,7 @@
 //! How well what a reference reads fits the field that it is written for.
 
 use super::Rank;
+use crate::base::source::Sources;
 use crate::base::text::quote;
 use crate::ide::analysis::{Declared, FileView};
 use crate::ide::target::{Shape, Target};
@@ -90,7 +91,7 @@ fn of_value(value: &Value) -> Option<Class> {
 /// A variable's `type`, or else that of the value of a variable, a local or an output.
 fn of_declaration(file: FileView<'_>, schema: &Schema, declared: Declared) -> Option<Class> {
     let site = file.analysis.site(declared)?;
-    match site.body.attribute("type").and_then(|ty| site.source.slice(ty.span).split('(').next()) {
+    match site.body.attribute("type").and_then(|ty| site.sources.slice(ty.span).split('(').next()) {
         Some("string") => return Some(Class::Text),
         Some("number") => return Some(Class::Number),
         Some("bool") => return Some(Class::Bool),

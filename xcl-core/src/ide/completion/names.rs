@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::snippet::Snippet;
 use super::{Completer, CompletionKind, Rank};
 use crate::base::identifier::continues_name;
-use crate::base::source::Source;
+use crate::base::source::{Source, Sources};
 use crate::base::text::{quote, unquote};
 use crate::ide::context::Expected;
 use crate::ide::fields::{Fields, block_body};
@@ -54,7 +54,7 @@ impl<'a> Completer<'a, '_> {
         let Some(site) = settings.and_then(|settings| file.analysis.site(settings)) else { return Vec::new() };
         let mut entries = Vec::new();
         for item in &site.body.items {
-            let (source, _) = site.source.written(item.head);
+            let source = site.sources.of(item.head);
             if source.path.is_some() && !Arc::ptr_eq(source, file.source) && !self.is_overlay(source) {
                 let name = Word { text: item.name.clone(), ..Word::default() };
                 entries.push(Entry { name, value: item.attribute().map(|attribute| attribute.span) });

@@ -52,15 +52,15 @@ fn sets(body: &Body, name: &str) -> bool {
 impl Checker<'_> {
     /// Gives the problem of a word without steps the advice that fits. If it may be a `secret`, none of it is quoted.
     pub(super) fn advise_on_word(&self, span: Span, problem: Problem, secret: bool) -> Problem {
-        let (source, word) = (self.source, self.source.slice(span));
+        let (sources, word) = (self.sources, self.sources.slice(span));
         let shown = if secret { "…".to_owned() } else { clip(word) };
-        let is_placeholder = source.text[..span.start as usize].trim_end().ends_with("${");
+        let is_placeholder = sources.text_before(span).trim_end().ends_with("${");
         let problem = problem.without_notes();
         if let Some(constant) = self.constant_for(word).filter(|_| !secret && !is_placeholder) {
-            return problem.suggest(Some(constant)).fix_by_writing(source, span, constant);
+            return problem.suggest(Some(constant)).fix_by_writing(sources, span, constant);
         }
         let loop_variables =
-            || self.loop_variables.iter().rev().take(MOST_COMPARED).map(|variable| source.slice(*variable));
+            || self.loop_variables.iter().rev().take(MOST_COMPARED).map(|variable| sources.slice(*variable));
         let may_be_number = |name: &str| {
             loop_variables().any(|variable| variable == name)
                 || (self.wanted != Wanted::Text && self.start_of_address(name).is_some())
@@ -71,7 +71,7 @@ impl Checker<'_> {
         }
         if let Some(start) = self.start_of_address(word) {
             let problem = problem.suggest(Some(&format!("{start}.{shown}")));
-            return problem.fix(source, format!("add `{start}.`"), [(span.before(), format!("{start}."))]);
+            return problem.fix(sources, format!("add `{start}.`"), [(span.before(), format!("{start}."))]);
         }
         if self.is_sibling(word) {
             let problem = problem.note("an attribute cannot read another one by its name");
@@ -82,14 +82,14 @@ impl Checker<'_> {
             };
         }
         if is_placeholder {
-            return problem.note(environment_advice(&shown)).note(as_text(source, span, &shown));
+            return problem.note(environment_advice(&shown)).note(as_text(sources, span, &shown));
         }
         match self.wanted {
-            Wanted::Text => problem.note(as_text(source, span, &shown)).fix_by_quoting(source, &[span]),
+            Wanted::Text => problem.note(as_text(sources, span, &shown)).fix_by_quoting(sources, &[span]),
             Wanted::Bool => problem.note("write true or false"),
             Wanted::Number => problem.note("write a number, or a reference such as variable.name"),
             Wanted::Entity => problem.note("write the entity's whole address, such as type.name"),
-            Wanted::Other => problem.note(as_text(source, span, &shown)),
+            Wanted::Other => problem.note(as_text(sources, span, &shown)),
         }
     }
 
@@ -132,7 +132,7 @@ impl Checker<'_> {
     /// The one problem of `library/nginx`, which reads as a division of two words that name nothing.
     pub(super) fn unquoted_path(&self, expr: &Expr) -> Option<Problem> {
         let ExprKind::Binary(Operator::Divide, operands) = &expr.kind else { return None };
-        let written = self.source.slice(expr.span);
+        let written = self.sources.slice(expr.span);
         let is_path = written.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
         if self.wanted != Wanted::Text || !is_path || !matches!(operands[1].kind, ExprKind::Reference(_)) {
             return None;
@@ -140,7 +140,7 @@ impl Checker<'_> {
         let mut names_something = false;
         expr.walk(&mut |part| match &part.kind {
             ExprKind::Reference(reference) => {
-                let root = self.source.slice(reference.root);
+                let root = self.sources.slice(reference.root);
                 let starts_address = self.is_keyword(root) || matches!(root, "var" | "each");
                 names_something |= starts_address && !reference.steps.is_empty();
                 names_something |= self.start_of_address(root).is_some() || self.is_sibling(root);
@@ -149,7 +149,7 @@ impl Checker<'_> {
             _ => {}
         });
         let problem = Problem::new(Code::Reference, "this text needs quotes").note("write it in double quotes: \"…\"");
-        (!names_something).then(|| problem.fix_by_quoting(self.source, &[expr.span]))
+        (!names_something).then(|| problem.fix_by_quoting(self.sources, &[expr.span]))
     }
 }
 

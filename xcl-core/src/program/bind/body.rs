@@ -1,14 +1,12 @@
 //! Binds the attributes and blocks of a body to the fields of its struct.
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 
 use super::Checker;
 use super::bare_words::Wanted;
 use crate::base::firsts::Firsts;
 use crate::base::path::Segment;
-use crate::base::source::{Source, Span};
+use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::convert::fit;
@@ -90,6 +88,7 @@ impl Checker<'_> {
         match item.attribute() {
             Some(attribute) if !secret => self.expose(attribute),
             Some(attribute) if field.reading == Reading::Typed => self.expose_structure(&field.ty, &attribute.expr),
+            Some(attribute) if field.reading == Reading::ModuleInputs => self.expose_keys(&attribute.expr),
             _ => {}
         }
         if let Some(mistake) = check_form(field.role, written(item), depth) {
@@ -120,7 +119,7 @@ impl Checker<'_> {
     fn fix_as_object(&self, item: &Item, problem: Problem) -> Problem {
         let mut names = Vec::new();
         match collect_block_names(item, &mut names) {
-            Some(()) => problem.fix(self.source, "add `=`", names.into_iter().map(|name| (name.after(), " ="))),
+            Some(()) => problem.fix(self.sources, "add `=`", names.into_iter().map(|name| (name.after(), " ="))),
             None => problem,
         }
     }
@@ -144,7 +143,7 @@ impl Checker<'_> {
         });
         let Seen { first, blocks: count, by_name, .. } = &mut seen[place];
         if written(first) != written(item) {
-            let problem = repeated(Mistake::BothForms.problem(&item.name), self.source, item.head, first.head);
+            let problem = repeated(Mistake::BothForms.problem(&item.name), self.sources, item.head, first.head);
             return self.problems.push(problem.path(&self.path));
         }
         let mut name = None;
@@ -172,7 +171,7 @@ impl Checker<'_> {
         }
         let first = by_name.add(name, item.head);
         if first != item.head {
-            self.problems.push(duplicate(self.source, item, field, name, first).path(&self.path));
+            self.problems.push(duplicate(self.sources, item, field, name, first).path(&self.path));
         }
     }
 
@@ -228,21 +227,21 @@ pub(crate) fn must_be_unique(field: &Field, name: Option<&Str>) -> bool {
 }
 
 /// The problem for an item that is one too many. `name` is that of a block among others of its field.
-pub(crate) fn duplicate(source: &Arc<Source>, item: &Item, field: &Field, name: Option<&Str>, first: Span) -> Problem {
+pub(crate) fn duplicate(sources: &dyn Sources, item: &Item, field: &Field, name: Option<&Str>, first: Span) -> Problem {
     let problem = match (item.block(), name) {
         (None, _) => Mistake::SetTwice(Written::Attribute).problem(&field.name),
         (Some(_), None) => Mistake::SecondBlock.problem(&item.name),
         (Some(_), Some(name)) => {
             let error = Mistake::SameName(name).error(&item.name);
-            let (source, first) = source.written(first);
+            let source = sources.of(first);
             let (line, from) = source.position(first.start);
             let place = format!("{}:{line},{from}-{}", source.name(), source.position(first.end).1);
             Problem::new(error.0.code, format!("{} at {place}", error.message()))
         }
     };
-    repeated(problem, source, item.head, first)
+    repeated(problem, sources, item.head, first)
 }
 
-fn repeated(problem: Problem, source: &Arc<Source>, again: Span, first: Span) -> Problem {
-    problem.labelled(source, again, "written again here").labelled(source, first, "first written here")
+fn repeated(problem: Problem, sources: &dyn Sources, again: Span, first: Span) -> Problem {
+    problem.labelled(sources, again, "written again here").labelled(sources, first, "first written here")
 }

@@ -1,18 +1,48 @@
 //! Which literals an excerpt may show. All are hidden until checking has found that they cannot be secrets.
 
 use super::Checker;
-use crate::base::source::Span;
+use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::expr::functions;
-use crate::schema::{Struct, Type};
-use crate::syntax::ast::{Attribute, Expr, ExprKind};
+use crate::schema::{Sort, Struct, Type, built_in};
+use crate::syntax::ast::{Attribute, Expr, ExprKind, Item};
 use crate::syntax::literals;
 use crate::value::Value;
+
+/// Lets excerpts show these spans, which may lie in several files.
+pub(super) fn expose(sources: &dyn Sources, mut spans: Vec<Span>) {
+    spans.sort_by_key(|span| span.file);
+    spans.chunk_by(|a, b| a.file == b.file).for_each(|of_file| sources.of(of_file[0]).expose(of_file));
+}
 
 impl Checker<'_> {
     /// Lets excerpts show the value of an attribute that takes no secret, as far as it is certain to be that alone.
     pub(super) fn expose(&mut self, attribute: &Attribute) {
         self.expose_value(&attribute.expr, attribute.span);
+    }
+
+    /// Lets excerpts show the value of an unknown attribute, if no field that it may be meant for can take a secret.
+    pub(super) fn expose_unknown(&mut self, body: &Struct, item: &Item, depth: usize) {
+        let (Some(site), Some(attribute)) = (self.site, item.attribute()) else { return };
+        let is_of_program = matches!(site.declaration.sort, Sort::Entity(_) | Sort::Setting | Sort::Settings)
+            && !std::ptr::eq(body, &built_in::LIFECYCLE.body);
+        // Among the settings, it may be meant as the value of a variable.
+        let may_be_variable =
+            depth == 0 && site.declaration.sort.is_setting() && site.scope.names(Sort::Variable).is_some();
+        let may_be_secret = *self.schema_may_hold_secrets.get_or_init(|| self.schema.may_hold_secrets());
+        if is_of_program && !may_be_variable && !may_be_secret {
+            self.expose(attribute);
+        }
+    }
+
+    /// Lets excerpts show the keys of an object that is written out, where those are names and only its values may be
+    /// secrets.
+    pub(super) fn expose_keys(&mut self, value: &Expr) {
+        if let ExprKind::Object(entries) = &value.kind
+            && !self.current.damaged
+        {
+            self.plain.extend(entries.iter().filter(|[key, _]| key.literal().is_some()).map(|[key, _]| key.span));
+        }
     }
 
     fn expose_value(&mut self, value: &Expr, mut shown: Span) {
@@ -21,7 +51,7 @@ impl Checker<'_> {
             return;
         }
         if value.is_broken() {
-            shown.end = shown.start + certain_length(self.source.slice(shown)) as u32;
+            shown.end = shown.start + certain_length(self.sources.slice(shown)) as u32;
         } else if value.literal().is_none() {
             value.walk(&mut |expr| {
                 if let ExprKind::Call(call) = &expr.kind
@@ -77,8 +107,8 @@ impl Checker<'_> {
 
     /// In a value with a syntax error, which is hidden whole, lets excerpts show each `name =` of the body's own fields.
     pub(super) fn expose_field_names(&mut self, body: &Struct, value: Span) {
-        let text = self.source.slice(value);
-        let found = literals(text);
+        let text = self.sources.slice(value);
+        let found = literals(value.file, text);
         let mut quoted = [found.doubtful, found.secret].concat();
         quoted.sort();
         let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
@@ -90,7 +120,7 @@ impl Checker<'_> {
             if !is_quoted && before.ends_with([' ', '\t', ',', ';']) && body.field(&head[before.len()..]).is_some() {
                 let start = before.trim_end_matches([' ', '\t']).len();
                 let end = text.len() - text[sign + 1..].trim_start_matches([' ', '\t']).len();
-                self.plain.push(Span::new(value.start as usize + start, value.start as usize + end));
+                self.plain.push(Span::new(value.file, value.start as usize + start, value.start as usize + end));
             }
         }
     }

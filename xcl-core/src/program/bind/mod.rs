@@ -1,5 +1,5 @@
 //! Checks what can be checked without evaluating: that each attribute and block belongs where it stands, and that
-//! each reference leads somewhere. It fills in a file's [`Bindings`], and collects the edges of the graph.
+//! each reference leads somewhere. It fills in the [`Bindings`], and collects the edges of the graph.
 
 mod bare_words;
 pub(crate) mod body;
@@ -10,7 +10,7 @@ mod settings;
 mod unknown;
 mod words;
 
-use std::sync::Arc;
+use std::cell::OnceCell;
 
 use super::bindings::{Binding, Bindings};
 use super::module::{Edge, Site};
@@ -18,22 +18,23 @@ use super::resolve::Resolver;
 use super::variable_type::VariableType;
 use crate::base::identifier::is_identifier;
 use crate::base::path::Segment;
-use crate::base::source::{Source, Span};
-use crate::diagnostic::Problem;
+use crate::base::source::{Sources, Span};
+use crate::base::text::Str;
+use crate::diagnostic::{Code, Problem};
 use crate::schema::{Schema, Sort, Struct};
-use crate::syntax::ast::{Attribute, Body, File, IdCounts};
+use crate::syntax::ast::{Attribute, Body, File};
 use crate::value::Value;
 use bare_words::Wanted;
 pub(super) use module::{check_module, check_variable_file};
 use words::Each;
 
-/// Checks the declarations of one file one after another, or one file that is read as a block.
+/// Checks declarations one after another, or a file or an expression that stands by itself.
 pub(crate) struct Checker<'a> {
     schema: &'a Schema,
     /// `None` where there are no references.
     resolver: Option<Resolver<'a>>,
-    source: &'a Arc<Source>,
-    bindings: Bindings,
+    sources: &'a dyn Sources,
+    bindings: &'a Bindings,
     /// The spans that excerpts may show.
     plain: Vec<Span>,
     problems: Vec<Problem>,
@@ -48,6 +49,10 @@ pub(crate) struct Checker<'a> {
     wanted: Wanted,
     /// The names of the `for` variables of the expression that is being checked.
     loop_variables: Vec<Span>,
+    /// The fields of the current declaration that are written at the wrong level.
+    misplaced: Vec<Str>,
+    /// Whether any type of the program could take a secret, once that has been asked.
+    schema_may_hold_secrets: OnceCell<bool>,
 }
 
 /// What is known of the declaration that is being checked.
@@ -70,16 +75,22 @@ struct Current {
 struct Findings {
     edges: Box<[Edge]>,
     depends_on: Option<Value>,
+    misplaced: Vec<Str>,
     faulty: bool,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(schema: &'a Schema, resolver: Option<Resolver<'a>>, source: &'a Arc<Source>, ids: IdCounts) -> Self {
+    pub fn new(
+        schema: &'a Schema,
+        resolver: Option<Resolver<'a>>,
+        sources: &'a dyn Sources,
+        bindings: &'a Bindings,
+    ) -> Self {
         Checker {
             schema,
             resolver,
-            source,
-            bindings: Bindings::new(ids),
+            sources,
+            bindings,
             plain: Vec::new(),
             problems: Vec::new(),
             path: Vec::new(),
@@ -90,12 +101,15 @@ impl<'a> Checker<'a> {
             outermost_struct: None,
             wanted: Wanted::default(),
             loop_variables: Vec::new(),
+            misplaced: Vec::new(),
+            schema_may_hold_secrets: OnceCell::new(),
         }
     }
 
-    pub fn finish(self) -> (Bindings, Vec<Problem>) {
-        self.source.expose(self.plain);
-        (self.bindings, self.problems)
+    /// Lets excerpts show what has been found to be no secret, and gives the problems.
+    pub fn finish(self) -> Vec<Problem> {
+        exposure::expose(self.sources, self.plain);
+        self.problems
     }
 
     /// Checks a whole file as the body of one struct.
@@ -107,7 +121,7 @@ impl<'a> Checker<'a> {
     }
 
     fn report(&mut self, span: Span, problem: Problem) {
-        self.problems.push(problem.at(self.source, span).path(&self.path));
+        self.problems.push(problem.at(self.sources, span).path(&self.path));
     }
 
     fn declaration(&mut self, site: Site<'a>) -> Findings {
@@ -132,9 +146,15 @@ impl<'a> Checker<'a> {
         if let Some(ty) = site.body.attribute("type").filter(|_| sort == Sort::Variable) {
             self.variable_type(ty);
         }
+        if let Some(version) = site.body.attribute("version").filter(|_| sort == Sort::Module) {
+            let problem = Problem::new(Code::Module, "a module's `version` has no effect").warning();
+            let advice = "the module is whatever lies at its `source`, since xcl downloads nothing; remove `version`";
+            self.problems.push(problem.note(advice).at(self.sources, version.span).field("version".to_owned()));
+        }
         Findings {
             edges: self.edges.drain(..).collect(),
             depends_on: self.current.depends_on.take(),
+            misplaced: std::mem::take(&mut self.misplaced),
             faulty: self.current.broken || self.problems.iter().any(Problem::is_error),
         }
     }
@@ -152,11 +172,11 @@ impl<'a> Checker<'a> {
 
     fn variable_type(&mut self, attribute: &Attribute) {
         self.path.push(Segment::Field("type".into()));
-        match VariableType::parse(&attribute.expr, self.source) {
+        match VariableType::parse(&attribute.expr, self.sources) {
             Ok(ty) => ty.each_default(&mut |_, default| self.expression(default, self.current.may_be_secret)),
             Err(_) if attribute.expr.is_broken() => {}
-            Err((span, problem)) if is_quoted_word(self.source.slice(span)) => {
-                self.report(span, problem.fix_by_unquoting(self.source, span))
+            Err((span, problem)) if is_quoted_word(self.sources.slice(span)) => {
+                self.report(span, problem.fix_by_unquoting(self.sources, span))
             }
             Err((span, problem)) => self.report(span, problem),
         }

@@ -3,34 +3,28 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Checker, Findings};
+use super::{Checker, Findings, exposure};
 use crate::base::address::Name;
 use crate::base::parallel;
+use crate::base::source::Span;
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
 use crate::program::bindings::Bindings;
-use crate::program::module::{CheckedFile, Module};
+use crate::program::module::{Declaration, Module, VariableFile};
 use crate::program::resolve::Resolver;
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Content, File};
 
-/// A file is checked in at most this many pieces, since each has tables for the whole file.
-const MOST_PIECES: usize = 8;
-/// The fewest declarations of a piece, the last aside.
-const SMALLEST_PIECE: usize = 500;
+/// How many declarations a thread takes at a time.
+const PIECE: usize = 128;
 
-/// Some declarations of one file, which one thread checks.
-struct Piece {
-    file: usize,
-    declarations: Range<usize>,
-}
-
-/// What checking a piece gives.
+/// What checking some declarations gives.
 struct Checked {
-    bindings: Bindings,
-    /// For each of its declarations.
+    /// For each of the declarations.
     findings: Vec<Findings>,
     problems: Vec<Problem>,
+    /// The spans that excerpts may show.
+    plain: Vec<Span>,
 }
 
 /// `used` has the modules that this one uses, and `path` the modules that its problems are said to be in.
@@ -42,52 +36,58 @@ pub(in crate::program) fn check_module(
     problems: &mut Vec<Problem>,
 ) {
     let resolver = Resolver { schema, scope: &module.scope, modules: used };
-    let pieces = pieces(module);
-    let checked = parallel::map(pieces.iter(), |piece| check_piece(module, piece, resolver, path));
-    for (piece, checked) in pieces.into_iter().zip(checked) {
-        module.files[piece.file].bindings.add(checked.bindings);
-        problems.extend(checked.problems);
-        for (findings, declaration) in
-            checked.findings.into_iter().zip(&mut module.scope.declarations[piece.declarations])
-        {
-            declaration.faulty |= findings.faulty;
-            declaration.edges = findings.edges;
-            if let Some(depends_on) = findings.depends_on {
-                declaration.depends_on = depends_on;
-            }
+    let pieces = pieces(&module.scope.declarations);
+    let checked = parallel::map(pieces.into_iter(), |piece| check_piece(module, piece, resolver, path));
+    let (mut index, mut plain) = (0, Vec::new());
+    for piece in checked {
+        problems.extend(piece.problems);
+        plain.extend(piece.plain);
+        for findings in piece.findings {
+            keep(module, index, findings);
+            index += 1;
         }
     }
+    exposure::expose(&module.sources, plain);
 }
 
-/// At least one piece for each file. A file is cut only before an entity: a validation or a setting reads what was bound
-/// for the declarations before it.
-fn pieces(module: &Module) -> Vec<Piece> {
-    let declarations = &module.scope.declarations;
-    let (mut pieces, mut start) = (Vec::with_capacity(module.files.len()), 0);
-    for file in 0..module.files.len() {
-        let end = declarations.partition_point(|declaration| declaration.position.file as usize <= file);
-        let size = (end - start).div_ceil(MOST_PIECES).max(SMALLEST_PIECE);
-        while let Some(cut) = (start + size..end).find(|at| matches!(declarations[*at].sort, Sort::Entity(_))) {
-            pieces.push(Piece { file, declarations: start..cut });
-            start = cut;
-        }
-        pieces.push(Piece { file, declarations: start..end });
+/// Cuts the declarations into ranges. Each starts at an entity, since checking a validation or a setting reads what was
+/// bound for the declarations before it.
+fn pieces(declarations: &[Declaration]) -> Vec<Range<usize>> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    while start < declarations.len() {
+        let cut = (start + PIECE..declarations.len()).find(|at| matches!(declarations[*at].sort, Sort::Entity(_)));
+        let end = cut.unwrap_or(declarations.len());
+        pieces.push(start..end);
         start = end;
     }
     pieces
 }
 
-fn check_piece(module: &Module, piece: &Piece, resolver: Resolver<'_>, path: &Arc<[Name]>) -> Checked {
-    let parsed = &module.files[piece.file].parsed;
-    let mut checker = Checker::new(resolver.schema, Some(resolver), &parsed.source, parsed.ids);
-    let mut findings = Vec::with_capacity(piece.declarations.len());
+fn check_piece(module: &Module, piece: Range<usize>, resolver: Resolver<'_>, path: &Arc<[Name]>) -> Checked {
+    let mut checker = Checker::new(resolver.schema, Some(resolver), &module.sources, &module.bindings);
+    let mut findings = Vec::with_capacity(piece.len());
     let mut problems = Vec::new();
-    for site in piece.declarations.clone().filter_map(|declaration| module.site(declaration)) {
+    for site in piece.filter_map(|declaration| module.site(declaration)) {
         findings.push(checker.declaration(site));
         let address = || site.declaration.address(resolver.schema, path);
         problems.extend(checker.problems.drain(..).map(|problem| site.declaration.claim(problem, address)));
     }
-    Checked { bindings: checker.finish().0, findings, problems }
+    Checked { findings, problems, plain: checker.plain }
+}
+
+/// Stores what was found of the declaration at an index.
+fn keep(module: &mut Module, index: usize, findings: Findings) {
+    if !findings.misplaced.is_empty()
+        && let Some(head) = module.site(index).map(|site| site.item.head)
+    {
+        module.misplaced.entry(head).or_default().extend(findings.misplaced);
+    }
+    let declaration = &mut module.scope.declarations[index];
+    declaration.faulty |= findings.faulty;
+    declaration.edges = findings.edges;
+    if let Some(depends_on) = findings.depends_on {
+        declaration.depends_on = depends_on;
+    }
 }
 
 /// A file of variables holds attributes, and no references.
@@ -96,13 +96,18 @@ pub(in crate::program) fn check_variable_file(
     root: &Module,
     file: File,
     problems: &mut Vec<Problem>,
-) -> CheckedFile {
-    let mut checker = Checker::new(schema, None, &file.source, file.ids);
+) -> VariableFile {
+    let bindings = Bindings::new(file.source.id, &[file.ids]);
+    let mut checker = Checker::new(schema, None, &file.source, &bindings);
     for item in &file.body.items {
         match &item.content {
             Content::Attribute(attribute) => {
                 let variable = root.scope.find(Sort::Variable, &item.name).and_then(|index| root.site(index));
-                checker.expression(&attribute.expr, !variable.is_some_and(|variable| variable.is_plain_variable()));
+                let is_plain = variable.is_some_and(|variable| variable.is_plain_variable());
+                if is_plain {
+                    attribute.expr.walk(&mut |part| checker.expose_keys(part));
+                }
+                checker.expression(&attribute.expr, !is_plain);
             }
             Content::Block(_) => {
                 let message =
@@ -111,7 +116,6 @@ pub(in crate::program) fn check_variable_file(
             }
         }
     }
-    let (bindings, found) = checker.finish();
-    problems.extend(found);
-    CheckedFile { bindings, ..CheckedFile::unchecked(file) }
+    problems.extend(checker.finish());
+    VariableFile { parsed: file, bindings }
 }

@@ -31,14 +31,14 @@ impl Checker<'_> {
             ExprKind::List(entries) => entries,
             ExprKind::Literal(null) if null.is_null() => return,
             _ if list.is_broken() => return self.current.broken = true,
-            _ if spelt_address(list, &self.source.text).is_some() => {
-                return self.report(list.span, not_literal().fix_by_bracketing(self.source, list.span));
+            _ if spelt_address(list, self.sources).is_some() => {
+                return self.report(list.span, not_literal().fix_by_bracketing(self.sources, list.span));
             }
             _ => return self.report(list.span, not_literal()),
         };
         let mut written = Vec::new();
         for entry in entries {
-            let (Some(address), Some(resolver)) = (spelt_address(entry, &self.source.text), self.resolver) else {
+            let (Some(address), Some(resolver)) = (spelt_address(entry, self.sources), self.resolver) else {
                 self.report(entry.span, not_literal());
                 continue;
             };
@@ -47,7 +47,7 @@ impl Checker<'_> {
                     self.edges.push(Edge { target, pick, span: entry.span, field: Str::from_static_str("depends_on") })
                 }
                 Err(Some(problem)) => {
-                    self.report(entry.span, resolver.mend(&Spelt::of_entry(entry, self.source), self.source, problem))
+                    self.report(entry.span, resolver.mend(&Spelt::of_entry(entry, self.sources), self.sources, problem))
                 }
                 Err(None) => {}
             }
@@ -64,7 +64,7 @@ impl Checker<'_> {
             return self.resolve_quietly(expr);
         }
         if let Some(problem) = self.unquoted_path(expr) {
-            self.source.garble(expr.span);
+            self.sources.garble(expr.span);
             return self.report(expr.span, problem);
         }
         let (wanted, outer_variables) = (self.wanted, self.loop_variables.len());
@@ -89,17 +89,17 @@ impl Checker<'_> {
         let Some(resolver) = self.resolver else { return };
         broken.walk(&mut |expr| {
             if let ExprKind::Reference(reference) = &expr.kind
-                && let Ok((target, _)) = resolver.reference(reference, self.source, expr.span)
+                && let Ok((target, _)) = resolver.reference(reference, self.sources, expr.span)
             {
-                self.bindings.resolve(reference, Referent::Declared(target));
+                self.bindings.resolve(reference, Referent::Declared(target), None);
             }
         });
     }
 
     fn reference(&mut self, reference: &Reference, span: Span, secret: bool) {
-        let root = self.source.slice(reference.root);
+        let root = self.sources.slice(reference.root);
         let Some(resolver) = self.resolver else {
-            let problem = stray(self.source, span, reference, "this file can hold none");
+            let problem = stray(self.sources, span, reference, "this file can hold none");
             return self.unresolved(reference, span, problem, secret);
         };
         match root {
@@ -112,7 +112,7 @@ impl Checker<'_> {
             {
                 self.each(reference, span)
             }
-            _ => match resolver.reference(reference, self.source, span) {
+            _ => match resolver.reference(reference, self.sources, span) {
                 Ok((target, renamed)) => self.resolved(reference, span, target, renamed),
                 Err((span, Some(problem))) => self.unresolved(reference, span, problem, secret),
                 Err((_, None)) => self.current.broken = true,
@@ -130,7 +130,7 @@ impl Checker<'_> {
                 .report(span, problem.note("to use it inside a module, hand it on in the module's `variables`"));
         }
         match reference.steps.first().and_then(|step| Some((step.span, step.name()?))) {
-            None | Some((_, "key" | "value")) => self.bindings.resolve(reference, Referent::Each),
+            None | Some((_, "key" | "value")) => self.bindings.resolve(reference, Referent::Each, None),
             Some((span, name)) => {
                 let problem = Problem::new(Code::Reference, format!("`each` has no attribute `{}`", clip(name)));
                 let advice =
@@ -143,15 +143,15 @@ impl Checker<'_> {
     }
 
     fn resolved(&mut self, reference: &Reference, span: Span, target: Target, renamed: Vec<Renamed>) {
-        self.bindings.resolve(reference, Referent::Declared(target));
-        if !renamed.is_empty() {
+        let steps = (!renamed.is_empty()).then(|| {
             let mut steps = reference.steps.clone();
             renamed.into_iter().for_each(|(index, name)| steps[index].kind = StepKind::Name(name));
-            self.bindings.rename(reference, steps);
-        }
+            steps
+        });
+        self.bindings.resolve(reference, Referent::Declared(target), steps);
         let is_repeated =
             self.resolver.is_some_and(|resolver| resolver.scope.declarations[target.declaration as usize].repeated);
-        let pick = Pick::of(reference.steps.get(usize::from(target.steps)).filter(|_| is_repeated), &self.bindings);
+        let pick = Pick::of(reference.steps.get(usize::from(target.steps)).filter(|_| is_repeated), self.bindings);
         let field = match &self.path[..] {
             [Segment::Field(name)] => name.clone(),
             path => spell(path).into(),
@@ -168,16 +168,16 @@ impl Checker<'_> {
     }
 
     fn unresolved(&mut self, reference: &Reference, span: Span, mut problem: Problem, secret: bool) {
-        let root = self.source.slice(reference.root);
+        let root = self.sources.slice(reference.root);
         let is_word = reference.steps.is_empty();
         let is_address = self.is_keyword(root) && !(is_word && root == "local");
         let secret = secret && !is_address;
         let near = self.resolver.as_ref().and_then(|resolver| resolver.near_type(root));
         if secret {
-            self.source.garble(span);
+            self.sources.garble(span);
             let advice = near.map(|near| format!("did you mean to start it with `{near}`?"));
             problem = Problem::new(Code::Reference, "this word names nothing");
-            problem = problem.note(advice.unwrap_or_else(|| as_text(self.source, span, "…")));
+            problem = problem.note(advice.unwrap_or_else(|| as_text(self.sources, span, "…")));
         }
         let last = reference.steps.last().and_then(|step| step.name()).filter(|_| !secret);
         let near_each = suggest::correction(root, ["each"]).filter(|_| self.current.each == Each::Present);
@@ -191,7 +191,7 @@ impl Checker<'_> {
             problem = problem.note("if it is text, it needs quotes: \"…\"");
         }
         if let Some(resolver) = self.resolver {
-            problem = resolver.mend(&Spelt::of_reference(reference, self.source), self.source, problem);
+            problem = resolver.mend(&Spelt::of_reference(reference, self.sources), self.sources, problem);
         }
         self.report(span, problem);
     }

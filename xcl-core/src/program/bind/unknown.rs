@@ -3,7 +3,6 @@
 use super::Checker;
 use super::body::written;
 use crate::base::path::Segment;
-use crate::base::source::Span;
 use crate::base::suggest::{self, Correction};
 use crate::base::text::clip;
 use crate::diagnostic::Problem;
@@ -29,6 +28,7 @@ impl Checker<'_> {
         if self.current.damaged {
             return binding;
         }
+        self.expose_unknown(schema, item, depth);
         let elsewhere = self.belongs_elsewhere(schema, item);
         if let Some(near) = &mut near {
             let is_set =
@@ -37,10 +37,7 @@ impl Checker<'_> {
         }
         let advice = match elsewhere {
             Some(advice) => {
-                let block = self.site.and_then(|site| Some(site.item.head.to(site.item.block()?.braces)));
-                let is_entity = matches!(self.current.sort, Some(Sort::Entity(_)));
-                let around = block.filter(|_| is_entity).unwrap_or(Span { start: 0, end: u32::MAX });
-                self.bindings.add_misplaced(item.name.clone(), around);
+                self.misplaced.push(item.name.clone());
                 Some(advice)
             }
             None if near.is_some() => None,

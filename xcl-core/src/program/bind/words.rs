@@ -122,6 +122,7 @@ impl Checker<'_> {
         if !has_secrets || matches!(attribute.expr.kind, ExprKind::List(_) | ExprKind::Literal(_)) {
             self.expose(attribute);
         }
+        self.expose_keys(&attribute.expr);
         let inside = std::mem::replace(&mut self.current.each, Each::Absent);
         let is_written_out = matches!(attribute.expr.kind, ExprKind::List(_) | ExprKind::Object(_));
         self.wanted = if is_written_out { Wanted::Text } else { Wanted::Other };
@@ -165,7 +166,7 @@ impl Checker<'_> {
             return self.report(list.span, problem.note("write: ignore_changes = [owner]"));
         };
         for entry in entries {
-            if let Err(problem) = field_path::ignored(self.schema, owner, entry, self.source) {
+            if let Err(problem) = field_path::ignored(self.schema, owner, entry, self.sources) {
                 self.report(entry.span, problem);
             }
         }

@@ -1,74 +1,234 @@
-//! A file while items from elsewhere are moved into it.
+//! A block while layers change it.
+//!
+//! A draft holds what the syntax tree holds, and finds each item, label and key by its name. So a layer takes time in
+//! proportion to its own size, however large the block has grown.
 
-use std::sync::Arc;
+use super::index::Index;
+use crate::base::source::Span;
+use crate::base::text::Str;
+use crate::schema::{Field, Role, Schema, Struct, built_in};
+use crate::syntax::ast::{Attribute, Block, Body, Content, Expr, ExprKind, Item};
+use crate::value::Value;
 
-use crate::base::source::{Joiner, Source, Span};
-use crate::syntax::ast::{Body, File, Item};
-use crate::syntax::relocate;
-
-/// The text of each item that it adopts is added to its own, so that checking and evaluation see one tree over one
-/// text. [`Source::written`] leads back to where a span was written.
-pub(super) struct Draft {
-    pub file: File,
-    /// `None` until it adopts something.
-    joiner: Option<Joiner>,
+#[derive(Clone, Default)]
+pub(super) struct DraftBody {
+    /// In the order in which their names were first written.
+    pub groups: Vec<Group>,
+    pub names: Index,
+    /// As in [`Body`].
+    pub damaged: bool,
 }
 
-impl Draft {
-    pub fn new(file: File) -> Draft {
-        Draft { file, joiner: None }
+/// The items of a body that have one name. Those that are written with an alias count under their field's name.
+#[derive(Clone, Default)]
+pub(super) struct Group {
+    pub name: Str,
+    /// More than one, or one beside blocks, is a mistake that checking reports.
+    pub attributes: Vec<DraftAttribute>,
+    pub blocks: Vec<DraftBlock>,
+    /// The first of the blocks with each [`label`](DraftBlock::label).
+    pub labels: Index,
+}
+
+/// An [`Item`] without its content.
+#[derive(Clone)]
+pub(super) struct Head {
+    pub name: Str,
+    pub span: Span,
+    pub id: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct DraftAttribute {
+    pub head: Head,
+    pub span: Span,
+    pub value: DraftValue,
+}
+
+#[derive(Clone)]
+pub(super) struct DraftBlock {
+    pub head: Head,
+    /// Its labels and braces. Its items are in `body`.
+    pub block: Block,
+    pub body: DraftBody,
+    /// What tells it from the other blocks of its field, and is empty if the field takes one block. `None` if nothing
+    /// does, as in a list of blocks without names.
+    pub label: Option<Str>,
+}
+
+#[derive(Clone)]
+pub(super) enum DraftValue {
+    Object(DraftObject),
+    List(Span, Vec<DraftValue>),
+    /// It has no parts until it is evaluated.
+    Other(Expr),
+}
+
+#[derive(Clone)]
+pub(super) struct DraftObject {
+    pub span: Span,
+    pub entries: Vec<(Expr, DraftValue)>,
+    /// The keys that are not computed. Of an object's equal keys the last counts.
+    pub keys: Index,
+    pub has_computed_key: bool,
+}
+
+impl DraftBody {
+    /// `fields` is the struct of the body, if that is known.
+    pub fn new(schema: &Schema, fields: Option<&Struct>, body: Body) -> DraftBody {
+        let mut draft = DraftBody { damaged: body.damaged, ..DraftBody::default() };
+        for Item { name, head, id, content } in body.items {
+            let field = fields.and_then(|fields| fields.field(&name)).map(|(_, field)| field);
+            let group = draft.group_mut(field.map_or(&name, |field| &field.name));
+            let head = Head { name, span: head, id };
+            match content {
+                Content::Attribute(Attribute { expr, span }) => {
+                    group.attributes.push(DraftAttribute { head, span, value: expr.into() })
+                }
+                Content::Block(block) => _ = group.push_block(DraftBlock::new(schema, field, head, block)),
+            }
+        }
+        draft
     }
 
-    /// A file without items, whose start counts as that of another.
-    pub fn empty(at: &Arc<Source>) -> Draft {
-        let file = File::new(at.clone(), Body::default(), Default::default());
-        Draft { file, joiner: Some(Joiner::at_start_of(at)) }
+    pub fn group(&self, name: &str) -> Option<&Group> {
+        Some(&self.groups[self.names.get(name)?])
     }
 
-    pub fn body(&mut self) -> &mut Body {
-        self.file.edit()
+    /// The group of a name, which is added if it is missing.
+    pub fn group_mut(&mut self, name: &Str) -> &mut Group {
+        let position = self.names.add(name.clone(), self.groups.len());
+        if position == self.groups.len() {
+            self.groups.push(Group { name: name.clone(), ..Group::default() });
+        }
+        &mut self.groups[position]
     }
 
-    /// An item of another file, with the spans and ids that it has in this one.
-    pub fn adopt(&mut self, from: &File, mut item: Item) -> Item {
-        let extent = item.extent();
-        let start = self.joiner().append(&from.source, extent).start;
-        relocate(&mut item, start.wrapping_sub(extent.start), &mut self.file.ids);
-        self.file.malformed |= from.malformed;
-        item
+    pub fn finish(self) -> Body {
+        let mut items = Vec::with_capacity(self.groups.len());
+        for Group { attributes, blocks, .. } in self.groups {
+            let (first, is_mixed) = (items.len(), !attributes.is_empty() && !blocks.is_empty());
+            items.extend(attributes.into_iter().map(DraftAttribute::finish));
+            items.extend(blocks.into_iter().map(DraftBlock::finish));
+            if is_mixed {
+                items[first..].sort_by_key(|item| item.head);
+            }
+        }
+        Body { items: items.into(), damaged: self.damaged }
+    }
+}
+
+impl Group {
+    /// Adds a block, and gives its position.
+    pub fn push_block(&mut self, block: DraftBlock) -> usize {
+        if let Some(label) = &block.label {
+            self.labels.add(label.clone(), self.blocks.len());
+        }
+        self.blocks.push(block);
+        self.blocks.len() - 1
     }
 
-    /// A span that stands for a source without text, such as a name in the environment.
-    pub fn span_for(&mut self, source: &Arc<Source>) -> Span {
-        self.joiner().append(source, Span::default())
+    pub fn clear(&mut self) {
+        *self = Group { name: self.name.clone(), ..Group::default() };
+    }
+}
+
+impl Head {
+    fn with(self, content: Content) -> Item {
+        Item { name: self.name, head: self.span, id: self.id, content }
+    }
+}
+
+impl DraftAttribute {
+    fn finish(self) -> Item {
+        self.head.with(Content::Attribute(Attribute { expr: self.value.finish(), span: self.span }))
+    }
+}
+
+impl DraftBlock {
+    pub fn new(schema: &Schema, field: Option<&Field>, head: Head, mut block: Block) -> DraftBlock {
+        let label = match field {
+            Some(field) if field.is_repeated() => schema.block_name(field, &block).cloned(),
+            _ => Some(Str::default()),
+        };
+        let body = std::mem::take(&mut block.body);
+        let mut draft = DraftBlock { head, block, body: DraftBody::default(), label };
+        draft.body = DraftBody::new(schema, draft.fields(schema, field), body);
+        draft
     }
 
-    fn joiner(&mut self) -> &mut Joiner {
-        self.joiner.get_or_insert_with(|| Joiner::after(&self.file.source))
+    /// The struct of its body. `None` if it is no block that its owner takes, or of an unknown variant.
+    pub fn fields<'s>(&self, schema: &'s Schema, field: Option<&Field>) -> Option<&'s Struct> {
+        match field {
+            Some(field) => schema.block_struct(field, &self.block).filter(|_| field.role == Role::Block),
+            None => (self.head.name == "lifecycle").then(|| &built_in::LIFECYCLE.body),
+        }
     }
 
-    pub fn finish(self) -> File {
-        match self.joiner {
-            Some(joiner) => File { source: joiner.finish(), is_edited: true, ..self.file },
-            None => self.file,
+    fn finish(self) -> Item {
+        self.head.with(Content::Block(Block { body: self.body.finish(), ..self.block }))
+    }
+}
+
+impl From<Expr> for DraftValue {
+    fn from(expr: Expr) -> DraftValue {
+        match expr.kind {
+            ExprKind::List(items) => DraftValue::List(expr.span, items.into_iter().map(DraftValue::from).collect()),
+            ExprKind::Object(entries) => {
+                let entries = entries.into_iter().map(|[key, value]| (key, value.into())).collect();
+                DraftValue::Object(DraftObject::new(expr.span, entries))
+            }
+            _ => DraftValue::Other(expr),
         }
     }
 }
 
-/// Takes the top-level items that `is_taken` picks out of a file.
-pub(super) fn take_items(file: &mut File, is_taken: impl Fn(&Item) -> bool) -> Vec<Item> {
-    if !file.body.items.iter().any(&is_taken) {
-        return Vec::new();
+impl DraftValue {
+    pub fn literal(&self) -> Option<&Value> {
+        if let DraftValue::Other(expr) = self { expr.literal() } else { None }
     }
-    let body = file.edit();
-    let (taken, kept): (Vec<Item>, Vec<Item>) = std::mem::take(&mut body.items).into_iter().partition(is_taken);
-    body.items = kept.into();
-    taken
+
+    pub fn is_null(&self) -> bool {
+        self.literal().is_some_and(Value::is_null)
+    }
+
+    fn finish(self) -> Expr {
+        match self {
+            DraftValue::Object(DraftObject { span, entries, .. }) => {
+                let entries = entries.into_iter().map(|(key, value)| [key, value.finish()]);
+                Expr { span, kind: ExprKind::Object(entries.collect()) }
+            }
+            DraftValue::List(span, items) => {
+                Expr { span, kind: ExprKind::List(items.into_iter().map(DraftValue::finish).collect()) }
+            }
+            DraftValue::Other(expr) => expr,
+        }
+    }
 }
 
-pub(super) fn push(body: &mut Body, item: Item) -> usize {
-    let mut items = std::mem::take(&mut body.items).into_vec();
-    items.push(item);
-    body.items = items.into();
-    body.items.len() - 1
+impl DraftObject {
+    pub fn new(span: Span, entries: Vec<(Expr, DraftValue)>) -> DraftObject {
+        let mut object = DraftObject { span, entries, keys: Index::default(), has_computed_key: false };
+        for (position, (key, _)) in object.entries.iter().enumerate().rev() {
+            match key.key_text() {
+                Some(key) => _ = object.keys.add(key, position),
+                None => object.has_computed_key = true,
+            }
+        }
+        object
+    }
+
+    /// The position of the entry for a key. If the key is a field's name, the entry may have one of its aliases.
+    pub fn position(&self, key: &str, field: Option<&Field>) -> Option<usize> {
+        match field {
+            Some(field) => field.names().filter_map(|name| self.keys.get(name)).max(),
+            None => self.keys.get(key),
+        }
+    }
+
+    /// Adds an entry whose key is written at `span`, and gives its position.
+    pub fn push(&mut self, key: &Str, span: Span, value: DraftValue) -> usize {
+        self.entries.push((Expr { span, kind: ExprKind::Literal(Value::string(key.clone())) }, value));
+        self.keys.add(key.clone(), self.entries.len() - 1)
+    }
 }

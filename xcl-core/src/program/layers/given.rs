@@ -1,68 +1,89 @@
 //! The layers that are not files: the names under a prefix in the environment, and what the application sets.
 
 use std::ffi::OsStr;
-use std::sync::Arc;
 
 use super::assign::{Assignment, Computed};
-use super::paths::{Finder, Miss, Spellings, Target};
-use super::{Stack, text};
-use crate::base::address::Address;
-use crate::base::source::{Giver, Source};
+use super::paths::{Finder, Miss, Target};
+use super::stack::Stack;
+use super::text;
+use crate::base::limits::NESTING;
+use crate::base::path::{self, Segment};
+use crate::base::source::{Giver, Source, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::Budget;
+use crate::host::Host;
 use crate::program::inputs::{Input, Prefixed};
+use crate::syntax::ast::{IdCounter, IdCounts};
 use crate::value::Value;
 use crate::value::error::ValueError;
 
-impl Stack<'_> {
-    fn finder<'s>(&'s self, spellings: &'s Spellings) -> Finder<'s> {
-        Finder { schema: self.schema, files: &self.files, blocks: &self.blocks, spellings }
+struct Setter<'s, 'a> {
+    stack: &'s mut Stack<'a>,
+    host: &'s Host,
+    /// The place of whatever is copied from a field's default.
+    default_span: Span,
+}
+
+/// Adds the environment, and then what the application sets.
+pub(super) fn add(stack: &mut Stack<'_>, host: &Host, environment: &Prefixed, sets: &[(String, Input)]) {
+    let defaults = Source::given(Giver::Default, stack.texts.sources().next_id());
+    let default_span = defaults.whole();
+    stack.texts.add(defaults, IdCounts::default());
+    let mut setter = Setter { stack, host, default_span };
+    // The names are sorted, so a whole is set before its parts.
+    environment.variables.iter().for_each(|(name, text)| setter.add_variable(environment, name, text));
+    sets.iter().for_each(|(path, input)| setter.add_set(path, input));
+}
+
+impl Setter<'_, '_> {
+    fn add_variable(&mut self, environment: &Prefixed, name: &str, text: &OsStr) {
+        let (finder, path) = (Finder::new(self.stack), environment.path(name));
+        let problem = match &finder.matches(path)[..] {
+            [target] => return self.assign(target, Giver::Environment(name.to_owned()), as_text(text)),
+            [first, second, ..] => ambiguous(name, first, second),
+            [] if self.stack.is_incomplete || environment.prefix.is_empty() => return,
+            [] => {
+                let near = finder.nearest(path).map(|near| format!("{}{near}", environment.prefix));
+                let message = format!("the environment variable {} sets nothing", clip(name));
+                Problem::new(Code::UnknownAttribute, message).warning().suggest(near.as_deref())
+            }
+        };
+        self.stack.problems.push(problem);
     }
 
-    /// The names are sorted, so that a whole is set before its parts.
-    pub(super) fn add_environment(&mut self, environment: &Prefixed) {
-        let spellings = Spellings::default();
-        for (name, text) in &environment.variables {
-            let path = environment.path(name);
-            let finder = self.finder(&spellings);
-            let problem = match &finder.matches(path)[..] {
-                [target] => {
-                    self.assign(target, Giver::Environment(name.clone()), as_text(text));
-                    continue;
-                }
-                [first, second, ..] => ambiguous(name, first, second),
-                [] if self.is_incomplete || environment.prefix.is_empty() => continue,
-                [] => {
-                    let near = finder.nearest(path).map(|near| format!("{}{near}", environment.prefix));
-                    let message = format!("the environment variable {} sets nothing", clip(name));
-                    Problem::new(Code::UnknownAttribute, message).warning().suggest(near.as_deref())
-                }
-            };
-            self.problems.push(problem);
+    fn add_set(&mut self, path: &str, input: &Input) {
+        let words: Vec<Str> = path::parse(path).unwrap_or_default().iter().map(Segment::word).collect();
+        if words.len() > NESTING {
+            let message =
+                format!("cannot set `{}`: it has more than {NESTING} steps, the limit for nesting", clip(path));
+            return self.stack.problems.push(Problem::fixed_limit(message));
         }
-    }
-
-    pub(super) fn add_set(&mut self, path: &str, input: &Input) {
-        let words = Address::words(path).unwrap_or_default();
-        match self.finder(&Spellings::default()).follow(&words) {
+        match Finder::new(self.stack).follow(&words) {
             Ok(target) => self.assign(&target, Giver::Application(path.to_owned()), Ok(input.clone())),
-            Err(_) if self.is_incomplete => {}
-            Err(miss) => self.problems.push(missed(path, &words, miss)),
+            Err(_) if self.stack.is_incomplete => {}
+            Err(miss) => self.stack.problems.push(missed(path, &words, miss)),
         }
     }
 
+    /// A value that is lost to a mistake is written too, so that what it was to replace is not reported as well.
     fn assign(&mut self, target: &Target, giver: Giver, input: Result<Input, ValueError>) {
-        let source = Source::given(giver);
+        let source = Source::given(giver, self.stack.texts.sources().next_id());
+        let (schema, span) = (self.stack.schema, source.whole());
         let value = input.and_then(|input| self.read(target, input));
-        let error = match self.write(target, &source, value.as_ref().ok()) {
+        // Each step of the path makes at most one item.
+        self.stack.texts.add(source.clone(), IdCounts { items: target.path.len() as u32, references: 0 });
+        let ids = &IdCounter::default();
+        let assignment = Assignment { schema, value: value.as_ref().ok(), span, default_span: self.default_span, ids };
+        let fields = schema.body(self.stack.sort(target.block));
+        let error = match self.stack.change(target.block, |body| assignment.in_body(fields, body, &target.path)) {
             Err(Computed) => Some(computed()),
             Ok(()) => value.err(),
         };
         if let Some(error) = error {
             let prefix = format!("cannot set `{}`: ", clip(&target.words.join(".")));
-            self.problems.push(error.prefixed(&prefix).into_problem().at(&source, Default::default()));
+            self.stack.problems.push(error.prefixed(&prefix).into_problem().at(&source, span));
         }
     }
 
@@ -70,21 +91,8 @@ impl Stack<'_> {
         input.admit(&Budget::new(&self.host.limits, 1))?;
         match input {
             Input::Value(value) => Ok(value),
-            Input::Text(text) => text::read(self.schema, self.host, &target.ty, &text),
+            Input::Text(text) => text::read(self.stack.schema, self.host, &target.ty, &text),
         }
-    }
-
-    /// A value that is lost to a mistake is written too, so that what it was to replace is not reported as well.
-    fn write(&mut self, target: &Target, source: &Arc<Source>, value: Option<&Value>) -> Result<(), Computed> {
-        let draft = &mut self.files[target.block.file];
-        let span = draft.span_for(source);
-        let default_span = draft.span_for(&Source::given(Giver::Default));
-        let mut ids = draft.file.ids;
-        let mut assignment = Assignment { schema: self.schema, value, span, default_span, ids: &mut ids };
-        let body = draft.body().items[target.block.item].body_mut().ok_or(Computed)?;
-        let written = assignment.in_body(self.schema.body(target.sort), body, &target.path);
-        draft.file.ids = ids;
-        written
     }
 }
 

@@ -1,39 +1,32 @@
 //! Makes one tree of the root's files, its overlays, the environment and what the application sets, before anything
 //! is declared or checked. All that comes later sees a configuration as if it had been written that way.
+//!
+//! A merged block holds the items of each layer as they were parsed, and their spans tell which file they are from.
 
 mod assign;
 mod draft;
 mod given;
+mod index;
 mod merge;
 mod overlay;
+mod parts;
 mod paths;
 mod settings;
+mod stack;
 mod text;
 
-use foldhash::HashMap;
-
-use super::declare::address_of;
-use super::inputs::Inputs;
-use crate::base::text::Str;
+use super::inputs::{Inputs, Prefixed};
+use super::module::{ModuleFile, Texts};
 use crate::diagnostic::Problem;
 use crate::host::Host;
-use crate::schema::{Schema, Sort};
+use crate::schema::Schema;
 use crate::syntax::ast::File;
-use draft::Draft;
+use stack::Stack;
 pub(crate) use text::typed_text;
-
-/// Where a top-level block stands, by indexes.
-#[derive(Clone, Copy, PartialEq)]
-struct At {
-    file: usize,
-    item: usize,
-}
-
-/// The first block with each address. For a local it is the `locals` block.
-type Blocks = HashMap<(Sort, Str), At>;
 
 /// The parsed files of the root.
 pub(super) struct Layers {
+    pub texts: Texts,
     /// The configuration's own, and then each overlay's.
     pub files: Vec<Vec<File>>,
     /// A file could not be read whole, so a name that fits nothing may be right.
@@ -41,21 +34,11 @@ pub(super) struct Layers {
 }
 
 pub(super) struct Merged {
+    /// The sources of all the layers.
+    pub texts: Texts,
     /// If the schema has settings, a file with one block that holds them.
     pub settings: Option<File>,
-    pub files: Vec<File>,
-}
-
-struct Stack<'a> {
-    schema: &'a Schema,
-    host: &'a Host,
-    /// If there are settings, theirs is the first.
-    files: Vec<Draft>,
-    blocks: Blocks,
-    /// How many of the files `blocks` covers. Without layers it is never filled.
-    indexed: usize,
-    is_incomplete: bool,
-    problems: &'a mut Vec<Problem>,
+    pub files: Vec<ModuleFile>,
 }
 
 pub(super) fn merge(
@@ -65,55 +48,23 @@ pub(super) fn merge(
     inputs: &Inputs,
     problems: &mut Vec<Problem>,
 ) -> Merged {
-    let Layers { files: mut layers, is_incomplete } = layers;
-    let has_overrides = !inputs.environment.variables.is_empty() || !inputs.sets.is_empty();
-    if layers.len() == 1 && !has_overrides && schema.settings.is_none() {
-        return Merged { settings: None, files: layers.swap_remove(0) };
+    let Layers { mut texts, files, is_incomplete } = layers;
+    let first_source = files.iter().flatten().next().map(|file| file.source.clone());
+    let mut layers = files.into_iter().map(|files| files.into_iter().map(ModuleFile::from).collect::<Vec<_>>());
+    let mut own = layers.next().unwrap_or_default();
+    let settings = schema.settings.is_some().then(|| {
+        let body = settings::take(schema, &mut own, problems);
+        settings::file(body, first_source, &mut texts)
+    });
+    let environment = inputs.env_prefix.as_ref().map(|prefix| Prefixed::new(prefix, host)).unwrap_or_default();
+    if layers.len() == 0 && environment.variables.is_empty() && inputs.sets.is_empty() {
+        return Merged { texts, settings, files: own };
     }
-    let mut stack =
-        Stack { schema, host, files: Vec::new(), blocks: Blocks::default(), indexed: 0, is_incomplete, problems };
-    let first = layers.iter().flatten().next().filter(|_| schema.settings.is_some());
-    let has_settings = first.is_some();
-    if let Some(first) = first {
-        stack.files.push(settings::start(&first.source));
-        stack.blocks.insert((Sort::Settings, Str::default()), At { file: 0, item: 0 });
-        stack.indexed = 1;
-    }
-    for (rank, mut files) in layers.into_iter().enumerate() {
-        if has_settings {
-            settings::add_layer(schema, &mut stack.files[0], &mut files, stack.problems);
-        }
-        if rank > 0 {
-            stack.merge_overlay(&mut files);
-        }
-        stack.files.extend(files.into_iter().map(Draft::new));
-    }
-    if has_overrides {
-        stack.index();
-        stack.add_environment(&inputs.environment);
-        inputs.sets.iter().for_each(|(path, input)| stack.add_set(path, input));
-    }
-    let mut files = stack.files.into_iter().map(Draft::finish);
-    Merged { settings: if has_settings { files.next() } else { None }, files: files.collect() }
-}
-
-impl Stack<'_> {
-    /// Brings `blocks` up to date.
-    fn index(&mut self) {
-        for (file, draft) in self.files.iter().enumerate().skip(self.indexed) {
-            for (index, item) in draft.file.body.items.iter().enumerate() {
-                let names = match (address_of(self.schema, item), item.block()) {
-                    (Some((Sort::Local, _)), Some(block)) => {
-                        let locals = block.body.items.iter().filter(|local| local.attribute().is_some());
-                        locals.map(|local| (Sort::Local, local.name.clone())).collect()
-                    }
-                    (address, _) => Vec::from_iter(address),
-                };
-                for name in names {
-                    self.blocks.entry(name).or_insert(At { file, item: index });
-                }
-            }
-        }
-        self.indexed = self.files.len();
-    }
+    let mut stack = Stack::new(schema, texts, is_incomplete, problems);
+    settings.into_iter().for_each(|settings| stack.push_settings(settings.into()));
+    own.into_iter().for_each(|file| stack.push(file));
+    layers.for_each(|overlay| stack.add_overlay(overlay));
+    given::add(&mut stack, host, &environment, &inputs.sets);
+    let (texts, mut files) = stack.finish();
+    Merged { texts, settings: schema.settings.is_some().then(|| files.remove(0).parsed), files }
 }

@@ -1,17 +1,13 @@
 //! Finds what the path of a `set`, or a name in the environment, leads to.
 
-use std::cell::OnceCell;
-
-use foldhash::HashMap;
-
-use super::draft::Draft;
-use super::{At, Blocks};
+use super::index::Index;
+use super::parts::Part;
+use super::stack::Stack;
 use crate::base::path::{Segment, spell};
-use crate::base::suggest::{self, Names};
+use crate::base::suggest;
 use crate::base::text::Str;
 use crate::program::inputs::in_capitals;
-use crate::program::parts::Part;
-use crate::schema::{Schema, Sort, Type};
+use crate::schema::{SETTINGS, Schema, Sort, Type};
 
 /// How many words of a name in the environment are followed. It bounds the search in a struct that holds itself.
 const MOST_WORDS: usize = 16;
@@ -19,9 +15,8 @@ const MOST_WORDS: usize = 16;
 /// Something that can be given a value.
 #[derive(Clone)]
 pub(super) struct Target {
-    pub sort: Sort,
-    /// Its top-level block.
-    pub block: At,
+    /// The number of its top-level block.
+    pub block: usize,
     pub path: Vec<Segment>,
     pub ty: Type,
     /// The words of its whole path.
@@ -45,26 +40,16 @@ enum Node<'a> {
     /// Before the name of a block.
     Names(Sort),
     Inside {
-        sort: Sort,
-        block: At,
+        block: usize,
         path: Vec<Segment>,
         part: Part<'a>,
     },
 }
 
-/// The names of the root's blocks as the environment spells them, made when they are first needed.
-#[derive(Default)]
-pub(super) struct Spellings {
-    names: OnceCell<HashMap<(Sort, Str), Vec<Str>>>,
-    sorted: OnceCell<HashMap<Sort, Names>>,
-}
-
 /// Looks paths up in the configuration as it is merged so far.
 pub(super) struct Finder<'a> {
-    pub schema: &'a Schema,
-    pub files: &'a [Draft],
-    pub blocks: &'a Blocks,
-    pub spellings: &'a Spellings,
+    schema: &'a Schema,
+    stack: &'a Stack<'a>,
 }
 
 /// Each way of cutting a first word off a name: at any `_` up to the first `__`, which always ends one.
@@ -74,6 +59,10 @@ fn first_words(name: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 impl<'a> Finder<'a> {
+    pub fn new(stack: &'a Stack<'a>) -> Self {
+        Finder { schema: stack.schema, stack }
+    }
+
     /// The target of a path whose words are known.
     pub fn follow(&self, words: &[Str]) -> Result<Target, Miss> {
         let mut nodes = vec![Node::Root];
@@ -127,51 +116,62 @@ impl<'a> Finder<'a> {
 
     /// The words that lead on from a node and are spelt like this in the environment.
     fn spelt(&self, node: &Node<'a>, capitals: &str) -> Vec<Str> {
-        if let Node::Names(sort) = node {
-            return self.names().get(&(*sort, capitals.into())).cloned().unwrap_or_default();
+        match node {
+            Node::Names(sort) => self.names(*sort).map(|names| names.spelt(capitals).to_vec()).unwrap_or_default(),
+            Node::Inside { part, .. } => part.spelt(capitals),
+            Node::Root | Node::Subtypes(_) => {
+                let mut words = self.keywords(node);
+                words.retain(|word| in_capitals(word) == capitals);
+                words.extend(self.settings_at(node).into_iter().flat_map(|settings| self.spelt(&settings, capitals)));
+                words.sort();
+                words.dedup();
+                words
+            }
         }
-        self.words(node).into_iter().filter(|word| in_capitals(word) == capitals).collect()
     }
 
     /// The spelling of a word that leads on from a node and is near this one.
     fn near(&self, node: &Node<'a>, capitals: &str) -> Option<Str> {
-        if let Node::Names(sort) = node {
-            return self.sorted_names().get(sort)?.nearest(capitals).map(Str::from);
+        match node {
+            Node::Names(sort) => self.names(*sort)?.nearest_spelling(capitals).map(Str::from),
+            Node::Inside { part, .. } => part.nearest_spelling(capitals),
+            Node::Root | Node::Subtypes(_) => {
+                let mut spellings: Vec<Str> = self.keywords(node).iter().map(|word| in_capitals(word)).collect();
+                spellings.extend(self.settings_at(node).and_then(|settings| self.near(&settings, capitals)));
+                suggest::nearest(capitals, spellings.iter().map(Str::as_str)).map(Str::from)
+            }
         }
-        let spellings: Vec<Str> = self.words(node).iter().map(|word| in_capitals(word)).collect();
-        suggest::nearest(capitals, spellings.iter().map(Str::as_str)).map(Str::from)
     }
 
-    fn names(&self) -> &HashMap<(Sort, Str), Vec<Str>> {
-        self.spellings.names.get_or_init(|| {
-            let mut names = HashMap::<_, Vec<Str>>::default();
-            for (sort, name) in self.blocks.keys() {
-                names.entry((*sort, in_capitals(name))).or_default().push(name.clone());
-            }
-            names.values_mut().for_each(|alike| alike.sort());
-            names
-        })
+    /// The names of the top-level blocks of one sort.
+    fn names(&self, sort: Sort) -> Option<&'a Index> {
+        self.stack.addresses.get(&sort)
     }
 
-    fn sorted_names(&self) -> &HashMap<Sort, Names> {
-        self.spellings.sorted.get_or_init(|| {
-            let mut by_sort = HashMap::<Sort, Vec<Str>>::default();
-            self.names().keys().for_each(|(sort, name)| by_sort.entry(*sort).or_default().push(name.clone()));
-            by_sort.into_iter().map(|(sort, names)| (sort, Names::new(names))).collect()
-        })
-    }
-
-    fn words(&self, node: &Node<'a>) -> Vec<Str> {
+    /// The types or the subtypes that lead on from a node.
+    fn keywords(&self, node: &Node<'a>) -> Vec<Str> {
         let kinds = self.schema.sorts().map(|(_, kind)| kind);
-        let mut words: Vec<Str> = match node {
-            Node::Root => {
-                let settings = self.block(Sort::Settings, "").map(|settings| self.words(&settings));
-                kinds.map(|kind| kind.name.clone()).chain(settings.unwrap_or_default()).collect()
-            }
+        match node {
             Node::Subtypes(keyword) => {
                 kinds.filter(|kind| kind.name == *keyword).map(|kind| kind.subtype.clone()).collect()
             }
-            Node::Names(sort) => self.blocks.keys().filter(|key| key.0 == *sort).map(|key| key.1.clone()).collect(),
+            _ => kinds.map(|kind| kind.name.clone()).collect(),
+        }
+    }
+
+    /// The settings, whose names stand at the root too.
+    fn settings_at(&self, node: &Node<'a>) -> Option<Node<'a>> {
+        matches!(node, Node::Root).then(|| self.block(Sort::Settings, "")).flatten()
+    }
+
+    /// All the words that lead on from a node, sorted.
+    fn words(&self, node: &Node<'a>) -> Vec<Str> {
+        let mut words: Vec<Str> = match node {
+            Node::Root | Node::Subtypes(_) => {
+                let settings = self.settings_at(node).map(|settings| self.words(&settings));
+                [self.keywords(node), settings.unwrap_or_default()].concat()
+            }
+            Node::Names(sort) => self.names(*sort).into_iter().flat_map(Index::names).cloned().collect(),
             Node::Inside { part, .. } => part.words(),
         };
         words.sort();
@@ -188,9 +188,9 @@ impl<'a> Finder<'a> {
                 .find(|(_, kind)| kind.name == *keyword && kind.has_subtype(word))
                 .map(|found| Node::Names(found.0)),
             Node::Names(sort) => self.block(*sort, word),
-            Node::Inside { sort, block, path, part } => part.step(word).map(|(segment, part)| {
+            Node::Inside { block, path, part } => part.step(word).map(|(segment, part)| {
                 let path = path.iter().cloned().chain([segment]).collect();
-                Node::Inside { sort: *sort, block: *block, path, part }
+                Node::Inside { block: *block, path, part }
             }),
         };
         next.into_iter().collect()
@@ -203,20 +203,19 @@ impl<'a> Finder<'a> {
             Some((sort, kind)) if kind.singleton => self.block(sort, ""),
             Some((_, kind)) if !kind.subtype.is_empty() => Some(Node::Subtypes(&kind.name)),
             Some((sort, _)) => Some(Node::Names(sort)),
-            None => settings.filter(|_| word == "settings"),
+            None => settings.filter(|_| word == SETTINGS),
         });
         nodes
     }
 
     fn block(&self, sort: Sort, name: &str) -> Option<Node<'a>> {
-        let block = *self.blocks.get(&(sort, name.into())).filter(|_| sort != Sort::Local)?;
-        let item = &self.files[block.file].file.body.items[block.item];
-        let part = Part::block(self.schema, self.schema.body(sort), Some(item));
-        Some(Node::Inside { sort, block, path: Vec::new(), part })
+        let block = self.stack.find(sort, name)?;
+        let part = Part::block(self.schema, self.schema.body(sort), self.stack.draft(block));
+        Some(Node::Inside { block, path: Vec::new(), part })
     }
 }
 
 fn target(node: &Node<'_>, words: &[Str]) -> Option<Target> {
-    let Node::Inside { sort, block, path, part } = node else { return None };
-    Some(Target { sort: *sort, block: *block, path: path.clone(), ty: part.ty?.clone(), words: words.to_vec() })
+    let Node::Inside { block, path, part } = node else { return None };
+    Some(Target { block: *block, path: path.clone(), ty: part.ty?.clone(), words: words.to_vec() })
 }

@@ -4,51 +4,52 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::draft::{Draft, take_items};
-use super::merge::merge;
-use crate::base::source::{Source, Span};
+use super::stack::take_items;
+use crate::base::source::{Giver, Source, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
 use crate::program::header::near_keyword;
-use crate::program::parts::SETTINGS_BLOCK;
+use crate::program::module::{ModuleFile, Texts};
 use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{Block, Body, Content, File, Item};
+use crate::syntax::ast::{Block, Body, Content, File, IdCounts, Item};
 
-/// A file whose one block has no settings yet. What is missing from them is reported at the start of `first`.
-pub(super) fn start(first: &Arc<Source>) -> Draft {
-    let mut draft = Draft::empty(first);
-    let block = Block { labels: Box::new([]), braces: Span::default(), body: Body::default() };
-    let id = draft.file.ids.next_item();
-    let item = Item { name: SETTINGS_BLOCK.into(), head: Span::default(), id, content: Content::Block(block) };
-    draft.body().items = Box::new([item]);
-    draft
+/// A file whose one block holds the settings. What is missing from them is reported at the start of the `first` file
+/// of the configuration, if there is one.
+pub(super) fn file(body: Body, first: Option<Arc<Source>>, texts: &mut Texts) -> File {
+    let source = first.unwrap_or_else(|| {
+        let source = Source::given(Giver::Default, texts.sources().next_id());
+        texts.add(source.clone(), IdCounts::default());
+        source
+    });
+    let start = source.span(0, 0);
+    let content = Content::Block(Block { labels: Box::new([]), braces: start, body });
+    // A top-level block is never bound, so its id is of no account.
+    let block = Item { name: Str::default(), head: start, id: 0, content };
+    File::new(source, Body { items: Box::new([block]), damaged: false }, IdCounts::default())
 }
 
-/// Moves the settings out of the files of one layer, and merges them with those of the layers before.
-pub(super) fn add_layer(schema: &Schema, settings: &mut Draft, files: &mut [File], problems: &mut Vec<Problem>) {
+/// Moves the settings out of the files of one layer.
+pub(super) fn take(schema: &Schema, files: &mut [ModuleFile], problems: &mut Vec<Problem>) -> Body {
     let mut items = Vec::new();
     let mut attributes = HashMap::<Str, (Arc<Source>, Span)>::default();
     for file in files.iter_mut() {
         for item in take_items(file, |item| is_setting(schema, item)) {
             if item.attribute().is_some() {
                 // After a `}` too many, the rest of a block stands at the top level.
-                if file.incomplete {
+                if file.parsed.incomplete {
                     continue;
                 }
                 if let Some((source, head)) = attributes.get(&item.name) {
-                    problems.push(set_twice(file, &item).labelled(source, *head, "first set here"));
+                    problems.push(set_twice(&file.parsed, &item).labelled(source, *head, "first set here"));
                     continue;
                 }
-                attributes.insert(item.name.clone(), (file.source.clone(), item.head));
+                attributes.insert(item.name.clone(), (file.parsed.source.clone(), item.head));
             }
-            items.push(settings.adopt(file, item));
+            items.push(item);
         }
     }
-    let layer = Body { items: items.into(), damaged: files.iter().any(|file| file.incomplete || file.body.damaged) };
-    if let Some(earlier) = settings.body().items[0].body_mut() {
-        merge(schema, schema.body(Sort::Settings), earlier, layer);
-    }
+    Body { items: items.into(), damaged: files.iter().any(|file| file.parsed.incomplete || file.parsed.body.damaged) }
 }
 
 fn set_twice(file: &File, item: &Item) -> Problem {

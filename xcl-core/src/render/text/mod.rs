@@ -9,12 +9,13 @@ use crate::base::address::Address;
 use crate::base::identifier::is_identifier;
 use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::path::Segment;
+use crate::base::source::Sources;
 use crate::base::text::{Str, quote};
 use crate::convert::fit::Fitter;
 use crate::diagnostic::{Code, Problem};
 use crate::program::Program;
 use crate::program::bindings::{Binding, Target};
-use crate::program::module::{CheckedFile, Scope};
+use crate::program::module::Site;
 use crate::run::Entry;
 use crate::schema::body_rules::Count;
 use crate::schema::{Field, Role, Schema, Sort, Struct, table};
@@ -58,8 +59,8 @@ impl TextOptions {
 /// A body as it was written.
 #[derive(Clone, Copy)]
 struct Original<'a> {
-    file: &'a CheckedFile,
-    scope: &'a Scope,
+    /// The top-level block that it lies in.
+    site: Site<'a>,
     body: &'a Body,
 }
 
@@ -84,7 +85,7 @@ pub fn entries<'e>(
 ) -> Result<String, Problem> {
     let write = |entry: &Entry| {
         let original = program.zip(entry.node).and_then(|(program, node)| program.site(node));
-        let original = original.map(|site| Original { file: site.file, scope: site.scope, body: site.body });
+        let original = original.map(|site| Original { site, body: site.body });
         let mut writer = Writer { schema, options, module: entry.address.module_path().into(), path: Vec::new() };
         writer.entry(entry, original, expand).map_err(|problem| problem.entity(&entry.address))
     };
@@ -194,20 +195,20 @@ impl Writer<'_> {
     /// The text of an attribute with references, if that is asked for and shows no secret.
     fn as_written(&self, original: Original<'_>, name: &str, value: &Value) -> Option<String> {
         let attribute = original.body.attribute(name).filter(|_| self.options.references)?;
-        let text = original.file.parsed.source.slice(attribute.span);
+        let text = original.site.sources.slice(attribute.span);
         let mut targets = Vec::new();
         attribute.expr.walk(&mut |expr| {
             if let ExprKind::Reference(reference) = &expr.kind {
-                targets.push(original.file.bindings.target(reference));
+                targets.push(original.site.bindings.target(reference));
             }
         });
         // Text has neither `locals` nor `for_each`, so a reference to them would lead nowhere.
         let stays_valid = |target: &Option<Target>| {
-            let declaration = target.map(|target| &original.scope.declarations[target.declaration as usize]);
+            let declaration = target.map(|target| &original.site.scope.declarations[target.declaration as usize]);
             declaration.is_some_and(|declaration| declaration.sort != Sort::Local && !declaration.repeated)
         };
         let refers = !targets.is_empty() && targets.iter().all(stays_valid);
-        let literals = crate::syntax::literals(text);
+        let literals = crate::syntax::literals(0, text);
         let is_safe = self.options.reveal
             || (literals.secret.is_empty() && (literals.doubtful.is_empty() || !value.is_sensitive()));
         (refers && is_safe).then(|| text.replace("\r\n", "\n"))
@@ -287,7 +288,7 @@ impl Writer<'_> {
         let keys = value.as_object().filter(|_| field.is_repeated()).map(|object| &object.keys);
         let items = written
             .iter()
-            .flat_map(|original| original.file.bindings.items(original.body, Binding::Field(index as u16)));
+            .flat_map(|original| original.site.bindings.items(original.body, Binding::Field(index as u16)));
         let mut originals: Vec<_> = items.filter_map(|item| item.block()).collect();
         // With some of them disabled, they no longer line up with the values.
         if originals.len() != if field.is_repeated() { value.parts().len() } else { 1 } {

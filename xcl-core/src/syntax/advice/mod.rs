@@ -14,7 +14,7 @@ use crate::base::source::Span;
 impl Parser<'_> {
     /// What lies between two tokens.
     fn gap(&self, before: usize, after: usize) -> Span {
-        Span { start: self.span(before).end, end: self.span(after).start }
+        self.span(before).after().to(self.span(after).before())
     }
 
     /// Whether only white space, and no comment, lies between two tokens.

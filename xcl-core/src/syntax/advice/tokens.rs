@@ -62,7 +62,7 @@ impl Parser<'_> {
         for [first, last] in tokens.filter_map(|other| self.wrong_quote_marks(other)) {
             let inner_quotes = self.source.text[first.end as usize..last.start as usize].match_indices('"');
             let places = inner_quotes.map(|(at, _)| first.end as usize + at);
-            edits.extend(places.map(|at| (Span::new(at, at), "\\")).chain([(first, "\""), (last, "\"")]));
+            edits.extend(places.map(|at| (self.source.span(at, at), "\\")).chain([(first, "\""), (last, "\"")]));
         }
         problem.fix(self.source, "write double quotes", edits)
     }
@@ -82,13 +82,13 @@ impl Parser<'_> {
             return None;
         }
         let Range { start, end } = self.span(index).range();
-        Some([Span::new(start, start + first.len_utf8()), Span::new(end - last.len_utf8(), end)])
+        Some([self.source.span(start, start + first.len_utf8()), self.source.span(end - last.len_utf8(), end)])
     }
 
     /// The error for a string that is never closed, and that holds one curly quote.
     fn curly_end(&self, string: Span) -> Problem {
         let start = string.start as usize + self.source.slice(string).find(['“', '”']).unwrap_or(0);
-        let mark = Span::new(start, start + '”'.len_utf8());
+        let mark = self.source.span(start, start + '”'.len_utf8());
         self.error(string, "this string ends in a curly quote, as a word processor types it")
             .note("write a straight double quote: \"")
             .fix(self.source, "write a straight quote", [(mark, "\"")])
@@ -122,8 +122,8 @@ impl Parser<'_> {
                 shown.push(self.span(index));
             } else if is_expansion(index) && is_shell_name(self.expanded_name(index)) {
                 let opening = "${:".len() + self.expanded_name(index).len();
-                shown.push(Span::new(start, start + opening + usize::from(written[opening..].starts_with('-'))));
-                shown.push(Span::new(end - usize::from(written.ends_with('}')), end));
+                shown.push(self.source.span(start, start + opening + usize::from(written[opening..].starts_with('-'))));
+                shown.push(self.source.span(end - usize::from(written.ends_with('}')), end));
             }
         }
         self.exposure.plain.extend(shown);

@@ -88,7 +88,11 @@ impl Parser<'_> {
         if written.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_') {
             let marks = written.match_indices('_').map(|(at, _)| span.start as usize + at);
             let problem = self.error(span, "a number is written without `_`").note("remove each `_`");
-            return Some(problem.fix(self.source, "remove each `_`", marks.map(|at| (Span::new(at, at + 1), ""))));
+            return Some(problem.fix(
+                self.source,
+                "remove each `_`",
+                marks.map(|at| (self.source.span(at, at + 1), "")),
+            ));
         }
         if ["0x", "0o", "0b"].iter().any(|prefix| written.starts_with(prefix)) {
             return None;

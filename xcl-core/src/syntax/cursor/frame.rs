@@ -128,7 +128,7 @@ impl Frame {
 
     /// Reads a token that is neither a name nor a bracket.
     pub fn mark(&mut self, kind: Kind, span: Span) {
-        let empty = Span { start: span.end, end: span.end };
+        let empty = span.after();
         match kind {
             Kind::Equals | Kind::Colon if self.is_in_head() => {
                 self.item = Item { head: std::mem::take(&mut self.item.head), value: Some(empty), ..Item::default() }
@@ -163,7 +163,11 @@ impl Frame {
         let names = std::mem::take(&mut self.item).head;
         let has_key = names.len() > 1;
         for (index, name) in names.into_iter().take(2).enumerate() {
-            self.variables.push(ForVariable { name, is_key: has_key && index == 0, collection: Span { start, end } });
+            self.variables.push(ForVariable {
+                name,
+                is_key: has_key && index == 0,
+                collection: Span { file: 0, start, end },
+            });
         }
         self.progress = Loop::Body;
     }

@@ -30,7 +30,7 @@ pub(crate) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Scanner<'a> {
-        let tokens = lex(text, true);
+        let tokens = lex(0, text, true);
         let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
         Scanner {
             text,
@@ -46,7 +46,7 @@ impl<'a> Scanner<'a> {
 
     /// A scanner for what has been typed up to an offset, where a string may still be open.
     pub fn up_to(text: &'a str, offset: usize) -> Scanner<'a> {
-        Scanner { tokens: lex_start(&text[..offset]), ..Scanner::new(text) }
+        Scanner { tokens: lex_start(0, &text[..offset]), ..Scanner::new(text) }
     }
 
     /// The path that a text consists of, if it is nothing else.
@@ -78,7 +78,7 @@ impl<'a> Scanner<'a> {
         let is_touched = token.span.start <= offset && token.kind != Kind::End;
         let mut word = match token.kind {
             Kind::Ident | Kind::Text if is_touched => self.word(self.next),
-            _ => Word { span: Span { start: offset, end: offset }, ..Word::default() },
+            _ => Word { span: Span { file: 0, start: offset, end: offset }, ..Word::default() },
         };
         let mut frames = &self.frames[..];
         if let [outer @ .., string] = frames

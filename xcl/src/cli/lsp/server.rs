@@ -43,7 +43,7 @@ pub(super) struct Published {
 
 impl Server<'_> {
     pub fn new(loader: &Loader) -> Server<'_> {
-        let workspace = Workspace::new(loader.registry.schema.clone(), loader.host.clone(), loader.inputs());
+        let workspace = Workspace::new(loader.registry.schema.clone(), loader.host.clone(), loader.inputs.clone());
         Server {
             loader,
             stage: Stage::Starting,

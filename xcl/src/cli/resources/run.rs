@@ -23,7 +23,7 @@ pub(super) struct Run {
 
 /// A loader's own environment confines the configuration, and must not switch encryption off.
 fn variable(loader: &Loader, name: &str) -> Option<OsString> {
-    (loader.host.environment)(name).or_else(|| std::env::var_os(name))
+    loader.host.environment.get(name).or_else(|| std::env::var_os(name))
 }
 
 pub(super) fn key_in(loader: &Loader, name: &str) -> Result<Option<Key>, Error> {

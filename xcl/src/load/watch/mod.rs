@@ -139,10 +139,9 @@ impl Watch {
         loop {
             let observer = Observer::new(self.loader.host.files.clone());
             let loader = self.loader.clone().file_system(observer.clone());
-            let program = loader.read(&self.path);
-            let accesses = program.accesses_later();
-            let result = loader.load_program(program);
-            match self.changes.follow(Interest::new(accesses())) {
+            let program = loader.program(&self.path);
+            let result = loader.load_program(program.clone());
+            match self.changes.follow(Interest::new(program.accesses())) {
                 Ok(false) if rounds < MOST_ROUNDS => rounds += 1,
                 followed => return Reading { result, contents: observer.contents(), refusal: followed.err() },
             }
