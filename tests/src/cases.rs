@@ -1,12 +1,13 @@
 //! Reads the cases under `tests/cases`. A `.cases` file is a run of `=== name` cases with `--- ` sections: files by
-//! name, `env`, `variables`, `note` and `expect`. A `.jsonl` file has one expression a line.
+//! name, `env`, `variables`, `note` and `expect`. A `.jsonl` file has one expression a line, with its `value` or the code
+//! of its `error`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Case {
     pub name: String,
     pub files: Vec<(String, String)>,
@@ -70,8 +71,8 @@ pub fn expressions() -> Vec<Case> {
     let read = |line: &str| {
         let case: Json = serde_json::from_str(line).unwrap();
         let name = case["expr"].as_str().unwrap().to_owned();
-        let expect = if case["error"] == true {
-            json!({ "errors": [{}] })
+        let expect = if case["error"].is_string() {
+            json!({ "errors": [{ "code": case["error"] }] })
         } else {
             json!({ "values": { "output.x": case["value"] } })
         };
@@ -90,6 +91,17 @@ impl Case {
     pub fn file_system(&self) -> xcl::MemoryFileSystem {
         let files = self.files.iter().map(|(name, text)| (format!("config/{name}"), text.as_str()));
         files.fold(xcl::MemoryFileSystem::new(), |all, (name, text)| all.with_file(name, text))
+    }
+
+    /// The case with one fix applied to its files, as `validate --fix` does it.
+    pub fn with_fix(&self, fix: &xcl::Fix) -> Case {
+        let mut fixed = self.clone();
+        for edit in fix.edits().iter().rev() {
+            let is_edited = |name: &str| edit.file() == Some(&Path::new("config").join(name));
+            let (_, text) = fixed.files.iter_mut().find(|(name, _)| is_edited(name)).unwrap();
+            text.replace_range(edit.start()..edit.end(), edit.text());
+        }
+        fixed
     }
 
     /// A loader that has the case's files under `config`.

@@ -70,7 +70,9 @@ fn a_fix_inside_a_block_changes_only_its_own_bytes() {
         ("port = variable.count-1-1", "port = variable.count - 1 - 1"),
         ("for_each = [1]\nport = eahc.value", "for_each = [1]\nport = each.value"),
         ("host = web", "host = \"web\""),
-        ("token = hunter2", "token = \"hunter2\""),
+        ("host = local.Stage", "host = local.stage"),
+        ("host = local.gaste", "host = local.stage"),
+        ("token = 007", "token = \"007\""),
         ("host = 30s", "host = \"30s\""),
         ("host = nginx:1.27", "host = \"nginx:1.27\""),
         ("host = /var/log", "host = \"/var/log\""),
@@ -127,11 +129,55 @@ fn no_fix_is_offered_where_two_repairs_could_be_meant() {
         "tags = \"a,b\"",
         "tags = local.stage",
         "host = cache.web1.",
+        "host = local.state",
+        "host = variable.mount",
+        "host = module.eu.output.post",
+        "host = { east = 1 }.last",
+        "tags = [for name in [1] : game]",
+        "depends_on = [cache.wet1]",
+        "token = hunter2",
+        "token = vault:db",
+        "token = vault/db",
     ];
     for item in items {
         let (error, text) = fixed(&in_app(item));
         assert_eq!(text, None, "{error}");
     }
+}
+
+#[test]
+fn no_word_is_quoted_into_a_sensitive_variable() {
+    let secret = "variable \"pw\" {\nsensitive = true\ndefault = \"\"\n}\n";
+    let plain = "variable \"pw\" {\ndefault = \"\"\n}\n";
+    for (variable, is_fixed) in [(secret, false), (plain, true)] {
+        for word in ["db_password", "vault:db"] {
+            let module = format!("module \"m\" {{\nsource = \"./m\"\nvariables = {{ pw = {word} }}\n}}");
+            let configurations = [
+                [("main.xcl", &variable.replace("\"\"", word)[..]), ("a.vars", "")],
+                [("main.xcl", variable), ("a.vars", &format!("pw = {word}"))],
+                [("main.xcl", &module), ("m/main.xcl", variable)],
+            ];
+            for files in &configurations[..if word.contains(':') { 2 } else { 3 }] {
+                let error = loader(files).load(".").unwrap_err();
+                assert_eq!(!error.diagnostics()[0].fixes().is_empty(), is_fixed, "{error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_same_letters_in_another_order_are_near() {
+    #[derive(Debug, xcl::Choice)]
+    enum Level {
+        Debug,
+        Info,
+    }
+    #[derive(Debug, xcl::Block)]
+    struct Log {
+        level: Level,
+    }
+    let error = xcl::from_str::<Log>("level = \"degub\"").unwrap_err();
+    assert_eq!(error.diagnostics()[0].fixes()[0].message(), "write `debug`");
 }
 
 /// A directory in which the standalone binary knows the types of the cases.

@@ -42,7 +42,7 @@ fn has_values(expect: &Json, values: &Json) -> bool {
 fn has_errors(expect: &Json, found: &[xcl::Diagnostic]) -> bool {
     let fits = |want: &Json, got: &xcl::Diagnostic| {
         want["file"].as_str().is_none_or(|file| got.file() == Some(&std::path::Path::new("config").join(file)))
-            && ["line", "column"].iter().all(|key| want[key].is_null() || want[key] == json!(got)[key])
+            && ["code", "line", "column"].iter().all(|key| want[key].is_null() || want[key] == json!(got)[key])
             && list(want, "mentions").all(|mention| words(&json!(got)).contains(mention.as_str().unwrap()))
     };
     list(expect, "errors").count() == found.len()
@@ -56,7 +56,14 @@ fn run(cases: Vec<Case>, count: usize) {
 /// Runs cases through a program that gives the values of each by their addresses.
 pub fn run_with(cases: Vec<Case>, count: usize, load: impl Fn(&Case) -> Result<Json, xcl::Error>) {
     let failure = |case: &Case| {
-        let (passed, shown) = match load(case) {
+        let mut fixed = case.clone();
+        while case.expect["after_fix"] == true
+            && let Err(error) = load(&fixed)
+            && let Some(fix) = error.diagnostics().iter().find_map(|found| found.fixes().first())
+        {
+            fixed = fixed.with_fix(fix);
+        }
+        let (passed, shown) = match load(&fixed) {
             Ok(values) => (has_values(&case.expect, &values), format!("{values}")),
             Err(error) => {
                 (has_errors(&case.expect, error.diagnostics()), format!("{error}\n{}", json!(error.diagnostics())))
@@ -72,7 +79,7 @@ pub fn run_with(cases: Vec<Case>, count: usize, load: impl Fn(&Case) -> Result<J
 
 #[test]
 fn whole_configurations() {
-    run(language(), 310);
+    run(language(), 312);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Regular expressions read as RE2 reads them, where the regex crate would read them otherwise.
 
-use crate::support::{eval, problems};
+use crate::support::{eval, loader, output, problems};
 
 fn all_matches(pattern: &str, text: &str) -> Result<String, xcl::Error> {
     let found = eval(&format!("join(\" \", regexall({pattern:?}, {text:?}))"))?;
@@ -39,4 +39,25 @@ fn what_is_no_pattern_is_one_error() {
     for pattern in ["[", "[]", "[^]", "[a-", "[z-a]", r"[a-\d]", r"[\", r"\", r"\p{^", r"\p{^}", r"\pé", r"\xé"] {
         assert_eq!(problems(all_matches(pattern, "a")), [("function", 2)], "{pattern}");
     }
+}
+
+#[test]
+fn a_search_costs_the_same_every_time() {
+    let passes = |pattern: &str, evaluation: u64| {
+        let text = output(&format!("len(regexall({pattern:?}, format(\"%500s\", \"\")))"));
+        let limits = xcl::Limits::default().evaluation(evaluation);
+        loader(&[("main.xcl", &text)]).limits(limits).load(".").is_ok()
+    };
+    let least_budget = |pattern: &str| {
+        let (mut fails, mut enough) = (0, 1 << 23);
+        while enough - fails > 1 {
+            let middle = (fails + enough) / 2;
+            *(if passes(pattern, middle) { &mut enough } else { &mut fails }) = middle;
+        }
+        enough
+    };
+    // To be sure of each match, the first pattern reads on to the end of the text.
+    let rereading = least_budget(".*[^ ]| ");
+    assert_eq!(least_budget(".*[^ ]| "), rereading);
+    assert!(rereading > least_budget("x*[^ ]| ") + 1_000_000);
 }

@@ -1,5 +1,6 @@
 //! `check_config!`: surveys the files, and emits one table and one constant that checks it.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -85,8 +86,8 @@ pub fn expand(Input { runtime, path, types }: &Input) -> syn::Result<TokenStream
     let host = Host::new(Arc::new(Manifest(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into())));
     let (titles, spans): (Vec<String>, Vec<Span>) = types.iter().filter_map(|(title, _)| title.clone()).unzip();
     let is_simple = titles.len() < types.len();
-    let found = match is_simple {
-        true => survey_file(&host, Path::new(&path.value())),
+    let surveys = match is_simple {
+        true => vec![survey_file(&host, Path::new(&path.value()))],
         false => survey(host, Path::new(&path.value()), &titles)
             .map_err(|(index, why)| syn::Error::new(spans[index], why))?,
     };
@@ -99,7 +100,10 @@ pub fn expand(Input { runtime, path, types }: &Input) -> syn::Result<TokenStream
         };
         quote_spanned!(ty.span()=> (__xcl::#tree_of::<#ty>(), #has_subtype))
     });
-    let (items, files) = (found.rows.iter().map(item), found.files.iter().filter_map(|file| file.to_str()));
+    let kinds = quote!(&[#(#kinds),*]);
+    let files: BTreeSet<&str> =
+        surveys.iter().flat_map(|found| &found.files).filter_map(|file| file.to_str()).collect();
+    let tables = surveys.iter().map(|found| found.rows.iter().map(item).collect::<Vec<_>>());
     let message = crate::expand::local("message");
     let refuse = quote_spanned!(path.span()=> ::core::panic!("{}", #message));
     Ok(quote! {
@@ -108,10 +112,12 @@ pub fn expand(Input { runtime, path, types }: &Input) -> syn::Result<TokenStream
             use #runtime::__private as __xcl;
             // Naming the files makes Cargo build again when one changes.
             #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
-            const __ITEMS: &[__xcl::Item] = &[#(#items),*];
-            if let ::core::option::Option::Some(#message) = __xcl::verify(__ITEMS, &[#(#kinds),*]).text() {
-                #refuse
-            }
+            #({
+                const __ITEMS: &[__xcl::Item] = &[#(#tables),*];
+                if let ::core::option::Option::Some(#message) = __xcl::verify(__ITEMS, #kinds).text() {
+                    #refuse
+                }
+            })*
         };
     })
 }

@@ -154,9 +154,11 @@ pub mod __private {
         At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, rules, settings_tree,
         verify,
     };
+    pub use xcl_core::convert::checked::checked;
     pub use xcl_core::convert::field::*;
     pub use xcl_core::convert::probe::{Otherwise, Probe};
     pub use xcl_core::convert::record::*;
+    pub use xcl_core::convert::round_trip::encode_foreign;
     pub use xcl_core::render::built_in_functions;
     pub use xcl_core::schema::table::{Choice, Fallback, Field, Restriction, Role, Struct, Type, Variant, Version};
     pub use xcl_core::{Block, Entity, FromValue, ToValue, Value};

@@ -143,6 +143,18 @@ fn a_quick_fix_mends_the_problem_on_its_line() {
 }
 
 #[test]
+fn the_editor_offers_what_the_command_does_not_dare() {
+    let mut editor = Editor::new(&[("a.xcl", "variable \"db_test\" { default = \"t\" }\n")]);
+    for (wrong, title) in
+        [("host = variable.db_west§", "write `db_test`"), ("token = hunter2§", "put the text in quotes")]
+    {
+        let actions =
+            editor.type_in("main.xcl", &format!("app \"a\" {{\n  image = \"i\"\n  {wrong}\n}}\n")).ask("codeAction");
+        assert_eq!(actions[0]["title"], title);
+    }
+}
+
+#[test]
 fn the_standalone_binary_serves_a_schema() {
     let sandbox = Sandbox::new(&[]);
     sandbox.write("schema.json", Ran::of(&mut sandbox.command(SERVED, &["schema"])).ok());

@@ -5,5 +5,6 @@ include!("types.rs.in");
 xcl::check_config!("config/sound", app = App, job = Job);
 xcl::check_config!("config/settings", settings = Settings, app = App, route = Route);
 xcl::check_config!("config/single.xcl", Listener);
+xcl::check_config!("config/like-built-in", settings = Shipping);
 
 fn main() {}

@@ -1,5 +1,6 @@
 //! The text of one file, places in it, and the table that leads from a place to its file.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -54,6 +55,8 @@ pub(crate) struct Exposure {
     pub plain: Vec<Span>,
     /// Hidden whole unless plain: text that could not be parsed, where a secret may look like anything.
     pub garbled: Vec<Span>,
+    /// Values with a syntax error that are known to be for no secret, so that a fix may put their words in quotes.
+    pub quotable: BTreeSet<Span>,
     /// Set by the parser, and called only when an excerpt is printed. Without it, all of the text is hidden.
     pub find_literals: Option<fn(FileId, &str) -> Literals>,
 }
@@ -144,6 +147,13 @@ impl Source {
 
     pub(crate) fn slice(&self, span: Span) -> &str {
         &self.text[span.range()]
+    }
+
+    /// Whether a place lies in a value whose words a fix may put in quotes.
+    pub(crate) fn may_quote(&self, place: Span) -> bool {
+        let exposure = self.exposure();
+        let before = exposure.quotable.range(..=Span { end: u32::MAX, ..place }).next_back();
+        before.is_some_and(|value| place.end <= value.end)
     }
 
     pub(crate) fn exposure(&self) -> MutexGuard<'_, Exposure> {

@@ -20,9 +20,21 @@ pub(crate) struct Correction {
     pub meant: Str,
     /// Nothing else is as likely, so a fix may write it.
     pub is_certain: bool,
+    /// What was written may as well be something that the user has yet to declare, so only an editor offers the fix.
+    pub is_guess: bool,
 }
 
 impl Correction {
+    pub fn certain(written: &str, meant: &str) -> Correction {
+        Correction { written: written.into(), meant: meant.into(), is_certain: true, is_guess: false }
+    }
+
+    /// For a name that a user has declared, and not the program. `db_west` is as likely another thing as a slip for
+    /// `db_test`, so only the same letters count as one.
+    pub fn of_declared_name(self) -> Correction {
+        Correction { is_guess: letters(&self.written) != letters(&self.meant), ..self }
+    }
+
     /// Makes it uncertain if what was meant is among these sorted keys already, and so would be written twice.
     pub fn unless_in(mut self, keys: &[Str]) -> Correction {
         self.is_certain &= keys.binary_search(&self.meant).is_err();
@@ -30,7 +42,14 @@ impl Correction {
     }
 }
 
-/// The candidate that differs only in case, or else the one within a third of the length in edits.
+/// The letters and digits of a name, whatever their order and their case, and without `-` and `_`.
+fn letters(name: &str) -> Vec<char> {
+    let mut letters: Vec<char> = name.to_lowercase().chars().filter(|c| !matches!(c, '-' | '_')).collect();
+    letters.sort_unstable();
+    letters
+}
+
+/// The candidate that differs only in case, or else one within a third of the length in edits, or with the same letters.
 /// Of equally near names the longest is taken, since a letter is more often dropped than added, and then the first.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     close_names(name, candidates).first().map(|(_, candidate)| *candidate)
@@ -42,6 +61,7 @@ fn close_names<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         return Vec::new();
     }
     let (lower, length) = (name.to_lowercase(), name.chars().count());
+    let own_letters = letters(name);
     let near = |candidate: &'a str| {
         let other = candidate.chars().take(2 * LONGEST).count();
         let allowed = (length.max(other) / 3).max(1);
@@ -49,7 +69,8 @@ fn close_names<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
             return None;
         }
         let distance = strsim::osa_distance(&lower, &candidate.to_lowercase());
-        (distance <= allowed && distance < length.max(other)).then_some((distance, candidate))
+        let is_near = (distance <= allowed && distance < length.max(other)) || letters(candidate) == own_letters;
+        is_near.then_some((distance, candidate))
     };
     let mut close: Vec<_> = candidates.into_iter().filter_map(near).collect();
     close.sort_by_key(|&(distance, candidate)| (distance, Reverse(candidate.chars().count()), candidate));
@@ -64,7 +85,7 @@ pub(crate) fn correction<'a>(name: &str, candidates: impl IntoIterator<Item = &'
     // `web2` is more likely another thing than a slip for `web1`.
     let differs_in_digits = name.trim_end_matches(char::is_numeric) == meant.trim_end_matches(char::is_numeric);
     let is_certain = close.get(1).is_none_or(|(next, _)| *next > distance) && !differs_in_digits;
-    Some(Correction { written: name.into(), meant: meant.into(), is_certain })
+    Some(Correction { is_certain, ..Correction::certain(name, meant) })
 }
 
 /// `n - 1` for the name `n-1`, if `n` is known.
@@ -77,7 +98,7 @@ pub(crate) fn subtraction(name: &str, is_known: impl Fn(&str) -> bool) -> Option
         return None;
     }
     let left = if is_known(left) { left.into() } else { subtraction(left, is_known)?.meant };
-    Some(Correction { written: name.into(), meant: format!("{left} - {right}").into(), is_certain: true })
+    Some(Correction::certain(name, &format!("{left} - {right}")))
 }
 
 /// The part of `sorted` worth comparing, given where the name would stand in it.
@@ -94,12 +115,13 @@ pub(crate) fn nearest_sorted<'a>(name: &str, sorted: &'a [Str]) -> Option<&'a st
     nearest(name, around(sorted, |other| other.as_str() < name).iter().map(Str::as_str))
 }
 
-/// [`correction`] among sorted names, in logarithmic time.
+/// [`correction`] among sorted names that a user has declared, in logarithmic time.
 pub(crate) fn correction_sorted(name: &str, sorted: &[Str]) -> Option<Correction> {
     correction(name, around(sorted, |other| other.as_str() < name).iter().map(Str::as_str))
+        .map(Correction::of_declared_name)
 }
 
-/// Names prepared for many searches. One slip leaves a long start or a long end intact, so they are kept sorted
+/// Names that a user has declared, prepared for many searches. One slip leaves a long start or a long end intact, so they are kept sorted
 /// from both ends.
 #[derive(Clone)]
 pub(crate) struct Names {
@@ -126,7 +148,7 @@ impl Names {
     }
 
     pub fn correction(&self, name: &str) -> Option<Correction> {
-        correction(name, self.candidates(name))
+        correction(name, self.candidates(name)).map(Correction::of_declared_name)
     }
 
     /// The names for a message, or `None` if there are none.

@@ -2,6 +2,8 @@
 //!
 //! A macro cannot ask what a type is, so it guesses, and `verify` checks each guess. A type that is named without a
 //! subtype, and whose blocks have two labels, is an enum. One that is named `settings`, and has no blocks, is the settings.
+//! A block such as `import` is the language's unless a setting has its name, so a configuration that has both such a
+//! block and settings is read both ways.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -52,9 +54,17 @@ pub(super) fn open_struct(entity: bool) -> Struct {
     Struct { entity, open: true, ..Struct::default() }
 }
 
-/// Reads a configuration with a kind for each title, or for each variant of those that seem to be enums. It also gives
-/// the position of each kind's title.
-pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<(Program, Vec<usize>), (usize, String)> {
+/// One way to read a configuration.
+pub(super) struct Reading {
+    pub program: Program,
+    /// For each kind of its schema, the position of its title.
+    pub positions: Vec<usize>,
+    /// The keywords of the built-in blocks that it has, each with whether it is read as a setting.
+    pub assumptions: Vec<(&'static str, bool)>,
+}
+
+/// Reads a configuration with a kind for each title, or for each variant of those that seem to be enums.
+pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<Vec<Reading>, (usize, String)> {
     let empty = Schema { structs: vec![open_struct(true), open_struct(false)], ..Schema::default() };
     let mut plain = empty.clone();
     for (index, title) in titles.iter().enumerate() {
@@ -77,9 +87,26 @@ pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<(Progra
         positions.resize(schema.kinds.len(), index);
     }
     if schema.titles().eq(program.schema.titles()) {
-        return Ok((program, positions));
+        return Ok(vec![Reading { program, positions, assumptions: Vec::new() }]);
     }
-    Ok((Program::new(Arc::new(schema), host, path, &Inputs::default()), positions))
+    let keywords = schema.unlabelled_sorts().map(|(keyword, _)| keyword).filter(|_| schema.settings.is_some());
+    let keywords: Vec<&str> = keywords.filter(|keyword| blocks(&program, keyword).next().is_some()).collect();
+    let read_with = |assumptions: Vec<(&'static str, bool)>| {
+        let mut schema = schema.clone();
+        schema.structs[1]
+            .assumed
+            .extend(assumptions.iter().filter_map(|(name, is_setting)| is_setting.then_some(name)));
+        let program = Program::new(Arc::new(schema), host.clone(), path, &Inputs::default());
+        Reading { program, positions: positions.clone(), assumptions }
+    };
+    Ok(every_assumption(&keywords).into_iter().map(read_with).collect())
+}
+
+/// Each way of taking some of the keywords for settings.
+fn every_assumption(keywords: &[&'static str]) -> Vec<Vec<(&'static str, bool)>> {
+    let [keyword, others @ ..] = keywords else { return vec![Vec::new()] };
+    let with_keyword = |rest: Vec<_>| [false, true].map(|is_setting| [&[(*keyword, is_setting)], &rest[..]].concat());
+    every_assumption(others).into_iter().flat_map(with_keyword).collect()
 }
 
 /// The top-level blocks with a keyword, in every module.

@@ -77,6 +77,27 @@ const fn least(a: usize, b: usize) -> usize {
     if a < b { a } else { b }
 }
 
+/// Whether two names have the same letters and digits, whatever their order and their case.
+const fn same_letters(a: &[u8], b: &[u8]) -> bool {
+    const fn count(mut name: &[u8], letter: u8) -> usize {
+        let mut count = 0;
+        while let [first, rest @ ..] = name {
+            count += first.eq_ignore_ascii_case(&letter) as usize;
+            name = rest;
+        }
+        count
+    }
+    let mut index = 0;
+    while index < a.len() + b.len() {
+        let letter = if index < a.len() { a[index] } else { b[index - a.len()] };
+        if !matches!(letter, b'-' | b'_') && count(a, letter) != count(b, letter) {
+            return false;
+        }
+        index += 1;
+    }
+    true
+}
+
 /// The search for the nearest name, by the rule of `suggest::nearest`, which constant code cannot call.
 pub(super) struct Nearest {
     name: &'static str,
@@ -114,7 +135,7 @@ impl Nearest {
             cell += 1;
         }
         let distance = table[a.len()][b.len()];
-        if distance <= allowed && distance < longer && distance < self.distance {
+        if ((distance <= allowed && distance < longer) || same_letters(a, b)) && distance < self.distance {
             (self.distance, self.found) = (distance, candidate);
         }
     }

@@ -61,6 +61,8 @@ pub enum Seen {
     File,
     /// The root's own attributes and blocks, which are of this kind.
     Settings(usize),
+    /// What the whole table assumes: whether the settings, which are of this kind, have a field of this name.
+    Assumed(usize, bool),
     /// A nested block.
     Block {
         /// How many labels it has.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::kinds::{Kinds, open_struct, read};
+use super::kinds::{Kinds, Reading, open_struct, read};
 use super::{SCALARS, Seen, bit, words};
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Sources, Span};
@@ -72,14 +72,22 @@ fn may_be_disabled(block: &Block) -> bool {
     block.body.attribute("disabled").is_some()
 }
 
-/// Surveys the configuration at a path for types with these names. The error is about one of the names.
-pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usize, String)> {
-    let (program, positions) = read(host, path, titles)?;
+/// Surveys the configuration at a path for types with these names, once for each way in which the types may have it
+/// read. The error is about one of the names.
+pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Vec<Survey>, (usize, String)> {
+    Ok(read(host, path, titles)?.into_iter().map(|reading| survey_reading(reading, titles)).collect())
+}
+
+fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: &[String]) -> Survey {
     let program = Arc::new(program);
     let kinds = Kinds { schema: &program.schema, titles, positions };
     let mut evaluation = Evaluation::complete(program.clone(), Purpose::Compile);
     let (mut rows, mut problems, mut budget) =
         (Rows::new(), Vec::new(), Budget::new(&Limits::DEFAULT, program.order().len()));
+    for (keyword, is_setting) in assumptions {
+        let seen = Seen::Assumed(kinds.settings().unwrap_or_default(), is_setting);
+        rows.push(((0, 0), Row::new("", keyword, seen, Vec::new())));
+    }
     // A module's text is checked once, and in full if any use of it is certain to be evaluated.
     let mut nodes = program.order().to_vec();
     nodes.sort_by_key(|node| !evaluation.was_evaluated(*node));
@@ -115,12 +123,12 @@ pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Survey, (usi
     problems.into_iter().for_each(|problem| evaluation.add(problem));
     let files = program.modules.iter().flat_map(|module| &module.files).map(|file| &file.parsed);
     let files = files.chain(program.variable_files.iter().map(|file| &file.parsed));
-    Ok(finish(
+    finish(
         rows,
         evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
         files.map(|file| &file.source),
         |found| kinds.seen(found),
-    ))
+    )
 }
 
 /// Surveys one file that is read as a block.

@@ -20,9 +20,6 @@ pub(super) const OF_NESTED_BLOCK: &[&str] = &["disabled"];
 /// The blocks that a single file may have beside its struct's fields.
 pub(super) const OF_SINGLE_FILE: &[&str] = &["variable", "locals", "output", "module"];
 
-/// The built-in blocks that yield to a setting of the same name.
-pub(super) const YIELD_TO_SETTINGS: &[&str] = &["locals", "moved", "import", "removed"];
-
 /// After a mistake that stands for one of these, it is not known what would be evaluated.
 pub(super) const DECIDE_WHAT_EXISTS: &[&str] = &["disabled", "for_each", "count", "dynamic"];
 

@@ -12,7 +12,7 @@ use crate::schema::table::{Restriction, Type};
 use crate::value::Value;
 use crate::value::error::ValueError;
 use crate::value::sensitive::Sensitive;
-use crate::value::unify::as_set;
+use crate::value::unify::to_set;
 
 type Decode<T> = fn(&Value) -> Result<T, ValueError>;
 
@@ -33,7 +33,7 @@ fn entries<K: MapKey, T, C: Default + Extend<(K, T)>>(value: &Value, decode: Dec
     let mut map = C::default();
     for (key, item) in value.to_object()?.iter() {
         let place = |error: ValueError| error.inside(Segment::Key(key.clone()));
-        map.extend([(K::from_value(&Value::string(key.clone())).map_err(place)?, decode(item).map_err(place)?)]);
+        map.extend([(K::__xcl_read(&Value::string(key.clone())).map_err(place)?, decode(item).map_err(place)?)]);
     }
     Ok(map)
 }
@@ -43,7 +43,7 @@ fn list<'a, T: 'a>(items: impl IntoIterator<Item = &'a T>, encode: fn(&T) -> Val
 }
 
 fn set<'a, T: 'a>(items: impl IntoIterator<Item = &'a T>, encode: fn(&T) -> Value) -> Value {
-    Value::list(as_set(items.into_iter().map(encode).collect()))
+    to_set(items.into_iter().map(encode).collect())
 }
 
 fn object<'a, K: MapKey + 'a, T: 'a>(map: impl IntoIterator<Item = (&'a K, &'a T)>, encode: fn(&T) -> Value) -> Value {
@@ -75,6 +75,11 @@ macro_rules! container {
 
             fn from_value($value: &Value) -> Result<Self, ValueError> {
                 let $decode: Decode<T> = T::from_value;
+                $read
+            }
+
+            fn __xcl_read($value: &Value) -> Result<Self, ValueError> {
+                let $decode: Decode<T> = T::__xcl_read;
                 $read
             }
         }
@@ -206,6 +211,11 @@ macro_rules! tuples {
             fn from_value(value: &Value) -> Result<Self, ValueError> {
                 let items = value.to_list_of($length)?;
                 Ok(($(element(items, $index, $member::from_value)?,)*))
+            }
+
+            fn __xcl_read(value: &Value) -> Result<Self, ValueError> {
+                let items = value.to_list_of($length)?;
+                Ok(($(element(items, $index, $member::__xcl_read)?,)*))
             }
         }
 

@@ -39,7 +39,7 @@ macro_rules! codec {
 macro_rules! by_value {
     () => {
         fn decode(value: &Value) -> Result<Self, ValueError> {
-            Self::from_value(value)
+            Self::__xcl_read(value)
         }
 
         fn encode(&self) -> Value {

@@ -7,7 +7,7 @@ use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::clip;
 use crate::diagnostic::Code;
-use crate::value::de::IgnoredKey;
+use crate::value::de::{IgnoredKey, Remarks};
 use crate::value::error::{ValueError, refuse_secret};
 use crate::value::{Value, de, ser};
 
@@ -19,12 +19,13 @@ pub(super) fn check<T: Serialize + DeserializeOwned>(
     written: &Value,
     warnings: &mut Vec<ValueError>,
 ) -> Result<Value, ValueError> {
-    let (read, mut ignored) = de::read::<T>(written)?;
+    let (read, Remarks { mut ignored, numbers_as_text }) = de::read::<T>(written)?;
     let typed = ser::to_value(&read)?;
     ignored.truncate(MOST_KEYS);
     let through_type = |value: &Value| ser::to_value(&de::from_value::<T>(value)?);
     add_buffered_keys(written, &typed, &through_type, &mut ignored);
     warnings.extend(ignored.iter().filter_map(|key| warning(written, &typed, key)));
+    warnings.extend(numbers_as_text.into_iter().map(ValueError::number_as_text));
     adopt_marks(written, &typed)
 }
 

@@ -64,7 +64,7 @@ macro_rules! callable {
 
             fn __xcl_callback(self) -> Arc<Callback> {
                 Arc::new(move |_arguments| {
-                    self($($argument::from_value(&_arguments[$index]).map_err(|error| error.at_argument($index))?),*).into_value()
+                    self($($argument::__xcl_read(&_arguments[$index]).map_err(|error| error.at_argument($index))?),*).into_value()
                 })
             }
         }

@@ -1,5 +1,6 @@
 //! Between values and Rust types.
 
+pub mod checked;
 pub(crate) mod computed;
 mod containers;
 pub mod field;
@@ -11,6 +12,7 @@ pub mod probe;
 pub mod record;
 pub mod reference;
 mod register;
+pub mod round_trip;
 mod scalars;
 
 use crate::schema::Form;
@@ -18,6 +20,7 @@ use crate::schema::table::{Type, Version};
 use crate::value::Value;
 pub use crate::value::de::from_value as deserialize;
 use crate::value::error::ValueError;
+use fit::caller::Caller;
 use record::Record;
 
 /// A type that is read from a [`Value`]. With [`ToValue`], it makes a type of your own a field type.
@@ -33,8 +36,15 @@ pub trait FromValue: ToValue + Sized {
     });
 
     /// Reads the value. Build on the implementations for the standard types, which convert as the language does
-    /// and refuse a secret.
+    /// and refuse a secret, and on those of derived types, which check all that a field of their type does.
     fn from_value(value: &Value) -> Result<Self, ValueError>;
+
+    /// Reads a value that has been fitted to the type already, and so is not checked again.
+    #[doc(hidden)]
+    fn __xcl_read(value: &Value) -> Result<Self, ValueError> {
+        let _calling = matches!(Self::__XCL_TYPE, Type::Foreign(..)).then(|| Caller::Build.enter());
+        Self::from_value(value)
+    }
 }
 
 /// A type that can be written as a [`Value`], which [`FromValue`] reads back as an equal one.

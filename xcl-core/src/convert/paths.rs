@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::host::{Host, under_home};
 use crate::schema::{Field, Scalar, Schema, Sort, Struct, Type};
 use crate::value::Value;
 use crate::value::error::ValueError;
@@ -9,8 +10,17 @@ use crate::value::error::ValueError;
 /// Gives a path in another form, or `None` to leave it as it is.
 type Change<'a> = &'a dyn Fn(&str) -> Option<Value>;
 
+/// A path as it is written in a file of this directory, made absolute. `~` is the home directory of the host, or if
+/// that has none, of the process.
+pub(crate) fn written_in(directory: &Path, path: &str, host: Option<&Host>) -> Result<Value, ValueError> {
+    let Some(rest) = under_home(path) else { return joined(directory, path) };
+    let home = host.and_then(|host| host.home().ok()).map(PathBuf::from).or_else(std::env::home_dir);
+    let home = home.ok_or_else(|| ValueError::invalid("the home directory is not known"))?;
+    joined(&home, if rest.is_empty() { "." } else { rest })
+}
+
 /// A path joined to a directory, which is the working directory if it is empty. An empty path stays so.
-pub(crate) fn joined(directory: &Path, path: &str) -> Result<Value, ValueError> {
+fn joined(directory: &Path, path: &str) -> Result<Value, ValueError> {
     if path.is_empty() || Path::new(path).is_absolute() {
         return Ok(path.into());
     }

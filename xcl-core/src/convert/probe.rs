@@ -1,8 +1,10 @@
 //! Questions about a field's type that the derives leave to the compiler.
 
+use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use super::Block;
+use super::round_trip::{Same, print_alike};
 use crate::value::sensitive::Sensitive;
 
 /// Asks about a type in constant code: an inherent constant applies where its bound holds, and else [`Otherwise`].
@@ -12,6 +14,10 @@ pub struct Probe<T>(PhantomData<T>);
 pub trait Otherwise<T> {
     /// The type has no `Default`.
     const DEFAULT: Option<fn() -> T> = None;
+    /// It has no `PartialEq`.
+    const EQUAL: Option<Same<T>> = None;
+    /// It has no `Debug`.
+    const PRINT_ALIKE: Option<Same<T>> = None;
     /// It is no `Option`.
     const IS_OPTION: bool = false;
     /// It is no `Sensitive`.
@@ -25,6 +31,16 @@ impl<T> Otherwise<T> for Probe<T> {}
 impl<T: Default> Probe<T> {
     /// The type's `Default`.
     pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+}
+
+impl<T: PartialEq> Probe<T> {
+    /// The type's `==`.
+    pub const EQUAL: Option<Same<T>> = Some(T::eq);
+}
+
+impl<T: Debug> Probe<T> {
+    /// A comparison by the type's `Debug`.
+    pub const PRINT_ALIKE: Option<Same<T>> = Some(print_alike);
 }
 
 impl<T: Block> Probe<T> {

@@ -4,11 +4,13 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::FromValue;
+use super::round_trip::may_be_inexact;
 use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::{Str, quote};
 use crate::schema::table::{Choice, Role, Struct};
 use crate::value::error::{ValueError, not_valid};
+use crate::value::keys::Keys;
 use crate::value::meta::{BUILT_IN, Meta};
 use crate::value::{Value, collection};
 
@@ -119,6 +121,33 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// Like [`or`](Self::or), for a default that is an expression of the program's, which runs only if the field was
+    /// left out. The value that the field was given then is read like any other, if that gives the default back.
+    pub fn or_else<T>(
+        &self,
+        name: &'static str,
+        decode: fn(&Value) -> Decoded<T>,
+        encode: fn(&T) -> Value,
+        default: fn() -> T,
+    ) -> Decoded<T> {
+        if self.is_exact(name)
+            && let Ok(typed) = self.get(name, decode)
+        {
+            return Ok(typed);
+        }
+        self.or(name, decode, encode, default())
+    }
+
+    /// Whether a field has a value that says all there is to say of its Rust value.
+    fn is_exact(&self, name: &str) -> bool {
+        let Some(value) = self.value.get(name) else { return false };
+        let mut is_exact = true;
+        if !value.unmarked().parts().is_empty() || value.unmarked().as_str().is_some() {
+            self.table.each_field(&mut |field| is_exact &= field.name != name || !may_be_inexact(&field.ty, value));
+        }
+        is_exact
+    }
+
     /// A field whose default is a string.
     pub fn or_text<T>(&self, name: &'static str, decode: fn(&Value) -> Decoded<T>, text: &str) -> Decoded<T> {
         match self.value.get(name) {
@@ -213,13 +242,10 @@ impl Encoder {
         if let Some(rest) = self.rest.as_object() {
             self.fields.splice(..0, rest.cloned());
         }
-        let object = Value::object(self.fields);
-        match object.as_object() {
-            Some(plain) if table.entity => {
-                Value::record(plain.keys.clone(), plain.values().to_vec(), collection::Role::Entity)
-            }
-            _ => object,
-        }
+        collection::sort_entries(&mut self.fields);
+        let (keys, values) = self.fields.into_iter().unzip();
+        let role = if table.entity { collection::Role::Entity } else { collection::Role::Plain };
+        Value::record(Keys::new(keys, Some(table.id)), values, role)
     }
 
     /// An entity that has no `meta` of its own gets one that holds its labels.
@@ -236,7 +262,7 @@ impl Encoder {
     }
 }
 
-/// `FromValue` for a derived struct.
+/// Reads a derived struct from a value that has been fitted to it.
 pub fn decode<T: Record>(value: &Value) -> Decoded<T> {
     if T::__XCL_STRUCT.tag.is_empty() {
         value.to_object()?;
@@ -256,9 +282,9 @@ pub fn validate<T: Record>(value: &Value) -> Verdict {
     verdict(decode::<T>(value))?.__xcl_validate()
 }
 
-/// The validator in the description of a `Newtype`, whose own `from_value` runs the program's.
+/// The validator in the description of a `Newtype`, whose own reading runs the program's.
 pub fn validate_newtype<T: FromValue>(value: &Value) -> Verdict {
-    verdict(T::from_value(value)).map(drop)
+    verdict(T::__xcl_read(value)).map(drop)
 }
 
 /// What a validator of a `Newtype` says of a value, as the result of reading it.

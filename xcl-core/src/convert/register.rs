@@ -28,7 +28,7 @@ impl Schema {
     /// Registers an entity type as `type` or `type.subtype`, and gives the places of its kinds: one for a struct, and one
     /// for each variant of an enum.
     pub fn register<T: Entity>(&mut self, title: &str, provider: bool) -> Result<Range<usize>, Problem> {
-        let build: Build = |value| Ok(Box::new(T::from_value(value)?));
+        let build: Build = |value| Ok(Box::new(T::__xcl_read(value)?));
         let kinds = self.register_table(title, T::__XCL_STRUCT, provider, build)?;
         self.kinds[kinds.clone()].iter_mut().for_each(|kind| kind.version = T::__XCL_VERSION);
         Ok(kinds)
@@ -96,7 +96,7 @@ impl Schema {
             let problem = Problem::new(Code::Schema, format!("cannot register {name} as the settings: {earlier} is"));
             return Err(problem.note("a program has one struct of settings, into which others can be flattened"));
         }
-        let build: Build = |value| Ok(Box::new(T::from_value(value)?));
+        let build: Build = |value| Ok(Box::new(T::__xcl_read(value)?));
         self.settings = Some(Kind { build: Some(build), ..Kind::settings(self.add_root(T::__XCL_STRUCT)?) });
         Ok(())
     }
@@ -108,6 +108,13 @@ impl Schema {
             return Err(refuse("a whole file is a struct, not an enum; make the enum a field of one".to_owned()));
         }
         self.add(|schema| schema.add_struct(table)).map_err(refuse)
+    }
+
+    /// A schema that has nothing but one type and the structs in it, and that type.
+    pub(super) fn of_type(ty: &table::Type) -> Result<(Schema, Type), String> {
+        let mut schema = Schema::default();
+        let ty = schema.add(|schema| schema.add_type(ty))?;
+        Ok((schema, ty))
     }
 
     /// Registers a function of the application.

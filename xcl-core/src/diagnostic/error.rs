@@ -74,6 +74,9 @@ fn without_repeats(problems: Vec<Problem>) -> Vec<Diagnostic> {
 /// Puts problems in source order, without repeats.
 fn arrange(problems: Vec<Problem>) -> Vec<Diagnostic> {
     let mut kept = without_repeats(problems);
+    for diagnostic in &mut kept {
+        diagnostic.guesses.extend(diagnostic.fixes.extract_if(.., |fix| !fix.is_certain()));
+    }
     kept.sort_by_key(|diagnostic| {
         let file = diagnostic.source.as_ref().map_or(u32::MAX, |source| source.id);
         (file, diagnostic.labels.first().map(|label| label.span.start))

@@ -15,6 +15,17 @@ use crate::base::source::{Source, Span};
 pub struct Fix {
     pub(super) message: String,
     pub(super) edits: Vec<Edit>,
+    pub(super) certainty: Certainty,
+}
+
+/// Whether a fix may be applied without anyone looking at it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Certainty {
+    Certain,
+    /// Only an editor offers it.
+    Guess,
+    /// It makes text of a word. That is certain once checking has found that the text would be no secret.
+    UnlessSecret,
 }
 
 /// A range of a file's bytes, and the text that takes its place.
@@ -34,6 +45,15 @@ impl Fix {
     /// The edits, which are made together. They are in written order, and do not overlap.
     pub fn edits(&self) -> &[Edit] {
         &self.edits
+    }
+
+    /// The answer is final once the files have been checked.
+    pub(super) fn is_certain(&self) -> bool {
+        match self.certainty {
+            Certainty::Certain => true,
+            Certainty::Guess => false,
+            Certainty::UnlessSecret => self.edits.first().is_some_and(|edit| edit.source.may_quote(edit.span)),
+        }
     }
 }
 

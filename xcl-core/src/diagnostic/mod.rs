@@ -18,6 +18,7 @@ use serde::{Serialize, Serializer};
 use crate::base::source::{Source, Span};
 pub use code::Code;
 pub use error::{Error, conclude, failure};
+pub(crate) use fix::Certainty;
 pub use fix::{Edit, Fix, FixedFile, apply_fixes};
 pub use problem::Problem;
 pub use report::{printable, render, render_error};
@@ -87,6 +88,8 @@ pub struct Diagnostic {
     field: Option<String>,
     notes: Vec<String>,
     fixes: Vec<Fix>,
+    /// The fixes that only an editor offers.
+    pub(crate) guesses: Vec<Fix>,
     /// It becomes a fix when the problem gets its place.
     misspelling: Option<offer::Misspelling>,
     /// It is about a limit that no program can raise.

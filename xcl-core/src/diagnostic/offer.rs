@@ -1,6 +1,6 @@
 //! Adds fixes to a problem.
 
-use super::{Edit, Fix, Problem};
+use super::{Certainty, Edit, Fix, Problem};
 use crate::base::identifier::is_identifier;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest::Correction;
@@ -28,7 +28,15 @@ impl Problem {
             return self;
         }
         edits.sort_by_key(|edit| edit.span);
-        self.0.fixes.push(Fix { message: message.into(), edits });
+        self.0.fixes.push(Fix { message: message.into(), edits, certainty: Certainty::Certain });
+        self
+    }
+
+    /// Says how certain the fix is that was offered last.
+    pub(crate) fn with_certainty(mut self, certainty: Certainty) -> Problem {
+        if let Some(fix) = self.0.fixes.last_mut() {
+            fix.certainty = certainty;
+        }
         self
     }
 
@@ -84,7 +92,7 @@ impl Problem {
 
     /// Offers a certain correction, if the span holds the name alone: as `name`, `.name`, `"name"` or `["name"]`.
     pub(crate) fn fix_by_correcting(self, sources: &dyn Sources, span: Span, correction: &Correction) -> Problem {
-        let Correction { written, meant, is_certain } = correction;
+        let Correction { written, meant, is_certain, is_guess } = correction;
         let Some((before, after)) =
             sources.of(span).text.get(span.range()).and_then(|text| text.split_once(written.as_str()))
         else {
@@ -101,5 +109,6 @@ impl Problem {
         }
         let start = span.start as usize + before.len();
         self.fix_by_writing(sources, Span::new(span.file, start, start + written.len()), meant)
+            .with_certainty(if *is_guess { Certainty::Guess } else { Certainty::Certain })
     }
 }

@@ -36,6 +36,7 @@ impl Problem {
             field: None,
             notes: Vec::new(),
             fixes: Vec::new(),
+            guesses: Vec::new(),
             misspelling: None,
             is_fixed_limit: false,
         }))

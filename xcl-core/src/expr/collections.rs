@@ -87,7 +87,11 @@ impl Evaluator<'_> {
     /// Gives the variables of a `for` the key and the value of one element.
     pub(super) fn enter_loop(&mut self, collection: &Value, index: usize) {
         let (secret, plain) = (collection.is_marked(), collection.unmarked());
-        let key = plain.as_object().map_or_else(|| index.into(), |object| Value::string(object.keys[index].clone()));
+        let key = match plain.as_object() {
+            Some(object) => Value::string(object.keys[index].clone()),
+            None if plain.is_set() => plain.parts()[index].clone(),
+            None => index.into(),
+        };
         self.locals.extend([key.marked_if(secret), plain.parts()[index].clone().marked_if(secret)]);
     }
 

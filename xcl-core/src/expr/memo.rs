@@ -77,6 +77,8 @@ enum Token {
     Text(Str),
     /// This many elements follow.
     List(usize),
+    /// The list that follows is a set.
+    Set,
     /// This many keys follow, each with its value.
     Object(usize),
     /// The value that follows is a secret.
@@ -112,6 +114,7 @@ impl Key {
                 return self.add(inner);
             }
             Repr::List(list) if is_small => {
+                self.0.extend(value.is_set().then_some(Token::Set));
                 self.0.push(Token::List(list.items().len()));
                 return list.items().iter().try_for_each(|item| self.add(item));
             }
@@ -123,7 +126,7 @@ impl Key {
                 }
                 return Some(());
             }
-            Repr::Opaque(_) => return None,
+            Repr::Opaque(_) | Repr::StandIn(_) => return None,
             Repr::String(_) | Repr::List(_) | Repr::Object(_) => Token::Shared(Shared(value.clone())),
         };
         self.0.push(token);

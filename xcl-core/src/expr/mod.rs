@@ -145,6 +145,11 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The world outside, if functions may touch it.
+    pub fn host(&self) -> Option<&'a Host> {
+        if let Reach::World(host) = self.reach { Some(host) } else { None }
+    }
+
     fn broken(&mut self) -> Value {
         self.tainted = true;
         Value::UNKNOWN

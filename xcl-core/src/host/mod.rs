@@ -96,6 +96,12 @@ pub(crate) fn or_current(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
+/// What follows the `~` of a path that starts at the home directory. `~name` is an ordinary name.
+pub(crate) fn under_home(path: &str) -> Option<&str> {
+    let rest = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator))?;
+    Some(rest.trim_start_matches(std::path::is_separator))
+}
+
 /// An I/O error in words, without the number that the system gives it.
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
@@ -181,6 +187,13 @@ impl Host {
     pub fn write(&self, path: &Path, text: &str) -> Result<(), Problem> {
         let unwritable = |error| Problem::new(Code::Io, format!("cannot write {}: {}", path.display(), cause(&error)));
         self.files.write(path, text.as_bytes()).map_err(unwritable)
+    }
+
+    /// The user's home directory.
+    pub(crate) fn home(&self) -> Result<String, ValueError> {
+        let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+        let home = self.variable(name)?.filter(|home| !home.is_empty());
+        home.ok_or_else(|| ValueError::invalid(format!("the home directory is not known, since {name} is not set")))
     }
 
     pub(crate) fn variable(&self, name: &str) -> Result<Option<String>, ValueError> {

@@ -69,7 +69,7 @@ impl Workspace {
             code: problem.code(),
             message: lines.join("\n"),
             related: places.collect(),
-            fixes: problem.fixes().iter().map(quick_fix).collect(),
+            fixes: problem.fixes().iter().chain(&problem.guesses).map(quick_fix).collect(),
         }
     }
 }

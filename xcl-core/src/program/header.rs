@@ -77,7 +77,7 @@ fn unknown_type(schema: &Schema, item: &Item) -> Problem {
         return problem.note(advice);
     }
     let near = match item.name.as_str() {
-        "var" => Some(Correction { written: "var".into(), meant: "variable".into(), is_certain: true }),
+        "var" => Some(Correction::certain("var", "variable")),
         word => suggest::correction(word, block_keywords(schema)),
     };
     if near.is_some() {

@@ -111,7 +111,7 @@ impl Resolver<'_> {
                     return self.resolves_with(words, 1, &correction).then_some(Repair::Correct(1, correction));
                 }
                 let names = kinds().filter_map(|(sort, _)| self.scope.names(sort)?.nearest(second));
-                Some(Repair::Correct(1, suggest::correction(second, names)?))
+                Some(Repair::Correct(1, suggest::correction(second, names)?.of_declared_name()))
             }
             None if keyword == "local" => repair_name(self.scope, Sort::Local, words, 1),
             None => self.repair_type(words),
@@ -122,7 +122,7 @@ impl Resolver<'_> {
         match words[0] {
             "resource" => self.resolves(&words[1..]).then_some(Repair::DropResource),
             "var" | "vars" => {
-                let correction = Correction { written: words[0].into(), meant: "variable".into(), is_certain: true };
+                let correction = Correction::certain(words[0], "variable");
                 Some(Repair::Correct(0, correction))
             }
             keyword => {

@@ -91,7 +91,7 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn entity(&mut self, sort: Sort) -> String {
         let (kind, body) = (self.schema.kind(sort), self.schema.body(sort));
-        let mut sections = self.fields(body, true);
+        let mut sections = self.fields(body, &Value::NULL, true);
         if sort == Sort::Settings {
             sections.splice(..0, Some(commented(&body.doc)).filter(|help| !help.is_empty()));
             return sections.join("\n");
@@ -102,10 +102,11 @@ impl<'a> Writer<'a> {
         format!("{}{} {{\n{}}}\n", commented(&body.doc), kind.header(NAME), sections.join("\n"))
     }
 
-    /// A section for each field. `live` is false inside a block that is commented out.
-    fn fields(&mut self, body: &Struct, live: bool) -> Vec<String> {
+    /// A section for each field. `live` is false inside a block that is commented out. `whole` is the value
+    /// that the block has when it is left out, or null.
+    fn fields(&mut self, body: &Struct, whole: &Value, live: bool) -> Vec<String> {
         let fields = body.settable().filter(|field| field.deprecated.is_none() || field.is_required());
-        let mut sections: Vec<String> = fields.map(|field| self.field(field, live)).collect();
+        let mut sections: Vec<String> = fields.map(|field| self.field(field, whole.field(&field.name), live)).collect();
         if let Some((rest, ty)) = body.rest.as_ref().and_then(|rest| Some((rest, rest.ty.inner()?))) {
             let help = format!("{}\n(any other attributes: {})", rest.doc, self.schema.describe(ty));
             sections.push(commented(help.trim_start()));
@@ -113,18 +114,33 @@ impl<'a> Writer<'a> {
         sections
     }
 
-    fn field(&mut self, field: &Field, live: bool) -> String {
+    /// What a field is when it is left out; null if it is required.
+    fn omitted(&self, field: &Field) -> Value {
+        match field.default.as_ref().and_then(DefaultValue::get) {
+            // A relative path is shown as it is written, and not as it is in this directory.
+            Some(default) if field.ty.body().is_none() || !field.optional => default,
+            _ if field.holds_paths || !field.optional => Value::NULL,
+            _ => Fitter::new(self.schema, &Limits::DEFAULT, Value::NULL).omitted(field).unwrap_or_default(),
+        }
+    }
+
+    /// `inherited` is what the default of the block around it gives the field. Once that block is written, the field's
+    /// own default holds, so the field is written too if the two differ.
+    fn field(&mut self, field: &Field, inherited: &Value, live: bool) -> String {
+        let own = self.omitted(field);
+        let overrides = !inherited.is_null() && *inherited != own;
+        let default = if overrides { inherited } else { &own };
         let takes_entity =
             field.ty.holds_refs() || field.ty.body().is_some_and(|body| self.schema.structs[body].entity);
-        let is_written =
-            (field.is_required() || field.reading == Reading::VariableDefault) && !(self.disabled && takes_entity);
+        let is_written = (field.is_required() || overrides || field.reading == Reading::VariableDefault)
+            && !(self.disabled && takes_entity);
         let (kind, text) = match (field.role, field.ty.body()) {
             (Role::Block, Some(body)) => {
-                (self.describe_blocks(field, body), self.block(field, body, live && is_written))
+                (self.describe_blocks(field, body), self.block(field, body, default, live && is_written))
             }
             _ => (
                 self.schema.describe(&field.ty),
-                format!("{} = {}\n", field.name, self.example(field, live && is_written)),
+                format!("{} = {}\n", field.name, self.example(field, default, live && is_written)),
             ),
         };
         let need = if field.is_required() { "required" } else { "optional" };
@@ -139,15 +155,15 @@ impl<'a> Writer<'a> {
     }
 
     /// The struct to write for a field: for an enum, the variant of the field's default, or else the first.
-    fn variant(&self, field: &Field, body: usize) -> &'a Struct {
+    fn variant(&self, body: usize, default: &Value) -> &'a Struct {
         let body = &self.schema.structs[body];
-        let default = field.default.as_ref().and_then(DefaultValue::get).unwrap_or_default();
-        let of_default = self.schema.body_of(body, &default);
+        let of_default = self.schema.body_of(body, default);
         self.schema.bodies(of_default).next().unwrap_or(body)
     }
 
-    fn block(&mut self, field: &Field, body: usize, live: bool) -> String {
-        let schema = self.variant(field, body);
+    fn block(&mut self, field: &Field, body: usize, default: &Value, live: bool) -> String {
+        let default = if field.is_repeated() { &Value::NULL } else { default };
+        let schema = self.variant(body, default);
         let variant = schema.variant_of.as_ref().map(|variant| variant.name.as_str());
         let labels = variant.into_iter().chain(schema.label().map(|_| NAME));
         let label: String = labels.map(|label| format!(" {}", quote(label))).collect();
@@ -155,24 +171,19 @@ impl<'a> Writer<'a> {
             return format!("{}{label} {{}}\n", field.name);
         }
         self.open.push(body);
-        let sections = self.fields(schema, live);
+        let sections = self.fields(schema, default, live);
         self.open.pop();
         format!("{}{label} {{\n{}}}\n", field.name, sections.join("\n"))
     }
 
     /// The field's default, or else the first sample that it takes.
-    fn example(&mut self, field: &Field, live: bool) -> String {
-        let default = field
-            .default
-            .as_ref()
-            .and_then(DefaultValue::get)
-            .filter(|default| !default.is_null() && !default.is_sensitive());
-        match (default, field.ty.bare()) {
+    fn example(&mut self, field: &Field, default: &Value, live: bool) -> String {
+        match (Some(default).filter(|default| !default.is_null() && !default.is_sensitive()), field.ty.bare()) {
             (Some(default), ty) if ty.body().is_none() => default.to_string(),
             _ if field.reading == Reading::ModuleInputs => "{}".to_owned(),
             (_, Type::Ref(targets)) => self.address(targets, live),
             (_, Type::Struct(body)) if self.schema.structs[*body].entity => self.address(&[*body], live),
-            (_, Type::Struct(body)) => self.object(field, *body, live),
+            (_, Type::Struct(body)) => self.object(*body, default, live),
             _ => {
                 let is_taken = |sample: &Value| {
                     let mut fitter = Fitter::new(self.schema, &Limits::DEFAULT, Value::NULL);
@@ -207,15 +218,19 @@ impl<'a> Writer<'a> {
         if kind.singleton { kind.title() } else { format!("{}.{NAME}", kind.title()) }
     }
 
-    fn object(&mut self, field: &Field, body: usize, live: bool) -> String {
+    fn object(&mut self, body: usize, default: &Value, live: bool) -> String {
         if self.open.contains(&body) {
             return "{}".to_owned();
         }
-        let schema = self.variant(field, body);
+        let schema = self.variant(body, default);
         self.open.push(body);
-        let required = schema.fields.iter().filter(|field| field.is_required());
-        let mut entries: Vec<String> =
-            required.map(|field| format!("{} = {}", print::key(&field.name), self.example(field, live))).collect();
+        let mut entries = Vec::new();
+        for field in schema.settable() {
+            let inherited = default.field(&field.name);
+            if field.is_required() || (!inherited.is_null() && *inherited != self.omitted(field)) {
+                entries.push(format!("{} = {}", print::key(&field.name), self.example(field, inherited, live)));
+            }
+        }
         self.open.pop();
         match &schema.variant_of {
             Some(variant) if entries.is_empty() => return quote(&variant.name),

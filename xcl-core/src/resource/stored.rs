@@ -148,7 +148,7 @@ impl Codec<'_> {
             Repr::Bool(flag) => json!(flag),
             Repr::SmallNumber(small) => json!(small),
             Repr::BigNumber(big) => json!({ "number": format!("{}/{}", big.numerator(), big.denominator()) }),
-            Repr::String(text) => json!(text),
+            Repr::String(_) | Repr::StandIn(_) => json!(value.as_str()),
             Repr::List(list) => {
                 let mut items = Vec::with_capacity(list.items().len());
                 for (index, item) in list.items().iter().enumerate() {

@@ -34,6 +34,10 @@ fn upgrade_value(schema: &Schema, ty: &Type, stored: &Value) -> Value {
         _ if plain.is_null() => Value::NULL,
         Type::Optional(inner) | Type::Restricted(inner, _) => upgrade_value(schema, inner, stored),
         Type::Sensitive(inner) => upgrade_value(schema, inner, plain).marked_if(true),
+        // State keeps a set as a list.
+        Type::Set(inner) if plain.as_list().is_some() => {
+            Value::set(plain.parts().iter().map(|part| upgrade_value(schema, inner, part)).collect())
+        }
         Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Tuple(_) => {
             ty.map_parts(plain, |ty, part| upgrade_value(schema, ty, part))
         }

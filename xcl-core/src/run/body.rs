@@ -1,6 +1,7 @@
 //! Evaluates the body of a block into an object of its struct.
 
-use super::{advice, block_values};
+use super::locate::locate;
+use super::{advice, block_values, lost_digits};
 use crate::base::path::{Segment, spell};
 use crate::base::source::Span;
 use crate::base::text::{Str, clip};
@@ -10,7 +11,7 @@ use crate::expr::Evaluator;
 use crate::program::bindings::{Binding, Bindings};
 use crate::schema::body_rules::Mistake;
 use crate::schema::{Field, Reading, Role, Struct};
-use crate::syntax::ast::{Attribute, Body, Content, Expr, ExprKind};
+use crate::syntax::ast::{Attribute, Body, Content, Expr};
 use crate::value::Value;
 use crate::value::error::{FaultKind, ValueError};
 
@@ -46,25 +47,6 @@ pub(crate) struct Decoder<'a> {
     explain: &'a dyn Explain,
     pub path: Vec<Segment>,
     pub problems: Vec<Problem>,
-}
-
-/// The part of an expression that gives the value at `path`, and how much of the path it accounts for.
-/// For a key that is itself the mistake, it is the key.
-pub(crate) fn locate<'e>(mut expr: &'e Expr, path: &[Segment], at_key: bool) -> (&'e Expr, usize) {
-    for (depth, segment) in path.iter().enumerate() {
-        let inner = match (&expr.kind, segment) {
-            (ExprKind::List(items), Segment::Index(index)) => items.get(*index),
-            (ExprKind::Object(entries), Segment::Field(name) | Segment::Key(name)) => {
-                let is_sought = |key: &Value| key.to_text().is_ok_and(|text| text == *name);
-                let entry = entries.iter().rfind(|[key, _]| key.literal().is_some_and(is_sought));
-                entry.map(|[key, value]| if at_key && depth + 1 == path.len() { key } else { value })
-            }
-            _ => None,
-        };
-        let Some(inner) = inner else { return (expr, depth) };
-        expr = inner;
-    }
-    (expr, path.len())
 }
 
 impl<'a> Decoder<'a> {
@@ -123,6 +105,7 @@ impl<'a> Decoder<'a> {
     pub fn fit<T>(&mut self, span: Span, step: impl FnOnce(&mut Fitter<'_>) -> T) -> (T, Vec<ValueError>) {
         let mut fitter = Fitter::new(self.evaluator.schema, &self.evaluator.budget.limits, self.computed.clone());
         fitter.directory = &self.evaluator.sources.of(span).directory;
+        fitter.host = self.evaluator.host();
         (step(&mut fitter), fitter.errors)
     }
 
@@ -251,9 +234,13 @@ impl<'a> Decoder<'a> {
         }
         let secret = field.secret || (self.hides_values && field.reading != Reading::Typed);
         let (value, failed) = self.expression(&attribute.expr, secret);
-        let is_left_out = value.is_null() || (value.unmarked().is_null() && field.ty.is_sensitive());
+        if field.reading == Reading::Typed {
+            let mut keys = Vec::new();
+            lost_digits::in_keys(self.evaluator.sources, &attribute.expr, &field.ty, &mut keys);
+            self.refuse_lost_digits(keys);
+        }
         match field.reading {
-            Reading::Typed if is_left_out => self.null(field, attribute),
+            Reading::Typed if fit::is_left_out(&field.ty, &value) => self.left_out(field, attribute, &value),
             Reading::Typed | Reading::Published if !self.pay_for_copy(&value, attribute.span) => Value::UNKNOWN,
             Reading::Typed if fit::takes_as_it_is(field, &value) => value,
             Reading::Typed => self.typed(field, attribute, &value, failed),
@@ -261,12 +248,22 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn null(&mut self, field: &Field, attribute: &Attribute) -> Value {
+    fn refuse_lost_digits(&mut self, numbers: Vec<Span>) {
+        for span in numbers {
+            self.problems.push(lost_digits::problem(self.evaluator.sources, span).path(&self.path));
+        }
+    }
+
+    /// The value of a field that is written, with a value that means that it is left out.
+    fn left_out(&mut self, field: &Field, attribute: &Attribute, value: &Value) -> Value {
         if !field.is_required() {
             return self.omitted(field, attribute.span);
         }
-        let error = Mistake::RequiredIsNull.error(&field.name);
-        self.report_about(&attribute.expr, attribute.span, error.about(&Value::NULL));
+        let error = match value.unmarked().is_null() {
+            true => Mistake::RequiredIsNull.error(&field.name).about(&Value::NULL),
+            false => name_field(field, fit::unset_secret()),
+        };
+        self.report_about(&attribute.expr, attribute.span, error);
         Value::UNKNOWN
     }
 
@@ -284,10 +281,19 @@ impl<'a> Decoder<'a> {
     /// A value as its field holds it. `failed` says that its expression had a mistake.
     fn typed(&mut self, field: &Field, attribute: &Attribute, value: &Value, failed: bool) -> Value {
         let (schema, depth, computed) = (self.evaluator.schema, self.depth, self.computed.clone());
-        let (converted, errors) = self.fit(attribute.span, |fitter| match field.role {
-            Role::Block => block_values::fit(fitter, schema, field, value, depth, &computed),
-            _ => fitter.field(field, value),
+        let (sources, mut numbers) = (self.evaluator.sources, Vec::new());
+        let (converted, errors) = self.fit(attribute.span, |fitter| {
+            let converted = match field.role {
+                Role::Block => block_values::fit(fitter, schema, field, value, depth, &computed),
+                _ => fitter.field(field, value),
+            };
+            fitter
+                .numbers_as_text
+                .iter()
+                .for_each(|path| lost_digits::at_path(sources, &attribute.expr, path, &mut numbers));
+            converted
         });
+        self.refuse_lost_digits(numbers);
         let mut reported = Vec::new();
         // What stands in for a failed expression keeps its mark, which is no mistake of its own.
         for error in errors.into_iter().filter(|error| !(failed && error.0.code == Code::Sensitive)) {

@@ -1,7 +1,8 @@
 //! Says where a value came from, when the expression that it stands in does not show that.
 
-use super::body::{Explain, locate};
+use super::body::Explain;
 use super::inputs::{Supplier, value_of};
+use super::locate::locate;
 use super::slots::State;
 use super::view::View;
 use crate::base::path::Segment;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::body::locate;
+use super::locate::locate;
 use super::slots::{Instances, Slot, State};
 use super::step::{Work, not_known_yet};
 use super::{Evaluation, Purpose};

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Evaluation;
-use super::body::locate;
+use super::locate::locate;
 use super::slots::State;
 use super::step::{Work, not_known_yet};
 use crate::base::address::{Address, Name};

@@ -15,6 +15,8 @@ mod import;
 mod inputs;
 pub(crate) mod inspect;
 mod lifecycle;
+mod locate;
+mod lost_digits;
 mod module;
 mod origin;
 pub(crate) mod place;

@@ -1,8 +1,8 @@
 //! Evaluates a `module` block, opens an instance of its text, and gathers its outputs at its end.
 
 use super::Evaluation;
-use super::body::locate;
 use super::inputs::undeclared;
+use super::locate::locate;
 use super::slots::{Instances, ModuleInstance, Slot, State};
 use super::step::Work;
 use crate::base::address::Name;

@@ -1,12 +1,13 @@
 //! Evaluates a `variable`: picks its value, converts it to its type, and runs its validations.
 
-use super::body::{Explain, locate};
+use super::body::Explain;
 use super::explain::GivenAt;
 use super::inputs::value_of;
+use super::locate::locate;
 use super::slots::State;
 use super::step::Work;
 use super::variable_type::Converter;
-use super::{Purpose, expression, reach};
+use super::{Purpose, expression, lost_digits, reach};
 use crate::base::path::{Segment, spell};
 use crate::base::suggest;
 use crate::diagnostic::{Code, Problem};
@@ -141,6 +142,11 @@ impl<'a> Work<'a> {
     ) -> Value {
         if matches!(ty, VariableType::Any) {
             return value.clone();
+        }
+        if let Some(GivenAt::File(source, expr) | GivenAt::Input(source, expr, _)) = origin {
+            let mut numbers = Vec::new();
+            lost_digits::in_variable(source, expr, ty, &mut numbers);
+            self.decoder.problems.extend(numbers.into_iter().map(|span| lost_digits::problem(source, span)));
         }
         let mut errors = Vec::new();
         let converted = converter.convert(ty, value, &mut errors);

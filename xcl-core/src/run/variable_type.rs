@@ -11,7 +11,7 @@ use crate::syntax::ast::Expr;
 use crate::value::Value;
 use crate::value::collection::{Object, Role};
 use crate::value::error::ValueError;
-use crate::value::unify::{as_set, unify};
+use crate::value::unify::{to_set, unify};
 
 /// How many errors of one value are collected.
 const MOST_ERRORS: usize = 20;
@@ -69,6 +69,7 @@ impl Converter {
     ) -> Result<Value, ValueError> {
         Ok(match ty {
             VariableType::Any => value.clone(),
+            VariableType::String if value.as_str().is_some() => value.clone(),
             VariableType::String => Value::string(value.to_text()?),
             VariableType::Number => Value::number(value.to_number(self.number_digits)?),
             VariableType::Bool => value.to_bool()?.into(),
@@ -78,15 +79,14 @@ impl Converter {
             VariableType::Set(element) => {
                 let elements = Value::list(self.elements(element, value.to_list()?, Segment::Index, errors)?);
                 // The order of a set would tell something of its secrets.
-                let set =
-                    if elements.is_known() { Value::list(as_set(elements.parts().to_vec())) } else { Value::UNKNOWN };
+                let set = if elements.is_known() { to_set(elements.parts().to_vec()) } else { Value::UNKNOWN };
                 set.marked_if(elements.is_sensitive())
             }
             VariableType::Map(element) => {
                 let object = value.to_object()?;
                 let values =
                     self.elements(element, object.values(), |index| Segment::Key(object.keys[index].clone()), errors)?;
-                Value::record(object.keys.clone(), values, Role::Plain)
+                object.with_converted(values, Role::Plain)
             }
             VariableType::Tuple(types) => {
                 let items = value.to_list()?;
@@ -130,7 +130,7 @@ impl Converter {
             let near = suggest::nearest(key, names());
             let mut error = ValueError::coded(Code::UnknownAttribute, "unknown key")
                 .detailed(format!("unknown key `{}`", clip(key)))
-                .correct(suggest::correction(key, names()).map(|correction| correction.unless_in(&given.keys)));
+                .correct(suggest::correction(key, names()).map(|near| near.of_declared_name().unless_in(&given.keys)));
             if near.is_none() {
                 error = error.note(format!("the keys are: {}", suggest::listing(names())));
             }

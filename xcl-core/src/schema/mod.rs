@@ -130,6 +130,9 @@ pub(crate) struct Struct {
     /// Its fields are not known, as in `check_config!`.
     #[serde(skip)]
     pub open: bool,
+    /// If it is open, the names that it is assumed to have.
+    #[serde(skip)]
+    pub assumed: Vec<&'static str>,
 }
 
 impl Struct {

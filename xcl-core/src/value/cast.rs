@@ -18,6 +18,7 @@ impl Value {
     pub(crate) fn to_text(&self) -> Result<Str, ValueError> {
         match &self.0 {
             Repr::String(text) => Ok(text.clone()),
+            Repr::StandIn(stand_in) => Ok(stand_in.text.clone()),
             Repr::SmallNumber(number) => Ok(number.to_lean_str()),
             Repr::BigNumber(_) => Ok(self.to_string().into()),
             Repr::Bool(flag) => Ok(flag.to_lean_str()),
@@ -26,12 +27,12 @@ impl Value {
     }
 
     pub(crate) fn to_number(&self, max_digits: usize) -> Result<Number, ValueError> {
-        match &self.0 {
-            Repr::String(text) => Number::parse(text, max_digits).map_err(|why| match why {
+        match self.as_str() {
+            Some(text) => Number::parse(text, max_digits).map_err(|why| match why {
                 NotANumber::Invalid => self.unfit("a number"),
                 NotANumber::TooLong => too_many_digits(max_digits),
             }),
-            _ => self.as_number().ok_or_else(|| self.unfit("a number")),
+            None => self.as_number().ok_or_else(|| self.unfit("a number")),
         }
     }
 

@@ -45,7 +45,14 @@ impl Summary {
 
 /// `None` is the empty list. It is the commonest, and threads would compete to count its clones.
 #[derive(Debug, Clone)]
-pub(crate) struct List(Option<ThinArc<Summary, Value>>);
+pub(crate) struct List(Option<ThinArc<ListHeader, Value>>);
+
+#[derive(Debug)]
+struct ListHeader {
+    summary: Summary,
+    /// In a `for`, the keys of a set are its elements. In every other way it is a list.
+    is_set: bool,
+}
 
 impl List {
     pub fn items(&self) -> &[Value] {
@@ -53,7 +60,7 @@ impl List {
     }
 
     fn summary(&self) -> Summary {
-        self.0.as_ref().map_or(Summary::EMPTY, |list| list.header.header)
+        self.0.as_ref().map_or(Summary::EMPTY, |list| list.header.header.summary)
     }
 }
 
@@ -116,10 +123,18 @@ impl Object {
     pub fn map(&self, mut change: impl FnMut(&Str, &Value) -> Value) -> Value {
         Value::record(self.keys.clone(), self.iter().map(|(key, value)| change(key, value)).collect(), self.role)
     }
+
+    /// An object with the same keys, and values that were converted to some type. Sharing the keys of a struct is the
+    /// proof that an object fits that struct, so the keys are shared only if no value has changed.
+    pub fn with_converted(&self, values: Vec<Value>, role: Role) -> Value {
+        let is_same = |(old, new): (&Value, &Value)| old.is_sensitive() == new.is_sensitive() && old == new;
+        let is_unchanged = self.values().iter().zip(&values).all(is_same);
+        Value::record(if is_unchanged { self.keys.clone() } else { self.keys.to_vec().into() }, values, role)
+    }
 }
 
 /// Sorts entries by their keys. Of a repeated key the last is kept.
-pub(super) fn sort_entries(entries: &mut Vec<(Str, Value)>) {
+pub(crate) fn sort_entries(entries: &mut Vec<(Str, Value)>) {
     if !entries.is_sorted_by(|a, b| a.0 < b.0) {
         entries.reverse();
         entries.sort_by(|a, b| a.0.cmp(&b.0));
@@ -129,7 +144,22 @@ pub(super) fn sort_entries(entries: &mut Vec<(Str, Value)>) {
 
 impl Value {
     pub(crate) fn list(items: Vec<Value>) -> Value {
-        Value(Repr::List(List((!items.is_empty()).then(|| share(Summary::of(&items), items)))))
+        Value::list_or_set(items, false)
+    }
+
+    /// A set of elements that are already sorted and distinct.
+    pub(crate) fn set(items: Vec<Value>) -> Value {
+        Value::list_or_set(items, true)
+    }
+
+    fn list_or_set(items: Vec<Value>, is_set: bool) -> Value {
+        let header = ListHeader { summary: Summary::of(&items), is_set };
+        Value(Repr::List(List((!items.is_empty()).then(|| share(header, items)))))
+    }
+
+    /// Whether it is a set that has elements.
+    pub(crate) fn is_set(&self) -> bool {
+        matches!(&self.0, Repr::List(List(Some(list))) if list.header.header.is_set)
     }
 
     /// An object of entries in any order; of a repeated key the last wins.
@@ -156,6 +186,7 @@ impl Value {
             Repr::Null | Repr::Bool(_) | Repr::SmallNumber(_) | Repr::Opaque(_) => scalar(0),
             Repr::BigNumber(big) => scalar(number::bits(big) / 3),
             Repr::String(text) => scalar(text.len()),
+            Repr::StandIn(stand_in) => scalar(stand_in.text.len()),
             Repr::List(list) => list.summary(),
             Repr::Object(object) => object.summary,
             Repr::Unknown => Summary { unknown: true, ..scalar(0) },
@@ -184,9 +215,17 @@ impl Value {
     /// A list or object with each part changed; any other value as it is.
     pub(crate) fn map_parts(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
         match &self.0 {
-            Repr::List(list) => Value::list(list.items().iter().map(change).collect()),
+            Repr::List(list) => Value::list_or_set(list.items().iter().map(change).collect(), self.is_set()),
             Repr::Object(object) => object.map(|_, part| change(part)),
             _ => self.clone(),
+        }
+    }
+
+    /// Like `map_parts`, for a change that may give the parts other types.
+    pub(crate) fn convert_parts(&self, convert: impl FnMut(&Value) -> Value) -> Value {
+        match self.as_object() {
+            Some(object) => object.with_converted(object.values().iter().map(convert).collect(), object.role),
+            None => self.map_parts(convert),
         }
     }
 

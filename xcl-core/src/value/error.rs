@@ -39,6 +39,8 @@ pub(crate) struct Fault {
     pub argument: Option<usize>,
     /// Its place, if that lies in a template file and not in the expression that is evaluated.
     pub place: Option<(Arc<Source>, Span)>,
+    /// Further errors in the same value, since `FromValue` can return only one.
+    pub others: Vec<ValueError>,
 }
 
 /// What a caller may need to know of an error beyond its code, so that it never has to read the message.
@@ -52,6 +54,8 @@ pub(crate) enum FaultKind {
     Key,
     /// One value stands where a list of such is needed.
     NotAList,
+    /// No mistake, but a number that was read as text, which may have lost digits that it was written with.
+    NumberAsText,
     Other,
 }
 
@@ -74,7 +78,15 @@ impl ValueError {
             path: Vec::new(),
             argument: None,
             place: None,
+            others: Vec::new(),
         }))
+    }
+
+    /// What a type adds to its warnings when it has read the number at a path as text.
+    pub(crate) fn number_as_text(path: Vec<Segment>) -> Self {
+        let mut remark = ValueError::invalid("a number is read as text").warning();
+        (remark.0.kind, remark.0.path) = (FaultKind::NumberAsText, path);
+        remark
     }
 
     /// The error for a problem in a template file, which quotes no value.
@@ -169,6 +181,7 @@ impl ValueError {
 
     #[cold]
     pub(crate) fn inside(mut self, segment: Segment) -> Self {
+        self.0.others.iter_mut().for_each(|other| other.0.path.insert(0, segment.clone()));
         self.0.path.insert(0, segment);
         self
     }
@@ -191,6 +204,7 @@ impl ValueError {
         if secret {
             (self.0.detailed_message, self.0.suggestion) = (None, None);
             self.0.path.clear();
+            self.0.others.clear();
         }
         self
     }

@@ -1,5 +1,6 @@
 //! The keys of an object, which objects of one shape share.
 
+use std::any::TypeId;
 use std::cmp::Ordering;
 use std::ops::Deref;
 
@@ -12,17 +13,33 @@ pub(super) fn share<H, T>(header: H, items: Vec<T>) -> ThinArc<H, T> {
     triomphe::Arc::into_thin(triomphe::Arc::from_header_and_vec(HeaderWithLength::new(header, items.len()), items))
 }
 
-/// Sorted, distinct keys, with their length in all.
-#[derive(Debug, Clone, Eq)]
-pub(crate) struct Keys(ThinArc<u64, Str>);
+/// Sorted, distinct keys.
+#[derive(Debug, Clone)]
+pub(crate) struct Keys(ThinArc<KeysHeader, Str>);
+
+#[derive(Debug)]
+struct KeysHeader {
+    /// The length of all the keys.
+    bytes: u64,
+    /// The Rust type whose `to_value` made the object, if one did.
+    made_by: Option<fn() -> TypeId>,
+}
 
 impl Keys {
     pub fn of(names: &[&'static str]) -> Keys {
         names.iter().copied().map(Str::from_static_str).collect()
     }
 
+    pub fn new(keys: Vec<Str>, made_by: Option<fn() -> TypeId>) -> Keys {
+        Keys(share(KeysHeader { bytes: keys.iter().map(|key| key.len() as u64).sum(), made_by }, keys))
+    }
+
     pub fn bytes(&self) -> u64 {
-        self.0.header.header
+        self.0.header.header.bytes
+    }
+
+    pub fn made_by(&self) -> Option<TypeId> {
+        self.0.header.header.made_by.map(|id| id())
     }
 
     /// Whether one is a clone of the other.
@@ -51,7 +68,7 @@ impl Deref for Keys {
 
 impl From<Vec<Str>> for Keys {
     fn from(keys: Vec<Str>) -> Keys {
-        Keys(share(keys.iter().map(|key| key.len() as u64).sum(), keys))
+        Keys::new(keys, None)
     }
 }
 
@@ -72,6 +89,8 @@ impl PartialEq for Keys {
         self.is_shared_with(other) || **self == **other
     }
 }
+
+impl Eq for Keys {}
 
 impl Ord for Keys {
     fn cmp(&self, other: &Keys) -> Ordering {

@@ -48,6 +48,8 @@ pub(crate) enum Repr {
     SmallNumber(i64),
     BigNumber(Arc<RBig>),
     String(Str),
+    /// A string in every way, which also knows that it stands in for something else.
+    StandIn(Arc<StandIn>),
     List(List),
     Object(Object),
     /// Never directly around another `Sensitive`.
@@ -56,6 +58,20 @@ pub(crate) enum Repr {
     Unknown,
     /// A Rust value that the language cannot express, such as NaN, by its description.
     Opaque(Arc<String>),
+}
+
+#[derive(Debug)]
+pub(crate) struct StandIn {
+    pub text: Str,
+    pub stands_for: StandsFor,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum StandsFor {
+    /// An environment variable that is not set. The text is empty.
+    Unset,
+    /// A Rust value that printed this text, and that the text does not read back as.
+    Rounded,
 }
 
 #[cfg(target_pointer_width = "64")]
@@ -94,7 +110,11 @@ impl Value {
 
     /// The text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
-        if let Repr::String(text) = &self.0 { Some(text) } else { None }
+        match &self.0 {
+            Repr::String(text) => Some(text),
+            Repr::StandIn(stand_in) => Some(&stand_in.text),
+            _ => None,
+        }
     }
 
     /// The number, if this is a whole one that fits.
@@ -149,6 +169,15 @@ impl Value {
         Value(Repr::String(text.into()))
     }
 
+    pub(crate) fn stand_in(text: impl Into<Str>, stands_for: StandsFor) -> Value {
+        Value(Repr::StandIn(Arc::new(StandIn { text: text.into(), stands_for })))
+    }
+
+    /// Whether it is a string, secret or not, that stands in for this.
+    pub(crate) fn stands_for(&self, what: StandsFor) -> bool {
+        matches!(&self.unmarked().0, Repr::StandIn(stand_in) if stand_in.stands_for == what)
+    }
+
     pub(crate) fn number(number: impl Into<Number>) -> Value {
         Value(match number.into() {
             Number::Small(small) => Repr::SmallNumber(small),
@@ -185,7 +214,7 @@ impl Value {
             Repr::Null => "null",
             Repr::Bool(_) => "a bool",
             Repr::SmallNumber(_) | Repr::BigNumber(_) => "a number",
-            Repr::String(_) => "a string",
+            Repr::String(_) | Repr::StandIn(_) => "a string",
             Repr::List(_) => "a list",
             Repr::Object(object) if object.role == collection::Role::Entity => "a whole entity",
             Repr::Object(_) => "an object",
@@ -205,7 +234,7 @@ impl Value {
         match (&a.0, &b.0) {
             (Repr::Bool(a), Repr::Bool(b)) => a.cmp(b),
             (Repr::SmallNumber(a), Repr::SmallNumber(b)) => a.cmp(b),
-            (Repr::String(a), Repr::String(b)) => a.cmp(b),
+            (Repr::String(_) | Repr::StandIn(_), Repr::String(_) | Repr::StandIn(_)) => a.as_str().cmp(&b.as_str()),
             (Repr::Opaque(a), Repr::Opaque(b)) => a.cmp(b),
             (Repr::List(_), Repr::List(_)) => by_parts(),
             (Repr::Object(a), Repr::Object(b)) => a.keys.cmp(&b.keys).then_with(by_parts),
@@ -217,7 +246,7 @@ impl Value {
         match &self.0 {
             Repr::Bool(_) => 0,
             Repr::SmallNumber(_) | Repr::BigNumber(_) => 1,
-            Repr::String(_) => 2,
+            Repr::String(_) | Repr::StandIn(_) => 2,
             Repr::List(_) => 3,
             Repr::Object(_) => 4,
             Repr::Opaque(_) => 5,

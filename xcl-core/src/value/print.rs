@@ -22,7 +22,7 @@ pub(crate) fn key(text: &str) -> String {
 /// A scalar as a message quotes it.
 pub(crate) fn brief(value: &Value) -> Option<String> {
     match &value.0 {
-        Repr::String(text) => Some(quote(&clip(text))),
+        Repr::String(_) | Repr::StandIn(_) => value.as_str().map(|text| quote(&clip(text))),
         Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_) | Repr::Opaque(_) => Some(clip(&value.to_string())),
         _ => None,
     }
@@ -67,6 +67,7 @@ pub(crate) fn expression_with(value: &Value, may_break: bool, string: &dyn Fn(&s
             _ => format!("{} / {}", big.numerator(), big.denominator()),
         },
         Repr::String(text) => string(text),
+        Repr::StandIn(stand_in) => string(&stand_in.text),
         Repr::List(list) => enclose(true, list.items().iter().map(expression).collect(), may_break),
         Repr::Object(object) => {
             let key = |name: &str| if name.contains('{') { string(name) } else { key(name) };

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::de::{JSON_NUMBER, json_number};
 use super::error::ValueError;
 use super::number::Number;
 use super::{Repr, SENSITIVE, UNKNOWN, Value};
@@ -65,6 +66,7 @@ impl Serialize for Value {
             Repr::SmallNumber(small) => serializer.serialize_i64(*small),
             Repr::BigNumber(big) => serialize_big(&Number::Big(big.clone()), serializer),
             Repr::String(text) => serializer.serialize_str(text),
+            Repr::StandIn(stand_in) => serializer.serialize_str(&stand_in.text),
             Repr::List(list) => serializer.collect_seq(list.items()),
             Repr::Object(object) => serializer.collect_map(object.iter()),
             Repr::Sensitive(inner) => serialize_secret(inner, serializer),
@@ -144,6 +146,7 @@ impl Compound {
 
     fn finish(self) -> Result<Value, ValueError> {
         let value = match self.keys {
+            Some(keys) if keys == [JSON_NUMBER] => self.items.first().and_then(json_number).unwrap_or_default(),
             Some(keys) => Value::object(keys.into_iter().zip(self.items).collect()),
             None => Value::list(self.items),
         };

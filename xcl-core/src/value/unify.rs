@@ -31,7 +31,7 @@ impl Common {
         let kinds: BTreeMap<u8, &str> = typed.iter().map(|value| (value.rank(), value.kind())).collect();
         let [first, _, ..] = typed[..] else { return Ok(Common::Same) };
         let is_scalar = |value: &&Value| {
-            matches!(value.0, Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_) | Repr::String(_))
+            value.as_str().is_some() || matches!(value.0, Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_))
         };
         if kinds.len() > 1 {
             if typed.iter().all(is_scalar) && typed.iter().any(|value| value.as_str().is_some()) {
@@ -89,11 +89,12 @@ impl Common {
         let converted = match self {
             Common::Same => return value.clone(),
             Common::Unsure(known) => without_convertible(&known.convert(inner)),
+            Common::Text if inner.as_str().is_some() => inner.clone(),
             Common::Text => inner.to_text().map_or_else(|_| inner.clone(), Value::string),
-            Common::Elements(element) => inner.map_parts(|part| element.convert(part)),
+            Common::Elements(element) => inner.convert_parts(|part| element.convert(part)),
             Common::ByPosition(columns) => {
                 let mut columns = columns.iter();
-                inner.map_parts(|part| columns.next().unwrap_or(&Common::Same).convert(part))
+                inner.convert_parts(|part| columns.next().unwrap_or(&Common::Same).convert(part))
             }
         };
         converted.marked_if(value.is_marked())
@@ -142,9 +143,9 @@ pub(crate) fn unify(values: &[Value]) -> Result<Vec<Value>, ValueError> {
     Ok(values.iter().map(|value| common.convert(value)).collect())
 }
 
-/// The values sorted and without repeats.
-pub(crate) fn as_set(mut values: Vec<Value>) -> Vec<Value> {
+/// The set of these values, which is sorted and has no repeats.
+pub(crate) fn to_set(mut values: Vec<Value>) -> Value {
     values.sort_by(Value::order);
     values.dedup();
-    values
+    Value::set(values)
 }

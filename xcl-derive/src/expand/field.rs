@@ -43,6 +43,21 @@ pub fn description(field: &Field<'_>) -> TokenStream {
     }
 }
 
+fn is_foreign(field: &Field<'_>) -> bool {
+    field.options.has("from_str") || field.options.has("serde")
+}
+
+/// The field as a value, given a reference to it.
+pub fn encoded(field: &Field<'_>, reference: TokenStream) -> TokenStream {
+    let ty = field.ty;
+    let codec = codec(field);
+    if !is_foreign(field) {
+        return quote!(#codec::encode(#reference));
+    }
+    let comparisons = quote!([__xcl::Probe::<#ty>::EQUAL, __xcl::Probe::<#ty>::PRINT_ALIKE]);
+    quote!(__xcl::encode_foreign(#reference, &#codec::TYPE, #codec::encode, #codec::decode, #comparisons))
+}
+
 /// A call of the program's validator, whose errors belong at its path.
 pub fn verdict(validator: &Expr, argument: TokenStream) -> TokenStream {
     quote_spanned!(validator.span()=> __xcl::verdict::<(), _>(#validator(#argument)))
@@ -112,7 +127,8 @@ fn fallback(field: &Field<'_>) -> Option<TokenStream> {
         Fallback::Optional => quote!(Optional(|| __xcl::default(__xcl::Probe::<#ty>::DEFAULT, #codec::encode))),
         _ => {
             let default = default_value(field)?;
-            quote!(Expression(|| #codec::encode(&#default)))
+            let encoded = encoded(field, quote!(&#default));
+            quote!(Expression(|| #encoded))
         }
     };
     Some(quote!(fallback: __xcl::Fallback::#fallback,))
@@ -136,7 +152,10 @@ pub fn decode(field: &Field<'_>) -> TokenStream {
         (Role::Label, _) => quote!(#fields.label(#name, #codec::decode)?),
         (Role::Computed, _) => or(unset),
         (_, Fallback::Text(text)) => quote!(#fields.or_text(#name, #codec::decode, #text)?),
-        (_, Fallback::Expression(_)) => or(default_value(field).unwrap_or_default()),
+        (_, Fallback::Expression(_)) => {
+            let default = default_value(field);
+            quote!(#fields.or_else(#name, #codec::decode, #codec::encode, || #default)?)
+        }
         (_, Fallback::OfStruct) => or(quote!(#defaults.#member)),
         (_, Fallback::Optional) => {
             quote!(#fields.optional(#name, #codec::decode, #codec::encode, __xcl::Probe::<#ty>::DEFAULT)?)
@@ -156,6 +175,9 @@ pub fn encode(field: &Field<'_>, reference: &TokenStream) -> TokenStream {
         Role::Flatten | Role::Wrapped => quote!(#codec::encode(#reference, #encoder);),
         Role::Rest => quote!(#encoder.rest(#codec::encode(#reference));),
         Role::Label => quote!(#encoder.label(#name, #codec::encode(#reference));),
-        _ => quote!(#encoder.field(#name, #codec::encode(#reference));),
+        _ => {
+            let encoded = encoded(field, reference.clone());
+            quote!(#encoder.field(#name, #encoded);)
+        }
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Generics, parse_quote};
 
-use super::field::{codec, description, verdict};
+use super::field::{codec, description, encoded, verdict};
 use super::{generics, local, output, tree};
 use crate::model::Field;
 use crate::options::{self, Errors, Options};
@@ -37,7 +37,12 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         impl #parameters __xcl::FromValue for #name #arguments #bounds {
             const __XCL_TYPE: __xcl::Type = #description;
 
+            #[inline]
             fn from_value(#value: &__xcl::Value) -> __xcl::Decoded<Self> {
+                __xcl::checked(#value)
+            }
+
+            fn __xcl_read(#value: &__xcl::Value) -> __xcl::Decoded<Self> {
                 #decode
             }
         }
@@ -72,7 +77,7 @@ fn read_inner<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Field<'
     (errors.count() == before).then_some(inner)
 }
 
-/// The validators run in `from_value`, so that no value of the type is read without them.
+/// The validators run whenever a value of the type is read.
 fn conversion(inner: &Field<'_>, options: &Options) -> Conversion {
     let member = &inner.member;
     let codec = codec(inner);
@@ -92,7 +97,7 @@ fn conversion(inner: &Field<'_>, options: &Options) -> Conversion {
             #(__xcl::accept(#value, #verdicts)?;)*
             ::core::result::Result::Ok(#typed)
         },
-        encode: quote!(#codec::encode(&self.#member)),
+        encode: encoded(inner, quote!(&self.#member)),
     }
 }
 

@@ -51,13 +51,20 @@ pub fn expand(input: &DeriveInput, derive: Derive) -> TokenStream {
         impl #parameters __xcl::FromValue for #name #arguments #bounds {
             const __XCL_TYPE: __xcl::Type = __xcl::Type::Struct(__xcl::table::<Self>);
 
+            #[inline]
             fn from_value(#value: &__xcl::Value) -> __xcl::Decoded<Self> {
+                __xcl::checked(#value)
+            }
+
+            #[inline]
+            fn __xcl_read(#value: &__xcl::Value) -> __xcl::Decoded<Self> {
                 __xcl::decode(#value)
             }
         }
 
         #[automatically_derived]
         impl #parameters __xcl::ToValue for #name #arguments #bounds {
+            #[inline]
             fn to_value(&self) -> __xcl::Value {
                 __xcl::encode(self)
             }

@@ -121,7 +121,7 @@ impl Config {
     pub(super) fn build_settings<T: Block>(&self) -> Result<T, Error> {
         let value = &self.entries.list[self.settings_place()?].value;
         // A function that was read from a schema's JSON has no body to call.
-        let built = if value.is_known() { T::from_value(value) } else { Err(ValueError::new("a value is not known")) };
+        let built = if value.is_known() { T::__xcl_read(value) } else { Err(ValueError::new("a value is not known")) };
         built.map_err(|error| unfit(&error).into_error())
     }
 

@@ -18,7 +18,7 @@ struct Verifier(Message);
 /// Every problem in a configuration, or no text.
 pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
     let mut verifier = Verifier(Message::new());
-    if hides_built_in_block(items, kinds) {
+    if !assumptions_hold(items, kinds) {
         return verifier.0;
     }
     verifier.check_guesses(items, kinds);
@@ -38,6 +38,7 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
                     verifier.steps(item.parts, tree, item.name);
                 }
             }
+            Seen::Assumed(..) => {}
             Seen::Undeclared(kind) if may_be_declared(items, kind, kinds[kind].0) => {}
             _ => verifier.report(item, &[item.name]),
         }
@@ -46,19 +47,17 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
     verifier.0
 }
 
-/// Whether a setting has the name of a built-in block, which the survey then took it for.
-const fn hides_built_in_block(mut items: &[Item], kinds: &[Kind]) -> bool {
+/// Whether this is the table for these types, of those that were made for each way to read the configuration.
+const fn assumptions_hold(mut items: &[Item], kinds: &[Kind]) -> bool {
     while let [item, rest @ ..] = items {
-        let mut words = words::YIELD_TO_SETTINGS;
-        while let (Seen::Settings(kind), [word, other_words @ ..]) = (item.seen, words) {
-            if has_field(kinds[kind].0, word) {
-                return true;
-            }
-            words = other_words;
+        if let Seen::Assumed(kind, is_setting) = item.seen
+            && has_field(kinds[kind].0, item.name) != is_setting
+        {
+            return false;
         }
         items = rest;
     }
-    false
+    true
 }
 
 /// The struct of an entity, or of the one that a reference reads: for an enum, that of its variant.

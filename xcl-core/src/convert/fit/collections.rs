@@ -8,7 +8,7 @@ use crate::base::path::Segment;
 use crate::base::text::clip;
 use crate::schema::Type;
 use crate::value::error::{FaultKind, ValueError};
-use crate::value::unify::as_set;
+use crate::value::unify::to_set;
 use crate::value::{Value, collection};
 
 impl Fitter<'_> {
@@ -36,13 +36,13 @@ impl Fitter<'_> {
             return Ok(Value::UNKNOWN);
         }
         if !matches!(ty.bare(), Type::Ref(_)) {
-            return Ok(Value::list(as_set(items)));
+            return Ok(to_set(items));
         }
         // References are equal and ordered by their addresses, wherever their blocks are written.
         let address = |reference: &Value| reference.field("meta").field("id").clone();
         items.sort_by(|a, b| address(a).order(&address(b)));
         items.dedup_by_key(|reference| address(reference));
-        Ok(Value::list(items))
+        Ok(Value::set(items))
     }
 
     pub(super) fn tuple(&mut self, members: &[Type], value: &Value) -> Result<Value, ValueError> {
@@ -59,7 +59,7 @@ impl Fitter<'_> {
         }
         let items =
             object.iter().map(|(key, item)| self.inside(Segment::Key(key.clone()), |this| this.value(ty, item)));
-        Ok(Value::record(object.keys.clone(), items.collect(), collection::Role::Plain))
+        Ok(object.with_converted(items.collect(), collection::Role::Plain))
     }
 
     /// A map with each key converted to a type, and then written as text again.

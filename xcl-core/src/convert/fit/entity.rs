@@ -1,9 +1,12 @@
 //! Fields that take an entity: whole, or as a reference to it.
 
+use std::rc::Rc;
+
 use super::Fitter;
+use super::caller::EntityType;
 use crate::base::text::clip;
 use crate::convert::reference::{meta_of, reference_to};
-use crate::schema::{Kind, Type};
+use crate::schema::{Kind, Schema, Type};
 use crate::value::Value;
 use crate::value::error::{ValueError, refuse_secret};
 
@@ -32,40 +35,49 @@ pub(super) fn refuse_secret_reference() -> ValueError {
     )
 }
 
+pub(super) fn registered_types(schema: &Schema) -> Rc<[EntityType]> {
+    let describe = |kind: &Kind| EntityType {
+        name: kind.name.clone(),
+        subtype: kind.subtype.clone(),
+        id: schema.structs[kind.body].id,
+    };
+    schema.kinds.iter().map(describe).collect()
+}
+
 impl<'a> Fitter<'a> {
-    /// The kind of the entity that a value is. `wanted` says what the field takes.
-    fn kind_of(&self, value: &Value, wanted: impl FnOnce() -> String) -> Result<&'a Kind, ValueError> {
-        let text = |key| value.field("meta").field(key).as_str().unwrap_or_default();
-        let kind = self.schema.kinds.iter().find(|kind| kind.name == text("type") && kind.subtype == text("subtype"));
-        kind.ok_or_else(|| {
-            let holds_entities = !value.parts().is_empty() && value.parts().iter().all(|part| meta_of(part).is_some());
-            let error = value.unfit(wanted());
-            match value.as_object() {
-                _ if value.is_null() => error,
-                Some(_) if holds_entities => {
-                    error.note("a block with `for_each` is an object of entities: pick one by its key")
-                }
-                None if holds_entities => error.note("this field takes one entity, so write it without brackets"),
-                _ => error.note("write the entity's address alone, without quotes"),
+    /// Checks that a value is an enabled entity of one of these structs, or of any if there are none. `wanted` says so
+    /// in words.
+    fn check_entity(&self, bodies: &[usize], value: &Value, wanted: impl Fn() -> String) -> Result<(), ValueError> {
+        let meta = meta_of(value).ok_or_else(|| no_entity(value, wanted()))?;
+        let [name, subtype] = ["type", "subtype"].map(|key| meta.field(key).as_str().unwrap_or_default());
+        let is_wanted = match &self.entity_types {
+            Some(types) => {
+                let found = types.iter().find(|known| known.name == name && known.subtype == subtype);
+                // Outside a load, nothing tells which Rust type an entity has.
+                found.is_none_or(|found| bodies.iter().any(|body| self.schema.structs[*body].id == found.id))
             }
-        })
+            None => {
+                let found = self.schema.kinds.iter().find(|kind| kind.name == name && kind.subtype == subtype);
+                let found = found.ok_or_else(|| no_entity(value, wanted()))?;
+                bodies.iter().any(|body| self.schema.is_of_type(found, *body))
+            }
+        };
+        if !is_wanted && !bodies.is_empty() {
+            let found = if subtype.is_empty() { name.to_owned() } else { format!("{name}.{subtype}") };
+            return Err(ValueError::invalid(format!("expected {}, found an entity of type {found}", wanted())));
+        }
+        if is_disabled(value) { Err(refuse_disabled(value)) } else { Ok(()) }
     }
 
     /// A whole entity fits only a field of its own type, and only while it is enabled.
     pub(super) fn whole_entity(&mut self, body: usize, value: &Value) -> Result<Value, ValueError> {
         let wanted = || format!("a whole {} entity", self.schema.titles_of(&[body]));
-        let kind = self.kind_of(value, wanted)?;
-        if !self.schema.is_of_type(kind, body) {
-            return Err(other_type(&wanted(), kind));
-        }
-        if is_disabled(value) {
-            return Err(refuse_disabled(value));
-        }
+        self.check_entity(&[body], value, wanted)?;
         if value.get("disabled").is_none() {
             let error = ValueError::invalid(format!("expected {}, found only a reference to one", wanted()));
             return Err(error.note("the field that this is read from holds an address alone; name the entity itself"));
         }
-        Ok(self.object(&self.schema.structs[kind.body], value.to_object()?))
+        Ok(self.object(self.schema.body_of(&self.schema.structs[body], value), value.to_object()?))
     }
 
     /// A reference keeps only the entity's `meta`, so that it costs the same whatever the entity holds.
@@ -74,18 +86,21 @@ impl<'a> Fitter<'a> {
             [] => "an entity".to_owned(),
             _ => format!("an entity of type {}", self.schema.titles_of(targets)),
         };
-        let kind = self.kind_of(value, wanted)?;
-        let meta = meta_of(value).ok_or_else(|| value.unfit(wanted()))?;
-        if !targets.is_empty() && !targets.iter().any(|target| self.schema.is_of_type(kind, *target)) {
-            return Err(other_type(&wanted(), kind));
-        }
-        if is_disabled(value) {
-            return Err(refuse_disabled(value));
-        }
-        Ok(reference_to(meta.clone()))
+        self.check_entity(targets, value, wanted)?;
+        Ok(reference_to(value.field("meta").clone()))
     }
 }
 
-fn other_type(wanted: &str, found: &Kind) -> ValueError {
-    ValueError::invalid(format!("expected {wanted}, found an entity of type {}", found.title()))
+/// The error for a value that is no entity. `wanted` says what the field takes.
+fn no_entity(value: &Value, wanted: String) -> ValueError {
+    let holds_entities = !value.parts().is_empty() && value.parts().iter().all(|part| meta_of(part).is_some());
+    let error = value.unfit(wanted);
+    match value.as_object() {
+        _ if value.is_null() => error,
+        Some(_) if holds_entities => {
+            error.note("a block with `for_each` is an object of entities: pick one by its key")
+        }
+        None if holds_entities => error.note("this field takes one entity, so write it without brackets"),
+        _ => error.note("write the entity's address alone, without quotes"),
+    }
 }

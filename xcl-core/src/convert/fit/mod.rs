@@ -1,23 +1,27 @@
 //! Fits a value to a type of the schema: converts it, applies defaults and validators, and keeps secrets in their
 //! place. What is unknown stays unknown, so one pass serves `load`, `validate` and `plan`.
 
+pub(crate) mod caller;
 mod collections;
 mod entity;
 mod object;
 
 use std::path::Path;
+use std::rc::Rc;
 
 use super::paths;
 use super::record::choose;
 use crate::base::limits::Limits;
 use crate::base::path::Segment;
 use crate::diagnostic::Code;
+use crate::host::Host;
 use crate::schema::body_rules::Mistake;
-use crate::schema::table::Validator;
+use crate::schema::table::{Check, Validator};
 use crate::schema::{Choice, Field, Form, Restriction, Role, Scalar, Schema, Struct, Type};
 use crate::value::collection;
-use crate::value::error::{ValueError, not_valid, refuse_secret};
-use crate::value::{Repr, Value};
+use crate::value::error::{FaultKind, ValueError, not_valid, refuse_secret};
+use crate::value::{Repr, StandsFor, Value};
+use caller::{Caller, EntityType, Load};
 
 /// How many errors of one value are collected.
 const MOST_ERRORS: usize = 1000;
@@ -29,25 +33,55 @@ pub(crate) struct Fitter<'a> {
     computed: Value,
     /// Where a relative path starts; the working directory if this is empty.
     pub directory: &'a Path,
+    /// What tells the home directory.
+    pub host: Option<&'a Host>,
+    /// The program's types, if `schema` has only the type that a `from_value` reads.
+    entity_types: Option<Rc<[EntityType]>>,
     path: Vec<Segment>,
     /// The length that the path had where a secret began.
     secret_from: Option<usize>,
     /// Errors, and warnings.
     pub errors: Vec<ValueError>,
+    /// The path of each number that became text.
+    pub numbers_as_text: Vec<Vec<Segment>>,
 }
 
 impl<'a> Fitter<'a> {
     pub fn new(schema: &'a Schema, limits: &'a Limits, computed: Value) -> Self {
-        let directory = Path::new("");
-        Fitter { schema, limits, computed, directory, path: Vec::new(), secret_from: None, errors: Vec::new() }
+        Fitter {
+            schema,
+            limits,
+            computed,
+            directory: Path::new(""),
+            host: None,
+            entity_types: None,
+            path: Vec::new(),
+            secret_from: None,
+            errors: Vec::new(),
+            numbers_as_text: Vec::new(),
+        }
+    }
+
+    /// Prepares to fit a value for a `from_value`, which may have been called during a load.
+    pub fn take_part_in(&mut self, load: Option<&'a Load>) {
+        self.entity_types = Some(load.map(|load| load.entity_types.clone()).unwrap_or_default());
+        if let Some(load) = load {
+            (self.directory, self.host) = (&load.directory, load.host.as_ref());
+        }
     }
 
     /// Records an error at the current path, and gives the value that stands in for what failed.
     fn fail(&mut self, error: ValueError) -> Value {
+        if error.0.kind == FaultKind::NumberAsText {
+            self.numbers_as_text.push([&self.path[..], &error.0.path].concat());
+            return Value::UNKNOWN;
+        }
         let mut error = error.redacted_if(self.secret_from.is_some());
+        let others = std::mem::take(&mut error.0.others);
         let shown = &self.path[..self.secret_from.unwrap_or(self.path.len())];
         error.0.path.splice(..0, shown.iter().cloned());
         self.errors.push(error);
+        others.into_iter().for_each(|other| _ = self.fail(other));
         Value::UNKNOWN
     }
 
@@ -70,20 +104,23 @@ impl<'a> Fitter<'a> {
         if is_converted(ty, value) {
             return value.clone();
         }
-        self.try_value(ty, value).unwrap_or_else(|error| self.fail(error))
+        let converted = self.try_value(ty, value).unwrap_or_else(|error| self.fail(error));
+        if converted.as_str().is_some() && value.as_number().is_some() {
+            self.numbers_as_text.push(self.path.clone());
+        }
+        converted
     }
 
     fn try_value(&mut self, ty: &Type, value: &Value) -> Result<Value, ValueError> {
         match ty {
-            Type::Optional(inner) if is_absent(inner, value) => Ok(Value::NULL),
+            Type::Optional(inner) if self.is_left_out(inner, value) || entity::is_disabled_target(inner, value) => {
+                Ok(Value::NULL)
+            }
             Type::Optional(inner) => self.try_value(inner, value),
             Type::Sensitive(inner) => Ok(self.secret(inner, value)),
             Type::Restricted(inner, restriction) => self.restricted(inner, restriction, value),
             Type::Foreign { form: Form::Own | Form::Serde, check: Some(check), .. } if value.is_known() => {
-                let mut warnings = Vec::new();
-                let checked = check(value, &mut warnings).map_err(|error| error.redacted_if(value.is_sensitive()));
-                warnings.into_iter().for_each(|warning| _ = self.fail(warning));
-                checked
+                self.foreign(*check, value)
             }
             // Without the Rust type, it cannot be told which parts of a serde value are secrets.
             Type::Foreign { form: Form::Serde, check: None, .. } => Ok(Value::UNKNOWN),
@@ -96,7 +133,8 @@ impl<'a> Fitter<'a> {
             _ if value.is_marked() && ty.holds_refs() => Err(entity::refuse_secret_reference()),
             _ if value.is_marked() => Err(refuse_secret()),
             _ if value.is_unknown() => Ok(Value::UNKNOWN),
-            Type::Scalar(Scalar::RelativePath) => paths::joined(self.directory, &value.to_text()?),
+            _ if self.secret_from.is_some() && value.stands_for(StandsFor::Unset) => Err(unset_secret()),
+            Type::Scalar(Scalar::RelativePath) => paths::written_in(self.directory, &value.to_text()?, self.host),
             Type::Scalar(scalar) => scalar.convert(value),
             Type::Choice(choices) => choice(choices, value),
             Type::Foreign { check: Some(check), .. } => check(value, &mut Vec::new()),
@@ -112,6 +150,28 @@ impl<'a> Fitter<'a> {
                 body => Ok(self.object(body, value.to_object()?)),
             },
         }
+    }
+
+    /// Has a type that reads its own value do so.
+    fn foreign(&mut self, check: Check, value: &Value) -> Result<Value, ValueError> {
+        let load = Rc::new(Load {
+            directory: self.directory.to_owned(),
+            host: self.host.cloned(),
+            limits: self.limits.clone(),
+            entity_types: self.entity_types.clone().unwrap_or_else(|| entity::registered_types(self.schema)),
+            warnings: Default::default(),
+        });
+        let mut warnings = Vec::new();
+        let calling = Caller::Load(load.clone()).enter();
+        let checked = check(value, &mut warnings).map_err(|error| error.redacted_if(value.is_sensitive()));
+        drop(calling);
+        warnings.into_iter().chain(load.warnings.take()).for_each(|warning| _ = self.fail(warning));
+        checked
+    }
+
+    /// Whether a value means that a field of this type is left out, here or inside a secret.
+    fn is_left_out(&self, ty: &Type, value: &Value) -> bool {
+        is_left_out(ty, value) || (self.secret_from.is_some() && value.stands_for(StandsFor::Unset))
     }
 
     fn secret(&mut self, ty: &Type, value: &Value) -> Value {
@@ -166,9 +226,15 @@ impl<'a> Fitter<'a> {
     }
 }
 
-/// Whether an optional field whose value would be of this type has none.
-fn is_absent(ty: &Type, value: &Value) -> bool {
-    value.is_null() || (value.unmarked().is_null() && ty.is_sensitive()) || entity::is_disabled_target(ty, value)
+/// Whether a value means that a field of this type is left out. An environment variable that is not set is no secret,
+/// not even an empty one.
+pub(crate) fn is_left_out(ty: &Type, value: &Value) -> bool {
+    value.is_null() || ((value.unmarked().is_null() || value.stands_for(StandsFor::Unset)) && ty.is_sensitive())
+}
+
+/// The error for a secret that is needed, and is read from an environment variable that is not set.
+pub(crate) fn unset_secret() -> ValueError {
+    ValueError::invalid("the environment variable that this secret is read from is not set")
 }
 
 /// The name of the choice that a value is, by its name or an alias.
@@ -195,7 +261,7 @@ fn is_converted(ty: &Type, value: &Value) -> bool {
             scalar.range().is_some_and(|(least, most)| i128::from(*number) >= least && *number.max(&0) as u128 <= most)
         }
         (Type::Optional(inner), _) => is_converted(inner, value),
-        (Type::List(inner), Repr::List(_)) => all(inner),
+        (Type::List(inner), Repr::List(_)) => !value.is_set() && all(inner),
         (Type::Map(inner), Repr::Object(object)) => object.role == collection::Role::Plain && all(inner),
         _ => false,
     }

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use super::{Fitter, MOST_ERRORS, deprecated, missing};
+use super::{Fitter, MOST_ERRORS, deprecated, missing, unset_secret};
 use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::convert::paths;
 use crate::schema::body_rules::{Mistake, Written, check_form};
 use crate::schema::{DefaultValue, Field, Role, Struct, Type};
-use crate::value::Value;
 use crate::value::collection::{self, Object};
 use crate::value::error::{ValueError, refuse_secret, too_deep};
 use crate::value::meta::BUILT_IN;
+use crate::value::{StandsFor, Value};
 
 impl Fitter<'_> {
     /// An enum: an object whose tag names the variant, or that name alone.
@@ -103,25 +103,31 @@ impl Fitter<'_> {
     /// The map that a `rest` field holds. An entry that is null is left out, as any optional attribute is.
     fn rest<'v>(&mut self, field: &Field, entries: impl Iterator<Item = (Str, &'v Value)>) -> Value {
         let mut fitted = Vec::new();
-        for (key, value) in entries.filter(|(_, value)| !value.is_null()) {
-            let ty = field.ty.inner().unwrap_or(&field.ty);
-            fitted.push((key.clone(), self.inside(Segment::Field(key), |this| this.value(ty, value))));
+        let ty = field.ty.inner().unwrap_or(&field.ty);
+        for (key, value) in entries {
+            if !self.is_left_out(ty, value) {
+                fitted.push((key.clone(), self.inside(Segment::Field(key), |this| this.value(ty, value))));
+            }
         }
         Value::object(fitted)
     }
 
     /// The value of one field of an object. If it `is_misspelt`, its absence is reported already.
     fn entry(&mut self, body: &Struct, field: &Field, given: &Object, is_misspelt: bool) -> Value {
-        let mut written = field.names().filter_map(|name| given.get(name)).filter(|value| !value.is_null());
-        let value = written.next();
-        if written.next().is_some() {
+        let mut written =
+            field.names().filter_map(|name| given.get(name)).filter(|value| !self.is_left_out(&field.ty, value));
+        let (value, again) = (written.next(), written.next());
+        if again.is_some() {
             return self.fail(Mistake::SetTwice(Written::Key).error(&field.name));
         }
         self.inside(Segment::Field(field.name.clone()), |this| match (value, check_form(field.role, Written::Key, 0)) {
             (None, _) if is_misspelt => Value::UNKNOWN,
-            (None, _) => this.omitted(field).unwrap_or_else(|| this.fail(missing(this.schema, field))),
+            (None, _) => this.omitted(field).unwrap_or_else(|| {
+                let is_unset = given.get(&field.name).is_some_and(|value| value.stands_for(StandsFor::Unset));
+                this.fail(if is_unset { unset_secret() } else { missing(this.schema, field) })
+            }),
             // A whole entity comes with what its provider has computed.
-            (Some(value), Some(Mistake::Computed)) if body.entity => value.clone(),
+            (Some(value), Some(Mistake::Computed)) if body.entity => this.value(&field.ty, value),
             (Some(_), Some(mistake)) => this.fail(mistake.error(&field.name)),
             (Some(value), None) => {
                 if let Some(advice) = &field.deprecated {
@@ -180,7 +186,7 @@ impl Fitter<'_> {
     /// A field's default. No file holds it, so a relative path in it starts at the working directory.
     fn default(&self, field: &Field) -> Option<Value> {
         let default = field.default.as_ref().and_then(DefaultValue::get)?;
-        let join = |path: &str| paths::joined(Path::new(""), path).ok();
+        let join = |path: &str| paths::written_in(Path::new(""), path, self.host).ok();
         Some(paths::map_field(self.schema, field, &default, &join))
     }
 }

@@ -1,12 +1,12 @@
 //! The arguments of a built-in function, converted on request. An error knows which argument it is about.
 
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::base::source::Source;
 use crate::base::text::{Str, clip, nfc, quote};
 use crate::expr::{Budget, STEP};
-use crate::host::Host;
+use crate::host::{Host, under_home};
 use crate::value::Value;
 use crate::value::collection::{Object, VALUE_BYTES};
 use crate::value::error::ValueError;
@@ -127,11 +127,15 @@ pub(in crate::expr) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, V
     Ok(arguments.budget.cache.files.entry(path).or_insert(text.into()).clone())
 }
 
-/// The path that the first argument names, which starts at the directory of the file that holds the call.
+/// The path that the first argument names, which starts at the directory of the file that holds the call, or after `~/`
+/// at the home directory.
 pub(in crate::expr) fn path(arguments: &mut Arguments<'_>) -> Result<PathBuf, ValueError> {
     let written = arguments.text(0)?;
     arguments.budget.spend(written.len() as u64)?;
-    Ok(arguments.source.directory.join(written.as_str()))
+    Ok(match under_home(&written) {
+        Some(rest) => Path::new(&host(arguments)?.home()?).join(rest),
+        None => arguments.source.directory.join(written.as_str()),
+    })
 }
 
 /// Whether the error means that nothing is at the path.

@@ -187,7 +187,10 @@ fn position(arguments: &mut Arguments<'_>) -> Outcome {
 fn length(arguments: &mut Arguments<'_>) -> Outcome {
     let value = &arguments.values[0];
     match &value.0 {
-        Repr::String(text) => arguments.budget.spend(text.len() as u64).map(|()| text.graphemes(true).count().into()),
+        Repr::String(_) | Repr::StandIn(_) => {
+            let text = value.as_str().unwrap_or_default();
+            arguments.budget.spend(text.len() as u64).map(|()| text.graphemes(true).count().into())
+        }
         Repr::List(_) | Repr::Object(_) => Ok(value.parts().len().into()),
         _ => Err(value.unfit("a string, a list or an object").at_argument(0)),
     }

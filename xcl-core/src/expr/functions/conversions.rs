@@ -5,7 +5,7 @@ use super::{Arguments, BuiltIn, Outcome, function};
 use crate::value::Value;
 use crate::value::collection::Role;
 use crate::value::error::ValueError;
-use crate::value::unify::{as_set, unify};
+use crate::value::unify::{to_set, unify};
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
     function(
@@ -43,8 +43,8 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
     function(
         "toset",
         &["list: list"],
-        "Like `tolist`, sorted and without repeats.",
-        Whole(|a| unless_null(a, |a| Ok(Value::list(as_set(unified_elements(a)?))))),
+        "Like `tolist`, sorted and without repeats. In a `for`, the keys of a set are its elements.",
+        Whole(|a| unless_null(a, |a| Ok(to_set(unified_elements(a)?)))),
     ),
     function(
         "tostring",
@@ -71,6 +71,6 @@ fn unified_elements(arguments: &Arguments<'_>) -> Result<Vec<Value>, ValueError>
 fn to_map(arguments: &mut Arguments<'_>) -> Outcome {
     arguments.read(0, |value| {
         let object = value.to_object()?;
-        Ok(Value::record(object.keys.clone(), unify(object.values())?, Role::Plain))
+        Ok(object.with_converted(unify(object.values())?, Role::Plain))
     })
 }

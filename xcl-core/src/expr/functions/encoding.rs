@@ -70,6 +70,7 @@ pub(super) fn to_json(value: &Value) -> String {
 fn write_json(value: &Value, json: &mut String) {
     match &value.0 {
         Repr::String(text) => write_json_string(text, json),
+        Repr::StandIn(stand_in) => write_json_string(&stand_in.text, json),
         Repr::List(_) | Repr::Object(_) => {
             let keys = value.as_object().map(|object| &object.keys);
             json.push(if keys.is_some() { '{' } else { '[' });

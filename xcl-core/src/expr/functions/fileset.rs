@@ -178,5 +178,5 @@ fn matches(mut search: Search<'_>, pattern: &str) -> Outcome {
         search.walk(&steps.collect::<Result<Vec<_>, _>>()?)?;
     }
     search.budget.spend(search.found.iter().map(|path| path.len() as u64).sum())?;
-    Ok(Value::list(search.found.into_iter().map(Value::from).collect()))
+    Ok(Value::set(search.found.into_iter().map(Value::from).collect()))
 }

@@ -22,6 +22,8 @@ mod encoding;
 #[cfg(feature = "functions")]
 mod fileset;
 mod format;
+#[cfg(feature = "functions")]
+mod lookahead;
 mod network;
 mod numbers;
 mod outside;

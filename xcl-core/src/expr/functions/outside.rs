@@ -7,8 +7,8 @@ use super::arguments::{FILE_ACCESS, built, host, is_absent, path, read_file};
 use super::{Arguments, BuiltIn, Outcome, function};
 use crate::diagnostic::Code;
 use crate::host::cause;
-use crate::value::Value;
 use crate::value::error::ValueError;
+use crate::value::{StandsFor, Value};
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
     function("basename", &["path: string"], "The last step of a path.", Whole(basename)),
@@ -17,13 +17,13 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
     function(
         "env",
         &["name: string"],
-        "An environment variable, or `\"\"` if it is not set.",
+        "An environment variable, or `\"\"` if it is not set. A sensitive field that is given an unset one is left out.",
         Outside(environment_variable),
     ),
     function(
         "file",
         &["path: string"],
-        "The contents of a UTF-8 file; a relative path starts at `dir()`.",
+        "The contents of a UTF-8 file; a relative path starts at `dir()`, and `~/` at `home()`.",
         Outside(|a| read_file(a).map(Value::string)),
     ),
     function(
@@ -61,7 +61,10 @@ fn taken(arguments: &mut Arguments<'_>, text: &str) -> Outcome {
 fn environment_variable(arguments: &mut Arguments<'_>) -> Outcome {
     let name = arguments.text(0)?;
     arguments.budget.spend(name.len() as u64)?;
-    taken(arguments, &host(arguments)?.variable(&name)?.unwrap_or_default())
+    match host(arguments)?.variable(&name)? {
+        Some(text) => taken(arguments, &text),
+        None => Ok(Value::stand_in("", StandsFor::Unset)),
+    }
 }
 
 fn directory(arguments: &mut Arguments<'_>) -> Outcome {
@@ -82,11 +85,7 @@ fn file_exists(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn home(arguments: &mut Arguments<'_>) -> Outcome {
-    let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
-    taken(
-        arguments,
-        &host(arguments)?.variable(name)?.ok_or_else(|| ValueError::invalid(format!("{name} is not set")))?,
-    )
+    taken(arguments, &host(arguments)?.home()?)
 }
 
 /// A path's drive, such as `C:`, and the rest. Only on Windows is there a drive, and is `\` a separator as `/` is.

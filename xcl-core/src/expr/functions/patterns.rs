@@ -1,12 +1,12 @@
 //! Regular expressions, in RE2's syntax.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use foldhash::HashMap;
 use regex::{Captures, Regex, RegexBuilder};
 
 use super::arguments::{built, wrong};
+use super::lookahead::Lookahead;
 use super::{Arguments, Outcome};
 use crate::base::text::Str;
 use crate::expr::STEP;
@@ -175,7 +175,7 @@ fn matches(arguments: &mut Arguments<'_>, most: usize) -> Result<Vec<Value>, Val
     if !names.is_empty() && names.len() < regex.captures_len() - 1 {
         return Err(wrong(0, "it mixes named and unnamed groups"));
     }
-    let (mut size, mut last) = (0, Instant::now());
+    let (mut size, mut lookahead) = (0, Lookahead::new(regex.as_str(), &text));
     let describe = |found: Captures<'_>| {
         let mut groups = found
             .iter()
@@ -188,17 +188,10 @@ fn matches(arguments: &mut Arguments<'_>, most: usize) -> Result<Vec<Value>, Val
             (false, false) => Value::object(names.iter().cloned().zip(groups).collect()),
         };
         size += value.summary().size;
-        let rest = text.len() - found.get_match().end();
-        arguments.budget.room(size).and_then(|()| pay_for_search(arguments, rest, &mut last)).map(|()| value)
+        arguments.budget.room(size)?;
+        lookahead.pay(found.get_match().end(), arguments.budget).map(|()| value)
     };
     regex.captures_iter(&text).take(most).map(describe).collect()
-}
-
-/// Each search may have read on to the end of the text, which makes all of them together quadratic. Nothing tells
-/// whether it did, so it pays for the rest of the text or for the time since the last one, whichever is less.
-fn pay_for_search(arguments: &mut Arguments<'_>, rest: usize, last: &mut Instant) -> Result<(), ValueError> {
-    let since = std::mem::replace(last, Instant::now());
-    arguments.budget.spend(STEP + (rest as u128).min((*last - since).as_nanos()) as u64 / 4)
 }
 
 pub(super) fn first(arguments: &mut Arguments<'_>) -> Outcome {
@@ -211,12 +204,13 @@ pub(super) fn all(arguments: &mut Arguments<'_>) -> Outcome {
 
 pub(super) fn replace(arguments: &mut Arguments<'_>, text: &str, pattern: &str, replacement: &str) -> Outcome {
     let (mut replaced, mut done, groups) = (String::new(), 0, replacement.matches('$').count());
-    let (regex, mut last) = (compile(arguments, 1, pattern, text)?, Instant::now());
+    let regex = compile(arguments, 1, pattern, text)?;
+    let mut lookahead = Lookahead::new(regex.as_str(), text);
     for found in regex.captures_iter(text) {
         let whole = found.get_match();
         arguments.room(replaced.len().saturating_add(groups.saturating_mul(whole.len())), 1)?;
         arguments.budget.spend(replacement.len() as u64)?;
-        pay_for_search(arguments, text.len() - whole.end(), &mut last)?;
+        lookahead.pay(whole.end(), arguments.budget)?;
         replaced += &text[done..whole.start()];
         found.expand(replacement, &mut replaced);
         done = whole.end();

@@ -5,7 +5,7 @@ use super::{Arguments, BuiltIn, Outcome, function};
 use crate::expr::STEP;
 use crate::value::Value;
 use crate::value::error::ValueError;
-use crate::value::unify::{Common, as_set, unify};
+use crate::value::unify::{Common, to_set, unify};
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
     function("distinct", &["list: list"], "The list without repeats, in its order.", Whole(distinct)),
@@ -31,7 +31,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "setunion",
         &["list: list", "more: list..."],
         "The elements that any of the lists holds, sorted.",
-        Whole(|a| Ok(Value::list(as_set(unified(a)?.concat())))),
+        Whole(|a| Ok(to_set(unified(a)?.concat()))),
     ),
 ];
 
@@ -54,12 +54,12 @@ fn distinct(arguments: &mut Arguments<'_>) -> Outcome {
 
 /// The elements of the first list that each other list holds, or that none does.
 fn filter(arguments: &mut Arguments<'_>, held: bool) -> Outcome {
-    let mut sets = unified(arguments)?.into_iter().map(as_set);
-    let mut kept = sets.next().unwrap_or_default();
+    let mut sets = unified(arguments)?.into_iter().map(to_set);
+    let mut kept = sets.next().unwrap_or_default().parts().to_vec();
     for set in sets {
-        kept.retain(|element| set.binary_search_by(|other| other.order(element)).is_ok() == held);
+        kept.retain(|element| set.parts().binary_search_by(|other| other.order(element)).is_ok() == held);
     }
-    Ok(Value::list(kept))
+    Ok(Value::set(kept))
 }
 
 fn product(arguments: &mut Arguments<'_>) -> Outcome {

@@ -79,7 +79,7 @@ fn of_type(ty: &Type) -> Option<Class> {
 
 fn of_value(value: &Value) -> Option<Class> {
     match value.unmarked().0 {
-        Repr::String(_) => Some(Class::Text),
+        Repr::String(_) | Repr::StandIn(_) => Some(Class::Text),
         Repr::SmallNumber(_) | Repr::BigNumber(_) => Some(Class::Number),
         Repr::Bool(_) => Some(Class::Bool),
         Repr::List(_) => Some(Class::List),

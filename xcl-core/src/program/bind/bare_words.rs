@@ -4,11 +4,11 @@ use super::Checker;
 use crate::base::identifier::{is_shell_name, shell_name};
 use crate::base::path::Segment;
 use crate::base::source::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Correction};
 use crate::base::text::clip;
-use crate::diagnostic::{Code, Problem};
+use crate::diagnostic::{Certainty, Code, Problem};
 use crate::program::resolve::as_text;
-use crate::schema::{Scalar, Schema, Sort, Type};
+use crate::schema::{Field, Reading, Scalar, Schema, Sort, Type};
 use crate::syntax::ast::{Body, Expr, ExprKind, Operator};
 
 /// How many items of one body, or variables of `for`, a word is compared with.
@@ -66,7 +66,9 @@ impl Checker<'_> {
                 || (self.wanted != Wanted::Text && self.start_of_address(name).is_some())
         };
         let meant = suggest::subtraction(word, may_be_number);
-        if let Some(correction) = meant.or_else(|| suggest::correction(word, loop_variables())) {
+        if let Some(correction) =
+            meant.or_else(|| suggest::correction(word, loop_variables()).map(Correction::of_declared_name))
+        {
             return problem.correct(Some(correction));
         }
         if let Some(start) = self.start_of_address(word) {
@@ -85,11 +87,40 @@ impl Checker<'_> {
             return problem.note(environment_advice(&shown)).note(as_text(sources, span, &shown));
         }
         match self.wanted {
-            Wanted::Text => problem.note(as_text(sources, span, &shown)).fix_by_quoting(sources, &[span]),
+            Wanted::Text => self.offer_quotes(problem.note(as_text(sources, span, &shown)), span, secret),
             Wanted::Bool => problem.note("write true or false"),
             Wanted::Number => problem.note("write a number, or a reference such as variable.name"),
             Wanted::Entity => problem.note("write the entity's whole address, such as type.name"),
             Wanted::Other => problem.note(as_text(sources, span, &shown)),
+        }
+    }
+
+    /// A word for a secret is more likely the name of one than the secret itself, so only an editor quotes that.
+    fn offer_quotes(&self, problem: Problem, word: Span, secret: bool) -> Problem {
+        let certainty = if self.may_quote(secret) { Certainty::Certain } else { Certainty::Guess };
+        problem.fix_by_quoting(self.sources, &[word]).with_certainty(certainty)
+    }
+
+    pub(super) fn may_quote(&self, secret: bool) -> bool {
+        !self.is_for_sensitive_variable.unwrap_or(secret)
+    }
+
+    /// For a variable's default and a module's inputs, whether they may go to a sensitive variable.
+    pub(super) fn gives_sensitive_variable(&self, field: &Field) -> Option<bool> {
+        let is_sensitive = |body: &Body| {
+            let is_like = |name: &str| name == "sensitive" || suggest::nearest(name, ["sensitive"]).is_some();
+            body.damaged || body.items.iter().any(|item| is_like(&item.name))
+        };
+        match field.reading {
+            Reading::VariableDefault => Some(is_sensitive(self.site?.body)),
+            Reading::ModuleInputs => {
+                let module = self.site?.declaration.module.zip(self.resolver);
+                let Some(module) = module.map(|(index, resolver)| &resolver.modules[index]) else { return Some(true) };
+                let declarations = module.scope.declarations.iter().enumerate();
+                let mut variables = declarations.filter(|(_, declaration)| declaration.sort == Sort::Variable);
+                Some(variables.any(|(index, _)| module.site(index).is_none_or(|site| is_sensitive(site.body))))
+            }
+            _ => None,
         }
     }
 
@@ -130,7 +161,7 @@ impl Checker<'_> {
     }
 
     /// The one problem of `library/nginx`, which reads as a division of two words that name nothing.
-    pub(super) fn unquoted_path(&self, expr: &Expr) -> Option<Problem> {
+    pub(super) fn unquoted_path(&self, expr: &Expr, secret: bool) -> Option<Problem> {
         let ExprKind::Binary(Operator::Divide, operands) = &expr.kind else { return None };
         let written = self.sources.slice(expr.span);
         let is_path = written.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
@@ -149,7 +180,7 @@ impl Checker<'_> {
             _ => {}
         });
         let problem = Problem::new(Code::Reference, "this text needs quotes").note("write it in double quotes: \"…\"");
-        (!names_something).then(|| problem.fix_by_quoting(self.sources, &[expr.span]))
+        (!names_something).then(|| self.offer_quotes(problem, expr.span, secret))
     }
 }
 

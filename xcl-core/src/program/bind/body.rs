@@ -126,13 +126,14 @@ impl Checker<'_> {
 
     fn field_value(&mut self, attribute: &Attribute, field: &Field, secret: bool) {
         self.wanted = Wanted::of(self.schema, &field.ty);
+        self.is_for_sensitive_variable = self.gives_sensitive_variable(field);
         match field.reading {
             Reading::Syntax => self.current.broken |= attribute.expr.is_broken(),
             // Most inputs are no secrets, so a word that names nothing is reported as anywhere else.
             Reading::ModuleInputs => self.expression(&attribute.expr, false),
             _ => self.expression(&attribute.expr, secret),
         }
-        self.wanted = Wanted::default();
+        (self.wanted, self.is_for_sensitive_variable) = (Wanted::default(), None);
     }
 
     /// Checks a block's labels, and that what may be written once is. It adds the block's place to the path.

@@ -47,6 +47,8 @@ pub(crate) struct Checker<'a> {
     outermost_body: Option<&'a Body>,
     outermost_struct: Option<&'a Struct>,
     wanted: Wanted,
+    /// Whether the expression gives a value to a sensitive variable, if it gives one to a variable at all.
+    is_for_sensitive_variable: Option<bool>,
     /// The names of the `for` variables of the expression that is being checked.
     loop_variables: Vec<Span>,
     /// The fields of the current declaration that are written at the wrong level.
@@ -100,6 +102,7 @@ impl<'a> Checker<'a> {
             outermost_body: None,
             outermost_struct: None,
             wanted: Wanted::default(),
+            is_for_sensitive_variable: None,
             loop_variables: Vec::new(),
             misplaced: Vec::new(),
             schema_may_hold_secrets: OnceCell::new(),

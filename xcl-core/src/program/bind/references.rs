@@ -61,9 +61,12 @@ impl Checker<'_> {
     pub fn expression(&mut self, expr: &Expr, secret: bool) {
         if expr.is_broken() {
             self.current.broken = true;
+            if self.may_quote(secret) {
+                self.sources.of(expr.span).exposure().quotable.insert(expr.span);
+            }
             return self.resolve_quietly(expr);
         }
-        if let Some(problem) = self.unquoted_path(expr) {
+        if let Some(problem) = self.unquoted_path(expr, secret) {
             self.sources.garble(expr.span);
             return self.report(expr.span, problem);
         }

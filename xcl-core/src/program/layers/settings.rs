@@ -62,7 +62,7 @@ fn set_twice(file: &File, item: &Item) -> Problem {
 /// Whether a top-level item is a setting, or seems meant as one.
 fn is_setting(schema: &Schema, item: &Item) -> bool {
     let body = schema.body(Sort::Settings);
-    let is_field = body.field(&item.name).is_some();
+    let is_field = body.field(&item.name).is_some() || body.assumed.contains(&item.name.as_str());
     if item.attribute().is_some() || (is_field && schema.is_single_file) {
         return true;
     }

@@ -2,12 +2,13 @@
 
 use super::Writer;
 use crate::base::identifier::is_identifier;
+use crate::base::path::Segment;
 use crate::base::text::{Str, quote};
 use crate::convert::fit::is_opaque;
 use crate::diagnostic::Problem;
 use crate::schema::{Kind, Role, Struct, Type};
-use crate::value::Value;
 use crate::value::print::{self, enclose};
+use crate::value::{StandsFor, Value};
 
 /// Whether a type holds structs or entities, which are not written as they print.
 fn has_structure(ty: &Type) -> bool {
@@ -15,8 +16,20 @@ fn has_structure(ty: &Type) -> bool {
 }
 
 impl Writer<'_> {
+    /// Whether a value, those of structs in it aside, has text that would be loaded as another value.
+    pub(super) fn is_rounded(&self, ty: &Type, value: &Value) -> bool {
+        fn holds_rounded(value: &Value) -> bool {
+            value.stands_for(StandsFor::Rounded) || value.unmarked().parts().iter().any(holds_rounded)
+        }
+        let is_only_read = self.options.computed || (value.is_marked() && !self.options.reveal);
+        !is_only_read && holds_rounded(value) && !has_structure(ty)
+    }
+
     pub(super) fn expression(&mut self, ty: Option<&Type>, value: &Value) -> Result<String, Problem> {
         let value = &if self.options.reveal { value.reveal() } else { value.clone() };
+        if ty.is_some_and(|ty| self.is_rounded(ty, value)) {
+            return Err(self.no_text("a value that prints as text which reads back as another value"));
+        }
         let schema = self.schema;
         let ty = ty.map(Type::bare).filter(|ty| has_structure(ty) && !value.is_marked());
         match (ty, value.as_object()) {
@@ -51,6 +64,7 @@ impl Writer<'_> {
         let mut entries = Vec::new();
         for field in &body.fields {
             let part = value.field(&field.name);
+            self.path.push(Segment::Field(field.name.clone()));
             let is_needed = match field.role {
                 Role::Label => part.as_str() != Some(""),
                 _ => self.is_needed(field, part)?,
@@ -58,6 +72,7 @@ impl Writer<'_> {
             if is_needed {
                 entries.push(format!("{} = {}", print::key(&field.name), self.expression(Some(&field.ty), part)?));
             }
+            self.path.pop();
         }
         for (key, part) in body.rest_entries(value) {
             entries.push(format!("{} = {}", print::key(key), self.rest_entry(body, key, part)?));

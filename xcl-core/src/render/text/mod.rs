@@ -231,7 +231,7 @@ impl Writer<'_> {
             match as_written {
                 Some(text) => attributes += &format!("{} = {text}\n", field.name),
                 None if !self.is_needed(field, part)? => {}
-                None if field.role == Role::Block => {
+                None if field.role == Role::Block && !(field.is_repeated() && part.parts().is_empty()) => {
                     blocks.extend(self.blocks(field, index, part, written, depth + 1)?)
                 }
                 None => attributes += &format!("{} = {}\n", field.name, self.expression(Some(&field.ty), part)?),
@@ -253,22 +253,21 @@ impl Writer<'_> {
         Ok(sections.join("\n"))
     }
 
-    /// Whether a field must be written. Null and empty values are not, where leaving them out gives the same.
+    /// Whether a field must be written. Null, empty values and text that would be read as another value are not, where
+    /// leaving them out gives the same.
     fn is_needed(&self, field: &Field, value: &Value) -> Result<bool, Problem> {
         let is_empty = value.is_null() || *value == Value::list(Vec::new()) || *value == Value::object(Vec::new());
         match field.role {
             Role::Label => Ok(false),
             Role::Computed => Ok(self.options.computed && !value.is_null()),
-            _ if !is_empty || value.is_marked() => Ok(true),
+            _ if (!is_empty || value.is_marked()) && !self.is_rounded(&field.ty, value) => Ok(true),
             _ if Fitter::new(self.schema, &Limits::DEFAULT, Value::NULL)
                 .omitted(field)
                 .is_some_and(|omitted| omitted == *value) =>
             {
                 Ok(false)
             }
-            _ if value.is_null() || field.is_repeated() => {
-                Err(self.no_text("nothing, in a field that is required or has a default,"))
-            }
+            _ if value.is_null() => Err(self.no_text("nothing, in a field that is required or has a default,")),
             _ => Ok(true),
         }
     }

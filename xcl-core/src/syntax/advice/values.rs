@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::base::identifier::shell_name;
 use crate::base::source::Span;
-use crate::diagnostic::{Code, Problem};
+use crate::diagnostic::{Certainty, Code, Problem};
 use crate::syntax::parser::Parser;
 use crate::syntax::token::{Flaw, Kind};
 
@@ -107,7 +107,13 @@ impl Parser<'_> {
             return self.unquoted_text(value);
         }
         let words: Vec<Span> = value.filter(stands_alone).map(|index| self.span(index)).collect();
-        Some(self.flawed(first, Flaw::Number).fix_by_quoting(self.source, &words))
+        Some(self.quote_words(self.flawed(first, Flaw::Number), &words))
+    }
+
+    /// A word for a sensitive field is more likely the name of a secret than the secret itself.
+    fn quote_words(&self, problem: Problem, words: &[Span]) -> Problem {
+        let certainty = if self.options.is_plain { Certainty::Certain } else { Certainty::UnlessSecret };
+        problem.fix_by_quoting(self.source, words).with_certainty(certainty)
     }
 
     /// Operators and placeholders as other languages write them.
@@ -236,6 +242,6 @@ impl Parser<'_> {
         if may_be_reference {
             return Some(problem.note("a reference inside text is written as \"${type.name}\", and an index as [0]"));
         }
-        Some(if rest.starts_with(['#', '/']) { problem } else { problem.fix_by_quoting(self.source, &[span]) })
+        Some(if rest.starts_with(['#', '/']) { problem } else { self.quote_words(problem, &[span]) })
     }
 }

@@ -4,7 +4,17 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
+use crate::base::limits::Limits;
 use crate::value::Value;
+
+/// With its feature `arbitrary_precision`, which any crate of a program can switch on, serde_json passes a number as
+/// an object that holds its digits under this one key.
+pub(in crate::value) const JSON_NUMBER: &str = "$serde_json::private::Number";
+
+/// The number that the text under [`JSON_NUMBER`] spells.
+pub(in crate::value) fn json_number(digits: &Value) -> Option<Value> {
+    digits.to_number(Limits::DEFAULT.number_digits).ok().map(Value::number)
+}
 
 struct AnyValue;
 
@@ -49,7 +59,12 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| access.next_entry().transpose()).collect::<Result<_, _>>().map(Value::object)
+        let entries = std::iter::from_fn(|| access.next_entry().transpose());
+        let object = Value::object(entries.collect::<Result<_, _>>()?);
+        match object.get(JSON_NUMBER) {
+            Some(digits) => json_number(digits).ok_or_else(|| de::Error::custom("a number has too many digits")),
+            None => Ok(object),
+        }
     }
 }
 

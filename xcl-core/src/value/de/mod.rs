@@ -16,9 +16,10 @@ use super::{Value, duration};
 use crate::base::limits::Limits;
 use crate::base::path::Segment;
 use crate::base::text::Str;
+pub(super) use any::{JSON_NUMBER, json_number};
 use error::{DURATION, ReadError, Refusal};
 use reader::{Attempt, Conversion};
-pub(crate) use reader::{IgnoredKey, segment};
+pub(crate) use reader::{IgnoredKey, Remarks, segment};
 
 /// How many times one value is read, since each attempt converts one more string, or the keys of one more object.
 const MOST_ATTEMPTS: usize = 500;
@@ -31,14 +32,14 @@ pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
     read(value).map(|(typed, _)| typed)
 }
 
-/// Like [`from_value`], with the keys that the type was seen to ignore.
-pub(crate) fn read<T: DeserializeOwned>(value: &Value) -> Result<(T, Vec<IgnoredKey>), ValueError> {
+/// Like [`from_value`], with what the type was seen to do with the value.
+pub(crate) fn read<T: DeserializeOwned>(value: &Value) -> Result<(T, Remarks), ValueError> {
     let plain = value.reveal();
     let mut mender = Mender { value: &plain, conversions: HashMap::default(), attempts: 0, last: None };
     loop {
         let attempt = Attempt::new(&mender.conversions);
         match T::deserialize(attempt.reader(&plain)) {
-            Ok(typed) => return Ok((typed, attempt.ignored.take())),
+            Ok(typed) => return Ok((typed, attempt.remarks.take())),
             Err(failure) => mender.mend(failure).map_err(|error| error.redacted_if(value.is_sensitive()))?,
         }
     }

@@ -37,12 +37,20 @@ pub(super) struct Attempt<'a> {
     /// By where each string lies in memory.
     conversions: &'a HashMap<usize, Conversion>,
     path: RefCell<Vec<Segment>>,
-    pub ignored: RefCell<Vec<IgnoredKey>>,
+    pub remarks: RefCell<Remarks>,
+}
+
+/// What a type did with a value, beside taking it.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    pub ignored: Vec<IgnoredKey>,
+    /// The path of each number that it read as text.
+    pub numbers_as_text: Vec<Vec<Segment>>,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(conversions: &'a HashMap<usize, Conversion>) -> Self {
-        Attempt { conversions, path: RefCell::default(), ignored: RefCell::default() }
+        Attempt { conversions, path: RefCell::default(), remarks: RefCell::default() }
     }
 
     pub fn reader(&'a self, value: &'a Value) -> Reader<'a> {
@@ -153,6 +161,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
             Repr::SmallNumber(small) => visit_number(&Number::Small(*small), visitor),
             Repr::BigNumber(big) => visit_number(&Number::Big(big.clone()), visitor),
             Repr::String(text) => self.visit_text(text, visitor),
+            Repr::StandIn(stand_in) => self.visit_text(&stand_in.text, visitor),
             Repr::List(list) => self.visit_list(list.items(), visitor),
             Repr::Object(object) => visitor.visit_map(Entries { attempt: self.attempt, object, fields: &[], next: 0 }),
             Repr::Opaque(what) => visitor.visit_f64(what.parse().map_err(|_| value.unfit("a value"))?),
@@ -181,6 +190,9 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        if self.value().as_number().is_some() {
+            self.attempt.remarks.borrow_mut().numbers_as_text.push(self.attempt.path.borrow().clone());
+        }
         match self.value().to_text() {
             Ok(text) => visitor.visit_str(&text),
             Err(_) => self.deserialize_any(visitor),
@@ -244,7 +256,8 @@ impl<'de> Deserializer<'de> for Reader<'de> {
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         if let Some(known) = self.siblings {
-            self.attempt.ignored.borrow_mut().push(IgnoredKey { path: self.attempt.path.borrow().clone(), known });
+            let path = self.attempt.path.borrow().clone();
+            self.attempt.remarks.borrow_mut().ignored.push(IgnoredKey { path, known });
         }
         visitor.visit_unit()
     }

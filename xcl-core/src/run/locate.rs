@@ -1,0 +1,24 @@
+//! Finds the part of an expression that a part of its value comes from.
+
+use crate::base::path::Segment;
+use crate::syntax::ast::{Expr, ExprKind};
+use crate::value::Value;
+
+/// The part of an expression that gives the value at `path`, and how much of the path it accounts for.
+/// For a key that is itself the mistake, it is the key.
+pub(crate) fn locate<'e>(mut expr: &'e Expr, path: &[Segment], at_key: bool) -> (&'e Expr, usize) {
+    for (depth, segment) in path.iter().enumerate() {
+        let inner = match (&expr.kind, segment) {
+            (ExprKind::List(items), Segment::Index(index)) => items.get(*index),
+            (ExprKind::Object(entries), Segment::Field(name) | Segment::Key(name)) => {
+                let is_sought = |key: &Value| key.to_text().is_ok_and(|text| text == *name);
+                let entry = entries.iter().rfind(|[key, _]| key.literal().is_some_and(is_sought));
+                entry.map(|[key, value]| if at_key && depth + 1 == path.len() { key } else { value })
+            }
+            _ => None,
+        };
+        let Some(inner) = inner else { return (expr, depth) };
+        expr = inner;
+    }
+    (expr, path.len())
+}
