@@ -11,3 +11,4 @@ pub(crate) mod selector;
 pub(crate) mod source;
 pub(crate) mod suggest;
 pub(crate) mod text;
+pub(crate) mod words;

@@ -9,6 +9,7 @@ use super::kinds::{Kinds, Reading, open_struct, read};
 use super::{SCALARS, Seen, bit, words};
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Sources, Span};
+use crate::base::words::DISABLED;
 use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::host::Host;
@@ -69,7 +70,7 @@ struct Surveyor<'a> {
 }
 
 fn may_be_disabled(block: &Block) -> bool {
-    block.body.attribute("disabled").is_some()
+    block.body.attribute(DISABLED).is_some()
 }
 
 /// Surveys the configuration at a path for types with these names, once for each way in which the types may have it

@@ -3,30 +3,27 @@
 use std::any::TypeId;
 
 use super::StructTree;
+use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE};
 use crate::schema::Scalar;
 use crate::schema::table::{Field, Struct, Type};
 
 /// The words that an entity takes. `depends_on` and `disabled` are checked without its type.
 pub(super) const fn of_entity(table: &Struct) -> &'static [&'static str] {
-    if table.is_singleton() {
-        &["depends_on", "disabled", "lifecycle"]
-    } else {
-        &["depends_on", "disabled", "lifecycle", "for_each"]
-    }
+    if table.is_singleton() { &[DEPENDS_ON, DISABLED, LIFECYCLE] } else { &[DEPENDS_ON, DISABLED, LIFECYCLE, FOR_EACH] }
 }
 
-pub(super) const OF_NESTED_BLOCK: &[&str] = &["disabled"];
+pub(super) const OF_NESTED_BLOCK: &[&str] = &[DISABLED];
 
 /// The blocks that a single file may have beside its struct's fields.
 pub(super) const OF_SINGLE_FILE: &[&str] = &["variable", "locals", "output", "module"];
 
 /// After a mistake that stands for one of these, it is not known what would be evaluated.
-pub(super) const DECIDE_WHAT_EXISTS: &[&str] = &["disabled", "for_each", "count", "dynamic"];
+pub(super) const DECIDE_WHAT_EXISTS: &[&str] = &[DISABLED, FOR_EACH, "count", "dynamic"];
 
 /// The body of a `lifecycle` block.
-pub(super) const LIFECYCLE: &StructTree = &StructTree {
+pub(super) const LIFECYCLE_BODY: &StructTree = &StructTree {
     table: &Struct {
-        name: "lifecycle",
+        name: LIFECYCLE,
         doc: "",
         id: TypeId::of::<()>,
         entity: false,

@@ -8,6 +8,7 @@ use super::round_trip::may_be_inexact;
 use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::{Str, quote};
+use crate::base::words::{DEPENDS_ON, DISABLED};
 use crate::schema::table::{Choice, Role, Struct};
 use crate::value::error::{ValueError, not_valid};
 use crate::value::keys::Keys;
@@ -256,8 +257,8 @@ impl Encoder {
         let is_own =
             |meta: &Meta| !meta.id().is_empty() && self.variant.is_none_or(|variant| variant == meta.subtype());
         let meta = self.meta.take().filter(is_own).unwrap_or_else(|| Meta::named(subtype, name));
-        self.field("depends_on", meta.depends_on().to_vec().into());
-        self.field("disabled", meta.disabled().into());
+        self.field(DEPENDS_ON, meta.depends_on().to_vec().into());
+        self.field(DISABLED, meta.disabled().into());
         self.field("meta", meta.into_value());
     }
 }

@@ -3,6 +3,7 @@
 use super::{Evaluator, Operation, STEP};
 use crate::base::suggest;
 use crate::base::text::clip;
+use crate::base::words::DISABLED;
 use crate::convert::reference::meta_of;
 use crate::schema;
 use crate::syntax::ast::{Step, StepKind};
@@ -110,7 +111,7 @@ impl Evaluator<'_> {
         let meta = entity.as_object().filter(|object| object.role == Role::Entity)?.get("meta")?;
         let body = self.schema.body(self.schema.find(meta.field("type").as_str()?, meta.field("subtype").as_str()?)?);
         let (_, field) = body.field(name).filter(|(_, field)| field.role == schema::Role::Label)?;
-        if entity.field("disabled").as_bool() == Some(true) {
+        if entity.field(DISABLED).as_bool() == Some(true) {
             return Some(Value::NULL);
         }
         let is_name = body.label().is_some_and(|last| last.name == field.name);

@@ -1,12 +1,13 @@
 //! What the schema expects at a place, told from the blocks and values around it.
 
 use super::analysis::{FileKind, FileView};
-use super::fields::{Fields, Level, block_body};
+use super::fields::{Fields, block_body};
 use super::target::{Owner, Subject, Visible};
 use crate::base::source::Sources;
+use crate::base::words::{DEPENDS_ON, FOR_EACH};
 use crate::program::module::Site;
 use crate::run::inspect::may_be_secret;
-use crate::schema::{Field, Reading, Sort, Struct, Type};
+use crate::schema::{Field, Level, Reading, Sort, Struct, Type};
 use crate::syntax::cursor::{Enclosure, ForVariable, Word};
 
 #[derive(Clone, Copy)]
@@ -157,7 +158,7 @@ impl<'a> Context<'a> {
             }
             self.declare(self.file.module, sort, name);
             let repeated = self.site().filter(|site| site.declaration.repeated);
-            self.for_each = repeated.and_then(|site| Some(site.sources.slice(site.body.attribute("for_each")?.span)));
+            self.for_each = repeated.and_then(|site| Some(site.sources.slice(site.body.attribute(FOR_EACH)?.span)));
             return Expected::Body(Fields { body: self.file.schema.body(sort), level: Level::Top(sort) });
         }
         let field = words.first().and_then(|name| self.field(&name.text));
@@ -209,14 +210,14 @@ impl<'a> Context<'a> {
 
     fn field_value(&mut self, field: &'a Field) -> Expected<'a> {
         let used = self.site().and_then(|site| site.declaration.module);
-        let is_for_each = field.name == "for_each" && self.for_each.take().is_some();
+        let is_for_each = field.name == FOR_EACH && self.for_each.take().is_some();
         // What a variable's default or an output's value holds is read as a part of the block itself.
         if !matches!(field.reading, Reading::VariableDefault | Reading::Published) {
             self.subject = self.part(&field.name);
         }
         match (field.reading, field.name.as_str(), used) {
             (Reading::ModuleInputs, _, Some(module)) => Expected::Inputs(module),
-            (Reading::Syntax, "depends_on", _) => Expected::Address(AddressUse::Dependency),
+            (Reading::Syntax, DEPENDS_ON, _) => Expected::Address(AddressUse::Dependency),
             (Reading::Syntax, "to", _) => Expected::Address(AddressUse::Resource),
             (Reading::Syntax, "from", _) => Expected::Address(AddressUse::Former),
             (Reading::Syntax, "ignore_changes", _) => Expected::FieldPath,

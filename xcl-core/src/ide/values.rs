@@ -3,6 +3,7 @@
 use super::analysis::FileView;
 use crate::base::identifier::continues_name;
 use crate::base::text::quote;
+use crate::base::words::DISABLED;
 use crate::run::inspect::Standpoint;
 use crate::syntax::cursor::ForVariable;
 use crate::value::collection::Role;
@@ -68,7 +69,7 @@ pub(super) fn opened(value: Value) -> Value {
     let is_empty =
         |part: &Value| part.is_null() || (matches!(part.0, Repr::List(_) | Repr::Object(_)) && part.parts().is_empty());
     let is_shown = |key: &str, part: &Value| match key {
-        "disabled" => part.as_bool() == Some(true),
+        DISABLED => part.as_bool() == Some(true),
         _ => !meta::BUILT_IN.contains(&key) && !is_empty(part),
     };
     Value::object(entity.cloned().filter(|(key, part)| is_shown(key, part)).collect())

@@ -7,6 +7,7 @@ use super::header::{Header, fix_prefix, has_prefix, header, near_keyword};
 use super::module::{Declaration, Module, ModuleFile, Position};
 use crate::base::address::Name;
 use crate::base::text::{Str, clip};
+use crate::base::words::{FOR_EACH, VALIDATION};
 use crate::diagnostic::{Code, Problem};
 use crate::schema::{Role, Schema, Sort};
 use crate::syntax::ast::{Block, File, Item};
@@ -92,12 +93,12 @@ impl Declarer<'_> {
         }
         let written_name = name.clone().or_else(|| block.labels.last().map(|label| label.text.clone()));
         let declaration = Declaration {
-            repeated: can_repeat(self.schema, sort) && block.body.attribute("for_each").is_some(),
+            repeated: self.schema.can_repeat(sort) && block.body.attribute(FOR_EACH).is_some(),
             faulty,
             skipped: block.body.damaged,
             ..Declaration::new(sort, written_name.unwrap_or_default(), position)
         };
-        let has_validation = sort == Sort::Variable && block.body.items.iter().any(|item| item.name == "validation");
+        let has_validation = sort == Sort::Variable && block.body.items.iter().any(|item| item.name == VALIDATION);
         let validation = has_validation.then(|| Declaration {
             skipped: block.body.damaged,
             ..Declaration::new(Sort::Validation, declaration.name.clone(), position)
@@ -174,14 +175,6 @@ impl Declarer<'_> {
             };
             self.module.scope.rejected.extend(labels.iter().map(|label| (word.into(), label.clone())));
         }
-    }
-}
-
-/// Whether `for_each` is the language's word in a block of this sort, and repeats it.
-pub(crate) fn can_repeat(schema: &Schema, sort: Sort) -> bool {
-    match sort {
-        Sort::Entity(_) => !schema.kind(sort).singleton && schema.body(sort).field("for_each").is_none(),
-        _ => sort == Sort::Module,
     }
 }
 

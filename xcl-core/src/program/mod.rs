@@ -35,7 +35,6 @@ use crate::diagnostic::Problem;
 use crate::host::{Access, Host, Recorder};
 use crate::schema::{Schema, Sort};
 use bindings::Target;
-pub(crate) use declare::can_repeat;
 pub(crate) use expand::too_many;
 pub use inputs::{Input, Inputs, Overlay};
 pub(crate) use inputs::{in_capitals, spell_prefix};

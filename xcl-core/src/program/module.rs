@@ -9,6 +9,7 @@ use crate::base::address::{Address, Name};
 use crate::base::source::{FileId, Source, SourceTable, Span};
 use crate::base::suggest::Names;
 use crate::base::text::Str;
+use crate::base::words::{DEPENDS_ON, DISABLED, VALIDATION};
 use crate::diagnostic::Problem;
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Body, ExprKind, File, IdCounts, Item, Step, StepKind};
@@ -178,8 +179,8 @@ impl<'a> Site<'a> {
     pub fn is_plain_variable(&self) -> bool {
         let is_harmless = |item: &Item| match item.name.as_str() {
             "sensitive" => item.attribute().and_then(|attribute| attribute.expr.literal()) == Some(&false.into()),
-            "validation" => item.block().is_some_and(|block| block.body.attribute("sensitive").is_none()),
-            name => matches!(name, "default" | "description" | "type" | "disabled" | "depends_on"),
+            VALIDATION => item.block().is_some_and(|block| block.body.attribute("sensitive").is_none()),
+            name => matches!(name, "default" | "description" | "type" | DISABLED | DEPENDS_ON),
         };
         let next = self.file().parsed.body.items.get(self.declaration.position.item as usize + 1);
         !self.file().variables_may_be_secret

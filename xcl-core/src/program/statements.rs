@@ -11,6 +11,7 @@ use crate::base::address::{Address, Name, name_fault};
 use crate::base::selector::Selector;
 use crate::base::source::{Sources, Span};
 use crate::base::text::clip;
+use crate::base::words::DISABLED;
 use crate::diagnostic::{Code, Problem};
 use crate::schema::Sort;
 use crate::syntax::ast::{Expr, ExprKind, StepKind};
@@ -164,7 +165,7 @@ impl Program {
     fn check_undeclared(&self, node: usize, from: &Written, advice: &str) -> Result<(), Refusal> {
         let has_key = from.selector.steps.iter().any(|step| step.key().is_some());
         let declared = self.declaring_node(node, from).and_then(|declared| self.site(declared));
-        if !has_key && declared.is_some_and(|site| site.body.attribute("disabled").is_none()) {
+        if !has_key && declared.is_some_and(|site| site.body.attribute(DISABLED).is_none()) {
             let (span, problem) = from.refuse("is still declared");
             return Err((span, problem.note(advice)));
         }

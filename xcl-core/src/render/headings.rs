@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use crate::base::words::{FOR_EACH, LIFECYCLE, VALIDATION};
 use crate::schema::Schema;
 
 /// The headings of the reference that are the same for every program, and that a struct's name could equal.
@@ -17,7 +18,7 @@ pub(super) fn anchor(heading: &str) -> String {
 pub(super) fn of_structs(schema: &Schema) -> Vec<String> {
     let types = schema.sorts().flat_map(|(_, kind)| [anchor(&kind.name), anchor(&kind.title())]);
     let variants = schema.structs.iter().flat_map(|body| &body.variants).map(|variant| anchor(&variant.name));
-    let built_in = schema.unlabelled_sorts().map(|(keyword, _)| keyword).chain(["for_each", "lifecycle", "validation"]);
+    let built_in = schema.unlabelled_sorts().map(|(keyword, _)| keyword).chain([FOR_EACH, LIFECYCLE, VALIDATION]);
     let others: HashSet<String> = types.chain(variants).chain(built_in.chain(FIXED).map(anchor)).collect();
     let mut taken = others.clone();
     let mut headings = Vec::with_capacity(schema.structs.len());

@@ -5,6 +5,7 @@ use crate::base::firsts::Firsts;
 use crate::base::path::Segment;
 use crate::base::source::Span;
 use crate::base::text::Str;
+use crate::base::words::DISABLED;
 use crate::program::bind::body::{duplicate, must_be_unique};
 use crate::program::bindings::Binding;
 use crate::schema::{Field, Struct, Type};
@@ -73,7 +74,7 @@ impl Decoder<'_> {
         let disabled = match written {
             _ if self.bindings.items(&block.body, Binding::Unsure).next().is_some() => None,
             Some(written) => {
-                self.inside(Segment::Field(Str::from_static_str("disabled")), |this| this.nested_disabled(written))
+                self.inside(Segment::Field(Str::from_static_str(DISABLED)), |this| this.nested_disabled(written))
             }
             None => Some(false),
         };

@@ -11,6 +11,7 @@ use super::{Evaluation, Purpose};
 use crate::base::address::Name;
 use crate::base::path::Segment;
 use crate::base::text::{Str, clip, quote};
+use crate::base::words::FOR_EACH;
 use crate::diagnostic::{Code, Problem};
 use crate::program::bindings::{Binding, Referent};
 use crate::program::module::Site;
@@ -180,12 +181,12 @@ impl Work<'_> {
         }
         let may_wait = self.may_wait;
         let is_trial = self.view.slots.modules[self.view.module].is_trial;
-        self.decoder.inside(Segment::Field(Str::from_static_str("for_each")), |decoder| {
+        self.decoder.inside(Segment::Field(Str::from_static_str(FOR_EACH)), |decoder| {
             let (collection, failed) = decoder.expression(&written.expr, false);
             let error = match check_keys(&collection) {
                 _ if failed || decoder.evaluator.tainted => return Keys::Unknown,
                 Ok(true) if !is_trial => return Keys::Of(collection),
-                Ok(false) if !may_wait => not_known_yet("for_each"),
+                Ok(false) if !may_wait => not_known_yet(FOR_EACH),
                 Ok(_) => return Keys::Unknown,
                 Err(error) => error,
             };

@@ -182,7 +182,6 @@ impl Index {
 
 /// Whether a block has the language's `disabled = true`.
 fn is_written_disabled(schema: &Schema, field: &Field, block: &Block) -> bool {
-    let written = block.body.attribute("disabled").and_then(|attribute| attribute.expr.literal());
-    written.and_then(Value::as_bool) == Some(true)
-        && schema.block_struct(field, block).is_some_and(|body| body.field("disabled").is_none())
+    let switch = schema.block_struct(field, block).and_then(|fields| fields.switch(&block.body));
+    switch.and_then(|switch| switch.expr.literal()).and_then(Value::as_bool) == Some(true)
 }

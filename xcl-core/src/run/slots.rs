@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::base::address::{Address, Name};
 use crate::base::text::Str;
+use crate::base::words::FOR_EACH;
 use crate::program::Program;
 use crate::program::module::{Edge, Pick};
 use crate::schema::Sort;
@@ -245,7 +246,7 @@ impl Slots {
     pub fn references<'p>(&self, program: &'p Program, slot: usize) -> Vec<(usize, &'p str)> {
         let Some(declaration) = program.declaration(self[slot].node) else { return Vec::new() };
         if let Some(instances) = self[slot].instances.as_ref().filter(|instances| !instances.slots.is_empty()) {
-            return instances.slots.clone().map(|instance| (instance, "for_each")).collect();
+            return instances.slots.clone().map(|instance| (instance, FOR_EACH)).collect();
         }
         let edges = declaration.edges.iter();
         let edges = edges.map(|edge| (self.visible(program, self.target(slot, edge)), edge.field.as_str()));

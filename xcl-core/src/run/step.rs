@@ -7,6 +7,7 @@ use super::{Evaluation, Purpose, reach};
 use crate::base::address::{Address, Name};
 use crate::base::path::Segment;
 use crate::base::text::{Str, clip};
+use crate::base::words::{DEPENDS_ON, DISABLED};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::Evaluator;
 use crate::program::bindings::Binding;
@@ -146,7 +147,7 @@ impl<'a> Work<'a> {
             return State::Pending;
         }
         let Some(written) = self.word(Binding::Disabled) else { return State::Enabled };
-        match self.switch("disabled", written) {
+        match self.switch(DISABLED, written) {
             None => State::Pending,
             Some(value) if value.as_bool() == Some(true) => State::Disabled,
             Some(_) => State::Enabled,
@@ -210,7 +211,7 @@ impl<'a> Work<'a> {
             let Pick::Key(key) = &edge.pick else { continue };
             let block = self.view.slot(edge.target.declaration);
             let has_keys = slots[block].state == State::Enabled && !slots[block].faulty;
-            if edge.field == "depends_on" && has_keys && slots.instance(block, key).is_none() {
+            if edge.field == DEPENDS_ON && has_keys && slots.instance(block, key).is_none() {
                 let mut address = slots.address(self.view.program, block);
                 address.name = Name::new(address.name.block, Some(key.clone()));
                 let problem = Problem::new(

@@ -106,6 +106,16 @@ pub(crate) const fn if_repeated(count: Count, name: &str) -> Option<Mistake<'_>>
     }
 }
 
+/// Whether a `rest` map takes an item that is no field. It takes no block, and no attribute that is a misspelling of a
+/// required field which the body lacks.
+pub(crate) const fn goes_to_rest(written: Written, is_near_missing_field: bool) -> bool {
+    match written {
+        Written::Block => false,
+        Written::Attribute => !is_near_missing_field,
+        Written::Key => true,
+    }
+}
+
 /// Whether leaving a field out is a mistake. `may_be_absent` says that it has a default or takes null.
 pub(crate) const fn is_required(role: Role, count: Count, may_be_absent: bool) -> bool {
     !may_be_absent && matches!((role, count), (Role::Attribute, _) | (Role::Block, Count::One))

@@ -9,6 +9,7 @@ mod sort;
 pub mod table;
 mod types;
 mod variants;
+mod words;
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ use table::Validator;
 pub(crate) use types::{Choice, Restriction, Type};
 pub use types::{Form, Scalar};
 pub(crate) use variants::{Variant, VariantOf};
+pub(crate) use words::Level;
 
 /// An entity as its Rust type.
 pub type Typed = Box<dyn Any + Send + Sync>;

@@ -11,9 +11,10 @@ use super::collection::Role;
 use super::keys::Keys;
 use crate::base::address::Address;
 use crate::base::text::Str;
+use crate::base::words::{DEPENDS_ON, DISABLED};
 
 /// The fields that every entity has beside its own.
-pub(crate) const BUILT_IN: [&str; 3] = ["depends_on", "disabled", "meta"];
+pub(crate) const BUILT_IN: [&str; 3] = [DEPENDS_ON, DISABLED, "meta"];
 
 /// The keys of `meta` as a value, sorted.
 pub(crate) static KEYS: LazyLock<Keys> =
@@ -120,8 +121,8 @@ impl Meta {
             file: text("file"),
             line: number("line"),
             column: number("column"),
-            disabled: entity.field("disabled").as_bool().unwrap_or(false),
-            depends_on: entity.field("depends_on").parts().iter().filter_map(Value::as_str).map(String::from).collect(),
+            disabled: entity.field(DISABLED).as_bool().unwrap_or(false),
+            depends_on: entity.field(DEPENDS_ON).parts().iter().filter_map(Value::as_str).map(String::from).collect(),
         }))
     }
 
@@ -188,8 +189,8 @@ impl fmt::Debug for Meta {
             .field("file", file)
             .field("line", line)
             .field("column", column)
-            .field("disabled", disabled)
-            .field("depends_on", depends_on)
+            .field(DISABLED, disabled)
+            .field(DEPENDS_ON, depends_on)
             .finish()
     }
 }

@@ -1,6 +1,7 @@
 //! The attributes and blocks of a body, and the entries of an object that stands for one.
 
 use super::Verifier;
+use crate::base::words::{DISABLED, FOR_EACH, LIFECYCLE};
 use crate::compile_time::fields::{Fields, MOST_FIELDS, has_field, variant_with};
 use crate::compile_time::message::{among, same};
 use crate::compile_time::{Item, Seen, StructTree, words};
@@ -93,15 +94,15 @@ impl Verifier {
 
     /// Checks one of the language's words.
     const fn word(&mut self, item: &Item, context: Context) {
-        match (same(item.name, "lifecycle"), item.seen) {
+        match (same(item.name, LIFECYCLE), item.seen) {
             (_, Seen::Block { .. }) if among(item.name, words::OF_SINGLE_FILE) => {}
             _ if among(item.name, words::OF_SINGLE_FILE) => self.unknown(item, "", context),
             (true, Seen::Block { .. }) => {
-                self.body(item, Some(words::LIFECYCLE), Context { words: &[], of_enum: None, ..context })
+                self.body(item, Some(words::LIFECYCLE_BODY), Context { words: &[], of_enum: None, ..context })
             }
             (true, _) => self.refuse(item, Mistake::NotAnAttribute, item.name),
             (false, Seen::Block { .. }) => self.refuse(item, Mistake::NotABlock, item.name),
-            (false, Seen::Scalar(_)) if same(item.name, "for_each") => {
+            (false, Seen::Scalar(_)) if same(item.name, FOR_EACH) => {
                 self.report(item, &["invalid `for_each`: expected an object or a list"])
             }
             (false, _) => {}
@@ -147,7 +148,7 @@ impl Verifier {
         }
         let inner = Context {
             depth: outer.depth + 1,
-            evaluated: outer.evaluated && (item.part("disabled").is_none() || has_field(Some(body), "disabled")),
+            evaluated: outer.evaluated && (item.part(DISABLED).is_none() || has_field(Some(body), DISABLED)),
             is_complete: outer.is_complete,
             object: false,
             words: words::OF_NESTED_BLOCK,
@@ -157,20 +158,16 @@ impl Verifier {
     }
 }
 
-/// Whether the `rest` map takes an item that is no field. In a block it takes no misspelling of a missing field.
+/// Whether a `rest` map takes an item that is no field. A field counts as missing only where that is certain.
 const fn is_rest(fields: &Fields, owner: &Item, item: &Item, near: &str, context: Context) -> bool {
-    if fields.rest.is_none() || matches!(item.seen, Seen::Block { .. }) {
-        return false;
-    }
-    match fields.find(near) {
-        Some(index) if !context.object && is_required(fields.all[index].0) => {
-            owner.part(near).is_some()
-                || !fields.all[index].0.aliases.is_empty()
-                || !context.is_complete
-                || !context.evaluated
+    let is_near_missing_field = match fields.find(near) {
+        Some(index) if context.is_complete && context.evaluated => {
+            let field = fields.all[index].0;
+            is_required(field) && field.aliases.is_empty() && owner.part(near).is_none()
         }
-        _ => true,
-    }
+        _ => false,
+    };
+    fields.rest.is_some() && body_rules::goes_to_rest(context.written(item), is_near_missing_field)
 }
 
 const fn role(field: &Field) -> Role {

@@ -7,6 +7,7 @@ mod values;
 use super::fields::{has_field, nearest_variant, variant};
 use super::message::Message;
 use super::{Item, Seen, StructTree, words};
+use crate::base::words::FOR_EACH;
 use crate::schema::body_rules::{Mistake, Written};
 use body::Context;
 
@@ -34,7 +35,7 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
             Seen::Reference(kind, repeated) => {
                 let tree = struct_of(item, kinds[kind].0);
                 // With a field of that name, `for_each` repeats nothing, and the step after the address was no key.
-                if !(repeated && has_field(tree, "for_each")) {
+                if !(repeated && has_field(tree, FOR_EACH)) {
                     verifier.steps(item.parts, tree, item.name);
                 }
             }

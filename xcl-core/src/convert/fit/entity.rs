@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Fitter;
 use super::caller::EntityType;
 use crate::base::text::clip;
+use crate::base::words::DISABLED;
 use crate::convert::reference::{meta_of, reference_to};
 use crate::schema::{Kind, Schema, Type};
 use crate::value::Value;
@@ -20,7 +21,7 @@ pub(super) fn is_disabled_target(ty: &Type, value: &Value) -> bool {
 }
 
 fn is_disabled(entity: &Value) -> bool {
-    entity.field("disabled").as_bool() == Some(true)
+    entity.field(DISABLED).as_bool() == Some(true)
 }
 
 fn refuse_disabled(entity: &Value) -> ValueError {
@@ -73,7 +74,7 @@ impl<'a> Fitter<'a> {
     pub(super) fn whole_entity(&mut self, body: usize, value: &Value) -> Result<Value, ValueError> {
         let wanted = || format!("a whole {} entity", self.schema.titles_of(&[body]));
         self.check_entity(&[body], value, wanted)?;
-        if value.get("disabled").is_none() {
+        if value.get(DISABLED).is_none() {
             let error = ValueError::invalid(format!("expected {}, found only a reference to one", wanted()));
             return Err(error.note("the field that this is read from holds an address alone; name the entity itself"));
         }

@@ -9,10 +9,11 @@ use crate::base::path::Segment;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
+use crate::base::words::LIFECYCLE;
 use crate::convert::fit;
 use crate::diagnostic::Problem;
 use crate::program::bindings::Binding;
-use crate::schema::body_rules::{Count, Header, Mistake, Written, check_form, check_labels, if_repeated};
+use crate::schema::body_rules::{Count, Header, Mistake, Written, check_form, check_labels, goes_to_rest, if_repeated};
 use crate::schema::{Field, Reading, Role, Scalar, Struct, Type};
 use crate::syntax::ast::{Attribute, Block, Body, Content, Item};
 
@@ -59,7 +60,7 @@ impl Checker<'_> {
         match &item.content {
             Content::Attribute(attribute) => self.attribute(attribute, true),
             // It may be the language's block, whose paths are no references, or one that is refused.
-            Content::Block(_) if item.name == "lifecycle" || item.name == "dynamic" => {}
+            Content::Block(_) if item.name == LIFECYCLE || item.name == "dynamic" => {}
             Content::Block(block) => block.body.items.iter().for_each(|item| _ = self.open_item(item)),
         }
         Binding::None
@@ -165,8 +166,7 @@ impl Checker<'_> {
                 return self.report(item.head, mistake.problem(&item.name));
             }
             // Whether a block that may be disabled is one too many is known when it is evaluated.
-            let may_be_disabled = block.body.attribute("disabled").is_some() && schema.field("disabled").is_none();
-            if may_be_disabled || !must_be_unique(field, name) {
+            if schema.switch(&block.body).is_some() || !must_be_unique(field, name) {
                 return;
             }
         }
@@ -209,17 +209,18 @@ fn collect_block_names(item: &Item, names: &mut Vec<Span>) -> Option<()> {
     block.body.items.iter().try_for_each(|inner| collect_block_names(inner, names))
 }
 
-/// Whether the `rest` map takes an item that is no field. It takes no misspelling of a required field that `body` lacks.
+/// Whether a `rest` map takes an item of `body` that is no field.
 fn is_rest(schema: &Struct, body: &Body, item: &Item) -> bool {
-    if schema.rest.is_none() || item.block().is_some() || schema.has_key(&item.name) {
+    if schema.rest.is_none() || schema.has_key(&item.name) {
         return false;
     }
     let required = schema.fields.iter().filter(|field| field.is_required());
-    let near = suggest::nearest(&item.name, required.map(|field| field.name.as_str()));
-    match near.and_then(|near| schema.field(near)) {
-        Some((_, field)) => body.items.iter().any(|other| field.has_name(&other.name)),
-        None => true,
-    }
+    let near =
+        suggest::nearest(&item.name, required.map(|field| field.name.as_str())).and_then(|near| schema.field(near));
+    goes_to_rest(
+        written(item),
+        near.is_some_and(|(_, field)| !body.items.iter().any(|other| field.has_name(&other.name))),
+    )
 }
 
 /// Whether there may be only one block of a field with this name.

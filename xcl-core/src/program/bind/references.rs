@@ -7,6 +7,7 @@ use crate::base::path::{Segment, spell};
 use crate::base::source::Span;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
+use crate::base::words::DEPENDS_ON;
 use crate::diagnostic::{Code, Problem};
 use crate::program::bindings::{Referent, Target};
 use crate::program::field_path::Renamed;
@@ -44,7 +45,7 @@ impl Checker<'_> {
             };
             match resolver.entry(&address) {
                 Ok((target, pick)) => {
-                    self.edges.push(Edge { target, pick, span: entry.span, field: Str::from_static_str("depends_on") })
+                    self.edges.push(Edge { target, pick, span: entry.span, field: Str::from_static_str(DEPENDS_ON) })
                 }
                 Err(Some(problem)) => {
                     self.report(entry.span, resolver.mend(&Spelt::of_entry(entry, self.sources), self.sources, problem))

@@ -5,6 +5,7 @@ use super::body::written;
 use crate::base::path::Segment;
 use crate::base::suggest::{self, Correction};
 use crate::base::text::clip;
+use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH};
 use crate::diagnostic::Problem;
 use crate::program::bindings::Binding;
 use crate::schema::body_rules::Mistake;
@@ -22,8 +23,11 @@ impl Checker<'_> {
             None => Mistake::Unknown(written(item)),
         };
         let fields = || schema.settable().filter(|field| field.deprecated.is_none()).map(|field| field.name.as_str());
-        let listed = || fields().chain(["depends_on", "disabled"].into_iter().filter(|_| schema.entity));
-        let mut near = suggest::correction(&item.name, listed().chain(self.words(schema, depth)));
+        let listed = || fields().chain([DEPENDS_ON, DISABLED].into_iter().filter(|_| schema.entity));
+        let mut near = suggest::correction(
+            &item.name,
+            fields().chain(self.schema.words(schema, self.level(schema, depth)).map(|word| word as &str)),
+        );
         let binding = binding_for(schema, near.as_ref());
         if self.current.damaged {
             return binding;
@@ -108,7 +112,7 @@ fn binding_for(schema: &Struct, near: Option<&Correction>) -> Binding {
     let meant = near.map_or("", |near| &near.meant);
     match schema.field(meant) {
         Some((index, _)) => Binding::Mistaken(index as u16),
-        None if matches!(meant, "disabled" | "for_each") => Binding::Unsure,
+        None if matches!(meant, DISABLED | FOR_EACH) => Binding::Unsure,
         None => Binding::None,
     }
 }

@@ -5,13 +5,13 @@ use super::Checker;
 use super::bare_words::Wanted;
 use crate::base::suggest;
 use crate::base::text::clip;
+use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE, VALIDATION};
 use crate::diagnostic::{Code, Problem};
 use crate::program::bindings::Binding;
-use crate::program::declare::can_repeat;
 use crate::program::field_path;
 use crate::program::module::{Pick, Site};
 use crate::schema::body_rules::{Header, Mistake};
-use crate::schema::{Schema, Sort, Struct, Type, built_in};
+use crate::schema::{Level, Schema, Sort, Struct, Type, built_in};
 use crate::syntax::ast::{Attribute, Block, Content, ExprKind, Item};
 
 /// Whether `each` can be read.
@@ -30,8 +30,8 @@ impl Each {
         let means_to_repeat = |item: &Item| {
             let name = item.name.as_str();
             let is_near =
-                name.starts_with(['f', 'F']) && (name == "for_each" || suggest::nearest(name, ["for_each"]).is_some());
-            let is_rest = body.rest.is_some() && name != "for_each";
+                name.starts_with(['f', 'F']) && (name == FOR_EACH || suggest::nearest(name, [FOR_EACH]).is_some());
+            let is_rest = body.rest.is_some() && name != FOR_EACH;
             (name == "count" || is_near) && body.field(name).is_none() && !is_rest
         };
         match site.declaration.repeated {
@@ -48,44 +48,39 @@ impl Checker<'_> {
         self.current.each = Each::Present;
     }
 
-    /// The language's words that a body takes, beside `depends_on` and an entity's `disabled`.
-    pub(super) fn words(&self, schema: &Struct, depth: usize) -> Vec<&'static str> {
-        let mut words = match self.current.sort.filter(|_| schema.entity) {
-            Some(Sort::Entity(_)) => vec!["lifecycle"],
-            Some(Sort::Variable) => vec!["validation"],
-            None if depth > 0 => vec!["disabled"],
-            _ => Vec::new(),
-        };
-        if schema.entity && self.current.sort.is_some_and(|sort| can_repeat(self.schema, sort)) {
-            words.push("for_each");
+    /// Where a body of the current declaration stands, which lies `depth` blocks deep.
+    pub(super) fn level(&self, schema: &Struct, depth: usize) -> Level {
+        match self.current.sort {
+            _ if depth > 0 => Level::Nested,
+            Some(sort) if schema.entity => Level::Top(sort),
+            _ => Level::Plain,
         }
-        words
     }
 
     /// Checks an item that is no field. `None` if it is no word of the language either.
     pub(super) fn word(&mut self, schema: &Struct, item: &Item, depth: usize) -> Option<Binding> {
         let name = item.name.as_str();
-        let takes =
-            self.words(schema, depth).contains(&name) || (schema.entity && matches!(name, "disabled" | "depends_on"));
+        let level = self.level(schema, depth);
+        let takes = self.schema.takes_word(schema, level, name);
         let (problem, binding) = match (name, &item.content) {
             ("meta", _) if schema.entity => {
                 (Problem::new(Code::Computed, "`meta` is filled in by xcl, and cannot be set"), Binding::None)
             }
-            ("disabled" | "depends_on" | "for_each", Content::Attribute(attribute)) if takes => {
+            (DISABLED | DEPENDS_ON | FOR_EACH, Content::Attribute(attribute)) if takes => {
                 return Some(self.word_attribute(name, attribute));
             }
-            _ if schema.open && !matches!(name, "disabled" | "depends_on") => return None,
-            ("lifecycle" | "validation", Content::Block(block)) if takes => {
+            _ if schema.open && !matches!(name, DISABLED | DEPENDS_ON) => return None,
+            (LIFECYCLE | VALIDATION, Content::Block(block)) if takes => {
                 return Some(self.word_block(schema, item, block));
             }
-            ("lifecycle" | "validation", Content::Attribute(_)) if takes => {
+            (LIFECYCLE | VALIDATION, Content::Attribute(_)) if takes => {
                 (Mistake::NotAnAttribute.problem(name), Binding::None)
             }
-            ("depends_on", _) if takes => (Mistake::NotABlock.problem(name), Binding::None),
+            (DEPENDS_ON, _) if takes => (Mistake::NotABlock.problem(name), Binding::None),
             _ if takes => (Mistake::NotABlock.problem(name), Binding::Unsure),
-            ("for_each", _) if schema.entity || depth > 0 => (self.cannot_repeat(depth), Binding::Unsure),
+            (FOR_EACH, _) if schema.entity || depth > 0 => (self.cannot_repeat(depth), Binding::Unsure),
             ("count", Content::Attribute(_))
-                if schema.rest.is_none() && self.words(schema, depth).contains(&"for_each") =>
+                if schema.rest.is_none() && self.schema.takes_word(schema, level, FOR_EACH) =>
             {
                 (count(), Binding::Unsure)
             }
@@ -98,13 +93,13 @@ impl Checker<'_> {
 
     fn word_attribute(&mut self, name: &str, attribute: &Attribute) -> Binding {
         match name {
-            "disabled" => {
+            DISABLED => {
                 self.wanted = Wanted::Bool;
                 self.attribute(attribute, false);
                 self.wanted = Wanted::default();
                 Binding::Disabled
             }
-            "for_each" => {
+            FOR_EACH => {
                 self.for_each(attribute);
                 Binding::ForEach
             }
@@ -143,7 +138,7 @@ impl Checker<'_> {
             let header = Header { variant: None, takes_name: false };
             self.report(item.head, Mistake::TooManyLabels(header).problem(&item.name));
         }
-        if item.name == "validation" {
+        if item.name == VALIDATION {
             return Binding::Validation;
         }
         if std::mem::replace(&mut self.current.has_lifecycle, true) {

@@ -6,6 +6,7 @@
 use super::index::Index;
 use crate::base::source::Span;
 use crate::base::text::Str;
+use crate::base::words::LIFECYCLE;
 use crate::schema::{Field, Role, Schema, Struct, built_in};
 use crate::syntax::ast::{Attribute, Block, Body, Content, Expr, ExprKind, Item};
 use crate::value::Value;
@@ -161,7 +162,7 @@ impl DraftBlock {
     pub fn fields<'s>(&self, schema: &'s Schema, field: Option<&Field>) -> Option<&'s Struct> {
         match field {
             Some(field) => schema.block_struct(field, &self.block).filter(|_| field.role == Role::Block),
-            None => (self.head.name == "lifecycle").then(|| &built_in::LIFECYCLE.body),
+            None => (self.head.name == LIFECYCLE).then(|| &built_in::LIFECYCLE.body),
         }
     }
 

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::draft::{DraftBlock, DraftBody, Group};
+use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE, VALIDATION};
 use crate::schema::body_rules::Count;
 use crate::schema::{Field, Role, Schema, Struct};
 
@@ -50,7 +51,7 @@ impl Merger<'_> {
     }
 
     fn attribute_meeting(&self, name: &str) -> Meeting {
-        let is_word = matches!(name, "disabled" | "depends_on" | "for_each");
+        let is_word = matches!(name, DISABLED | DEPENDS_ON | FOR_EACH);
         let is_taken = self.field.is_some() || is_word || self.owner.rest.is_some() || self.owner.open;
         if is_taken { Meeting::Replaces } else { Meeting::Stands }
     }
@@ -58,8 +59,8 @@ impl Merger<'_> {
     fn block_meeting(&self, block: &DraftBlock) -> Meeting {
         let Some(field) = self.field else {
             return match block.head.name.as_str() {
-                "lifecycle" => Meeting::Merges,
-                "validation" => Meeting::Replaces,
+                LIFECYCLE => Meeting::Merges,
+                VALIDATION => Meeting::Replaces,
                 _ => Meeting::Stands,
             };
         };

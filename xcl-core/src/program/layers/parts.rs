@@ -5,9 +5,10 @@ use super::index::Index;
 use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::Str;
+use crate::base::words::DISABLED;
 use crate::program::inputs::in_capitals;
 use crate::schema::body_rules::Count;
-use crate::schema::{Field, Form, Reading, Role, Scalar, Schema, Struct, Type};
+use crate::schema::{Field, Form, Level, Reading, Role, Scalar, Schema, Sort, Struct, Type};
 
 static BOOL: Type = Type::Scalar(Scalar::Bool);
 static ANY: Type = Type::Scalar(Scalar::Any);
@@ -25,7 +26,7 @@ pub(super) struct Part<'a> {
 #[derive(Clone, Copy)]
 enum Shape<'a> {
     /// As the items of a block, which may be left out.
-    Block { fields: &'a Struct, written: Option<&'a DraftBody>, takes_disabled: bool },
+    Block { fields: &'a Struct, written: Option<&'a DraftBody>, level: Level },
     /// As the blocks of a field that holds any number.
     Blocks(&'a Field, Option<&'a Group>),
     /// In an expression.
@@ -71,8 +72,12 @@ impl<'a> Written<'a> {
 
 impl<'a> Part<'a> {
     /// A top-level block.
-    pub fn block(schema: &'a Schema, fields: &'a Struct, written: &'a DraftBody) -> Part<'a> {
-        Part { schema, ty: None, shape: Shape::Block { fields, written: Some(written), takes_disabled: fields.entity } }
+    pub fn block(schema: &'a Schema, sort: Sort, written: &'a DraftBody) -> Part<'a> {
+        Part {
+            schema,
+            ty: None,
+            shape: Shape::Block { fields: schema.body(sort), written: Some(written), level: Level::Top(sort) },
+        }
     }
 
     /// All the words that lead to a part of it, as far as the schema and the text tell.
@@ -146,7 +151,7 @@ impl<'a> Part<'a> {
     fn field_names(&self) -> Vec<Str> {
         let Some(fields) = self.fields() else { return Vec::new() };
         let settable = fields.settable().filter(|field| field.reading != Reading::Syntax);
-        let disabled = self.takes_disabled().then(|| Str::from_static_str("disabled"));
+        let disabled = self.takes_disabled().then(|| Str::from_static_str(DISABLED));
         settable.flat_map(Field::names).cloned().chain(disabled).collect()
     }
 
@@ -162,7 +167,7 @@ impl<'a> Part<'a> {
 
     /// Whether one of its [`keys`](Self::keys) is a word of its own. In a struct, only a key of the `rest` map is.
     fn is_own_key(&self, key: &str) -> bool {
-        let is_word = key == "disabled" && self.takes_disabled();
+        let is_word = key == DISABLED && self.takes_disabled();
         self.fields().is_none_or(|fields| fields.rest.is_some() && !fields.has_key(key) && !is_word)
     }
 
@@ -176,7 +181,7 @@ impl<'a> Part<'a> {
     }
 
     fn takes_disabled(&self) -> bool {
-        matches!(self.shape, Shape::Block { fields, takes_disabled: true, .. } if fields.field("disabled").is_none())
+        matches!(self.shape, Shape::Block { fields, level, .. } if self.schema.takes_word(fields, level, DISABLED))
     }
 
     fn value(&self, ty: &'a Type, written: Written<'a>) -> Part<'a> {
@@ -199,7 +204,7 @@ impl<'a> Part<'a> {
     fn field(&self, fields: &'a Struct, word: &str) -> Option<(Segment, Part<'a>)> {
         let Some((_, field)) = fields.field(word) else {
             let ty = match &fields.rest {
-                _ if word == "disabled" && self.takes_disabled() => &BOOL,
+                _ if word == DISABLED && self.takes_disabled() => &BOOL,
                 Some(rest) if !fields.has_key(word) => rest.ty.inner()?,
                 _ => return None,
             };
@@ -221,7 +226,9 @@ impl<'a> Part<'a> {
     fn block_shape(&self, field: &Field, block: Option<&'a DraftBlock>) -> Option<Shape<'a>> {
         let variant = block.and_then(|block| block.fields(self.schema, Some(field)));
         let fields = variant.unwrap_or(&self.schema.structs[field.ty.body()?]);
-        Some(Shape::Block { fields, written: block.map(|block| &block.body), takes_disabled: block.is_some() })
+        // A block that is left out cannot be switched off.
+        let level = if block.is_some() { Level::Nested } else { Level::Plain };
+        Some(Shape::Block { fields, written: block.map(|block| &block.body), level })
     }
 
     /// The block of a field that has this name, or in a list this position.

@@ -210,7 +210,7 @@ impl<'a> Finder<'a> {
 
     fn block(&self, sort: Sort, name: &str) -> Option<Node<'a>> {
         let block = self.stack.find(sort, name)?;
-        let part = Part::block(self.schema, self.schema.body(sort), self.stack.draft(block));
+        let part = Part::block(self.schema, sort, self.stack.draft(block));
         Some(Node::Inside { block, path: Vec::new(), part })
     }
 }

@@ -11,6 +11,7 @@ use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::path::Segment;
 use crate::base::source::Sources;
 use crate::base::text::{Str, quote};
+use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE};
 use crate::convert::fit::Fitter;
 use crate::diagnostic::{Code, Problem};
 use crate::program::Program;
@@ -134,7 +135,7 @@ pub fn simple_file(root: &'static table::Struct, value: &Value, options: TextOpt
 
 /// Whether an attribute of this name is read back as an entry of a `rest` map.
 fn is_rest_name(name: &str) -> bool {
-    is_identifier(name) && !matches!(name, "disabled" | "for_each" | "lifecycle")
+    is_identifier(name) && !matches!(name, DISABLED | FOR_EACH | LIFECYCLE)
 }
 
 /// The keyword and the labels of a nested block.
@@ -164,13 +165,13 @@ impl Writer<'_> {
             return self.body(self.schema.body(*sort), value, written, String::new(), 0);
         }
         let depends_on = match sort {
-            Sort::Entity(_) if self.options.computed => value.field("depends_on").clone(),
-            Sort::Entity(_) => depends_on::rewritten(self.schema, address, value.field("depends_on"), expand),
+            Sort::Entity(_) if self.options.computed => value.field(DEPENDS_ON).clone(),
+            Sort::Entity(_) => depends_on::rewritten(self.schema, address, value.field(DEPENDS_ON), expand),
             _ => Value::NULL,
         };
         let mut waits =
             if depends_on.parts().is_empty() { String::new() } else { format!("depends_on = {depends_on:#}\n") };
-        if let Some(disabled) = written.and_then(|written| self.as_written(written, "disabled", &Value::NULL)) {
+        if let Some(disabled) = written.and_then(|written| self.as_written(written, DISABLED, &Value::NULL)) {
             waits += &format!("disabled = {disabled}\n");
         }
         let body = match sort {
