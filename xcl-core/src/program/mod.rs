@@ -9,6 +9,7 @@ pub(crate) mod bindings;
 mod declare;
 mod expand;
 pub(crate) mod field_path;
+mod former;
 mod header;
 mod inputs;
 mod layers;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::Program;
+use super::former::{corrected, could_be_address};
 use super::module::Site;
 use super::moves::{Move, Removal};
 use crate::base::address::{Address, Name, name_fault};
@@ -35,6 +36,8 @@ pub(crate) struct Import {
 struct Written {
     selector: Selector,
     span: Span,
+    /// Of the address alone.
+    value: Span,
 }
 
 /// A problem, and where in the block it is.
@@ -76,7 +79,7 @@ fn written(site: Site<'_>, name: &str) -> Result<Option<Written>, Refusal> {
         return Ok(None);
     };
     match spelt_address(&attribute.expr, site.sources).filter(|selector| selector.steps[0].key().is_none()) {
-        Some(selector) => Ok(Some(Written { selector, span: attribute.span })),
+        Some(selector) => Ok(Some(Written { selector, span: attribute.span, value: attribute.expr.span })),
         None => {
             let problem = Problem::new(
                 Code::Reference,
@@ -116,6 +119,9 @@ impl Program {
 
     fn moved(&self, node: usize, site: Site<'_>) -> Result<Option<Move>, Refusal> {
         let (Some(from), Some(to)) = (written(site, "from")?, written(site, "to")?) else { return Ok(None) };
+        self.check_spelling(site, &from)?;
+        self.check_spelling(site, &to)?;
+        self.check_former(&from, true)?;
         let entity = self.entity_address(&to);
         let is_same_type = match (self.entity_address(&from), &entity) {
             (Some(from), Some(to)) => self.schema.sort_of(&from) == self.schema.sort_of(to),
@@ -135,12 +141,15 @@ impl Program {
 
     fn removed(&self, node: usize, site: Site<'_>) -> Result<Option<Removal>, Refusal> {
         let Some(from) = written(site, "from")? else { return Ok(None) };
+        self.check_spelling(site, &from)?;
+        self.check_former(&from, false)?;
         self.check_undeclared(node, &from, "remove its block too, or it would be created again")?;
         Ok(Some(Removal { node, within: self.holder(node).path.clone(), from: from.selector }))
     }
 
     fn import(&self, node: usize, site: Site<'_>) -> Result<Option<Import>, Refusal> {
         let Some(written) = written(site, "to")? else { return Ok(None) };
+        self.check_spelling(site, &written)?;
         let to = self.entity_address(&written).ok_or_else(|| written.refuse("is not the address of an entity"))?;
         match self.declaring_node(node, &written) {
             Some(resource) => Ok(Some(Import { to, resource })),
@@ -159,6 +168,22 @@ impl Program {
     fn entity_address(&self, written: &Written) -> Option<Address> {
         let address = self.schema.parse_address(&written.selector.to_string())?;
         matches!(self.schema.sort_of(&address), Some(Sort::Entity(_))).then_some(address)
+    }
+
+    fn check_spelling(&self, site: Site<'_>, written: &Written) -> Result<(), Refusal> {
+        let Some(meant) = corrected(&self.schema, &written.selector) else { return Ok(()) };
+        let (span, problem) =
+            written.refuse("is not an address: `module` is written only once, before all the modules");
+        let problem = problem.suggest(Some(&meant.to_string()));
+        Err((span, problem.fix_by_writing(site.sources, written.value, &meant.to_string())))
+    }
+
+    fn check_former(&self, from: &Written, is_move: bool) -> Result<(), Refusal> {
+        if could_be_address(&self.schema, &from.selector, is_move) {
+            return Ok(());
+        }
+        let (span, problem) = from.refuse("cannot be the address of an entity or a module");
+        Err((span, problem.note("write: type.name, type.name[\"key\"], module.name or module.name.type.name")))
     }
 
     /// What is given up must be gone from the configuration. Only evaluation could tell that of an instance.
