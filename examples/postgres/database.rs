@@ -43,7 +43,8 @@ impl Provider for Databases {
         client
             .batch_execute(&format!("CREATE DATABASE {name} OWNER {owner} CONNECTION LIMIT {connection_limit}"))
             .await?;
-        cx.claim();
+        // From here on it is xcl's own, even if the process is killed.
+        cx.claim(database).await?;
         refresh(&client, database).await.map(drop)
     }
 

@@ -74,14 +74,13 @@ fn validate_show_eval_and_graph_with_the_types_and_with_their_schema() {
 fn plan_apply_output_state_and_destroy() {
     let sandbox = sandbox();
     assert_has(
-        sandbox.tasks(&["plan", "c"]).ok(),
+        sandbox.tasks(&["plan", "c", "--no-encryption"]).ok(),
         &["+ task.a (create)", "+ id = (known after apply)", "Plan: 1 to create"],
     );
-    assert_has(sandbox.tasks(&["apply", "c"]).fails(1), &["--yes"]);
+    assert_has(sandbox.tasks(&["apply", "c", "--no-encryption"]).fails(1), &["--yes"]);
     assert!(!sandbox.path(".xcl").exists() && !sandbox.path("calls.log").exists());
 
-    let applied = sandbox.tasks(&["apply", "c", "--yes", "--parallelism", "2"]);
-    assert_has(&applied.err, &["warning[state_key]"]);
+    let applied = sandbox.tasks(&["apply", "c", "--yes", "--parallelism", "2", "--no-encryption"]);
     assert_has(applied.ok(), &["task.a: create started", "Applied: 1 created", "output.token = (sensitive)"]);
     assert_eq!(
         sandbox.tasks(&["output", "--json"]).json(),
@@ -94,7 +93,7 @@ fn plan_apply_output_state_and_destroy() {
     assert_eq!(sandbox.tasks(&["output", "--reveal", "output.token"]).ok(), "hunter2\n");
     sandbox.tasks(&["output", "--reveal"]).fails(2);
 
-    let updated = sandbox.tasks(&["apply", "c", "--yes", "--json", "--var", "n=2"]).json();
+    let updated = sandbox.tasks(&["apply", "c", "--yes", "--json", "--var", "n=2", "--no-encryption"]).json();
     assert_eq!(
         updated["resources"],
         json!([{ "address": "task.a", "action": "update", "changes": [{ "path": "input", "old": "2", "new": "3", "replace": false }] }])
@@ -105,7 +104,7 @@ fn plan_apply_output_state_and_destroy() {
     sandbox.tasks(&["state", "rm", "task.b"]).ok();
     assert_eq!(sandbox.tasks(&["state", "list", "--json"]).json(), json!([]));
 
-    sandbox.tasks(&["apply", "c", "--yes"]).ok();
+    sandbox.tasks(&["apply", "c", "--yes", "--no-encryption"]).ok();
     sandbox.tasks(&["destroy"]).fails(1);
     assert_has(sandbox.tasks(&["destroy", "--yes"]).ok(), &["- task.a (delete)", "Destroyed: 1"]);
     assert!(!sandbox.path("a.task").exists());
@@ -219,9 +218,9 @@ fn a_terminal_gets_colour_and_a_question() {
         on_terminal("NO_COLOR=1 TASKS show c", "").out + &on_terminal("NO_COLOR=1 TASKS validate bad", "").out,
         &["\x1b"],
     );
-    assert_has(on_terminal("TASKS apply c", "no").out, &["Go ahead?", "not confirmed"]);
+    assert_has(on_terminal("TASKS apply c --no-encryption", "no").out, &["Go ahead?", "not confirmed"]);
     assert!(!sandbox.path("a.task").exists());
-    assert_has(on_terminal("TASKS apply c", "yes").ok(), &["create finished", "Applied: 1 created"]);
+    assert_has(on_terminal("TASKS apply c --no-encryption", "yes").ok(), &["create finished", "Applied: 1 created"]);
 }
 
 #[tokio::test]

@@ -128,7 +128,7 @@ async fn a_failure_stops_only_its_dependents() {
         )
         .await;
         assert_has(result.as_ref().unwrap_err(), &[message]);
-        assert_eq!(problems(result), [("provider", 2), ("state_key", 0)]);
+        assert_eq!(problems(result), [("provider", 2)]);
         assert_eq!(
             *events.lock().unwrap(),
             ["node.ok Started", "node.ok Finished", "node.bad Started", "node.bad Failed", "node.after Skipped"]

@@ -70,14 +70,17 @@ fn kills_forget_no_resource_in_postgres() {
 }
 
 #[test]
-fn a_second_process_is_locked_out_and_a_cut_off_create_is_replaced() {
+fn a_second_process_is_locked_out_and_a_cut_off_create_is_called_again() {
     let sandbox = Sandbox::new(&[("main.xcl", &chains(1, 600_000))]);
     let mut first = start(&sandbox, &["apply", ".", "--yes"], 1);
     let second = sandbox.tasks(&["apply", ".", "--yes"]);
     first.kill().unwrap();
     first.wait().unwrap();
     assert_has(second.fails(1), &["locked by another run"]);
-    assert_has(sandbox.tasks(&["plan", "."]).ok(), &["-/+ task.t0 (replace: its last apply failed or was cut off)"]);
+    assert_has(
+        sandbox.tasks(&["plan", "."]).ok(),
+        &["+ task.t0 (create: its last create failed or was cut off before a claim"],
+    );
 }
 
 #[test]

@@ -28,8 +28,8 @@ fn json_has_every_digit() {
         sandbox.tasks(&["show", "c", "--json"]),
         sandbox.tasks(&["show", "c", "--origins", "--json"]),
         sandbox.tasks(&["eval", "c", "output.n", "--json"]),
-        sandbox.tasks(&["plan", "c", "--json"]),
-        sandbox.tasks(&["apply", "c", "--yes", "--json"]),
+        sandbox.tasks(&["plan", "c", "--json", "--no-encryption"]),
+        sandbox.tasks(&["apply", "c", "--yes", "--json", "--no-encryption"]),
         sandbox.tasks(&["output", "--json"]),
         sandbox.tasks(&["output", "n"]),
     ];

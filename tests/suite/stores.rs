@@ -39,7 +39,7 @@ async fn assert_is_rich(engine: &Engine) {
 
 async fn values_come_back_whole(store: impl StateStore + Clone) {
     let engine = World::default().engine(store, RICH);
-    assert_has(&apply(&engine).await.unwrap().warnings()[0], &["not encrypted"]);
+    apply(&engine).await.unwrap();
     assert_is_rich(&engine).await;
     assert_eq!(actions(&engine).await, [""; 0]);
     engine.destroy().await.unwrap();
@@ -88,7 +88,14 @@ async fn a_plan_against_older_state_is_refused(store: impl StateStore + Clone) {
     assert_eq!(world.calls(), ["create b"]);
 }
 
-struct Idle<T>(std::marker::PhantomData<T>);
+/// A provider that does nothing.
+pub struct Idle<T>(std::marker::PhantomData<T>);
+
+impl<T> Default for Idle<T> {
+    fn default() -> Self {
+        Idle(std::marker::PhantomData)
+    }
+}
 
 impl<T: Entity> Provider for Idle<T> {
     type Entity = T;
@@ -106,9 +113,9 @@ impl<T: Entity> Provider for Idle<T> {
     }
 }
 
-fn idle<T: Entity>(name: &str, store: impl StateStore, text: &str) -> Engine {
+pub fn idle<T: Entity>(name: &str, store: impl StateStore, text: &str) -> Engine {
     let mut registry = Registry::new();
-    registry.provide(name, Idle::<T>(std::marker::PhantomData)).unwrap();
+    registry.provide(name, Idle::<T>::default()).unwrap();
     Engine::new(loader_for(registry, &[("a.xcl", text)]), store)
 }
 
@@ -128,6 +135,7 @@ async fn state_outlives_changes_to_a_struct(store: impl StateStore + Clone) {
     }
     #[derive(Clone, Entity)]
     struct Strict {
+        size: u8,
         needed: u8,
     }
     apply(&idle::<Old>("thing", store.clone(), "thing { size = 1 }")).await.unwrap();
@@ -148,7 +156,7 @@ async fn newer_or_damaged_state_is_never_overwritten(store: impl StateStore + Cl
     apply(&engine).await.unwrap();
     assert_lacks(sql("CREATE TABLE backup AS SELECT * FROM xcl_records"), &["hunter2"]);
     let table = [
-        ("UPDATE xcl_state SET version = 3", "newer than this program"),
+        ("UPDATE xcl_state SET version = 4", "newer than this program"),
         ("UPDATE xcl_records SET value = '{\"object\":' WHERE address = 'node.b'", "damaged: the row of node.b"),
         ("UPDATE xcl_records SET value = replace(value, 'id2', 'id3')", "damaged: the row of node.b"),
         ("UPDATE xcl_records SET record = '{}'", "damaged"),
@@ -159,7 +167,7 @@ async fn newer_or_damaged_state_is_never_overwritten(store: impl StateStore + Cl
         let damaged = sql(damage);
         assert_has(apply(&engine).await.unwrap_err(), &[message]);
         assert_eq!(sql("SELECT 1"), damaged);
-        sql("UPDATE xcl_state SET version = 2; DELETE FROM xcl_records; INSERT INTO xcl_records SELECT * FROM backup");
+        sql("UPDATE xcl_state SET version = 3; DELETE FROM xcl_records; INSERT INTO xcl_records SELECT * FROM backup");
     }
     assert_eq!(world.calls(), [""; 0]);
     assert_is_rich(&engine).await;

@@ -97,7 +97,7 @@ impl Project {
 
     async fn apply(&self, text: &str) -> Config {
         let engine = self.engine(text);
-        engine.apply(engine.plan("one").await.unwrap()).await.unwrap()
+        engine.apply(engine.plan("one").await.unwrap().allow_another_project()).await.unwrap()
     }
 
     /// Each planned action with the paths that change.
@@ -158,12 +158,15 @@ async fn a_rule_stops_a_plan() {
 }
 
 #[tokio::test]
-async fn what_waits_for_a_provider_meets_the_rules_after_the_apply() {
+async fn what_waits_for_a_provider_meets_the_rules_in_the_apply() {
     let project = Project::default();
     let text = remote("topic = queue.local.a.id") + "queue \"remote\" \"c\" { overflow = queue.remote.b }";
     let messages = |found: &[xcl::Diagnostic]| found.iter().map(|found| found.message().to_owned()).collect::<Vec<_>>();
     let plan = project.engine(&text).plan("one").await.unwrap();
     assert_eq!(messages(plan.warnings()), ["`queue.remote.b` has a value that is not known until a provider has run"]);
-    drop(plan);
-    assert_eq!(messages(project.apply(&text).await.warnings()), ["this topic is reserved"]);
+    assert_eq!(
+        messages(project.engine(&text).apply(plan).await.unwrap_err().diagnostics()),
+        ["this topic is reserved"]
+    );
+    assert_eq!(project.queues.calls(), ["create queue.local.a /one/data/a"]);
 }

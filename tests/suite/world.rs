@@ -72,6 +72,7 @@ impl World {
         let module =
             "variable \"v\" {}\nnode \"inner\" { input = variable.v }\noutput \"id\" { value = node.inner.id }";
         Engine::new(crate::support::loader_for(registry, &[("main.xcl", text), ("m/main.xcl", module)]), store)
+            .without_encryption()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use xcl::state::SqliteStore;
-use xcl::{Context, Engine, Entity, Loader, Provider, ProviderError, Registry};
+use xcl::{Context, Engine, Entity, Loader, PlanOptions, Provider, ProviderError, Registry};
 
 use crate::best;
 
@@ -59,11 +59,15 @@ fn timed(file: &str, text: &str, apply: impl Fn(&std::path::Path)) -> f64 {
     })
 }
 
+fn engine(directory: &std::path::Path) -> Engine {
+    let mut registry = Registry::new();
+    registry.provide("terraform_data", Idle).unwrap();
+    Engine::new(Loader::new(registry), SqliteStore::new(directory.join("state.db")))
+}
+
 fn time_to_apply(text: &str, count: usize) -> f64 {
     timed("main.xcl", text, |directory| {
-        let mut registry = Registry::new();
-        registry.provide("terraform_data", Idle).unwrap();
-        let engine = Engine::new(Loader::new(registry), SqliteStore::new(directory.join("state.db")));
+        let engine = engine(directory);
         let config = tokio::runtime::Runtime::new()
             .unwrap()
             .block_on(async { engine.apply(engine.plan(directory).await?).await });
@@ -71,7 +75,18 @@ fn time_to_apply(text: &str, count: usize) -> f64 {
     })
 }
 
+/// The best time of a plan in which each resource is a target of its own.
+fn time_to_plan_targets(count: usize) -> f64 {
+    timed("main.xcl", &chains("terraform_data", count), |directory| {
+        let options = (0..count).map(|i| format!("terraform_data.r{i}")).fold(PlanOptions::new(), PlanOptions::target);
+        let plan = tokio::runtime::Runtime::new().unwrap().block_on(engine(directory).plan_with(directory, options));
+        assert_eq!(plan.unwrap().resources().len(), count);
+    })
+}
+
 pub fn compare() {
+    let [small, large] = [400, 4000].map(time_to_plan_targets);
+    println!("  a plan with as many targets: 400 in {small:.3} s, 4,000 in {large:.3} s; {:.1} x", large / small);
     let [small, large] = [5000, 50_000].map(|count| time_to_apply(&keyed(count), count));
     println!("  instances read by key: 5,000 in {small:.2} s, 50,000 in {large:.2} s; {:.1} x", large / small);
     let [small, large] = [1000, 10_000].map(|count| time_to_apply(&chains("terraform_data", count), count));

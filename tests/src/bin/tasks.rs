@@ -18,7 +18,8 @@ struct Task {
     zone: String,
     #[xcl(optional)]
     millis: u64,
-    /// "error" or "panic" makes create do that.
+    /// "error" or "panic" makes create do that. With "exists" it refuses a task that is there already, once it has
+    /// waited. With "claim" it sets the id and claims before it waits, and with "yield" it waits until it is cancelled.
     #[xcl(optional)]
     fault: String,
     token: Option<Sensitive<String>>,
@@ -46,13 +47,25 @@ impl Provider for Tasks {
 
     async fn create(&self, cx: &Context, task: &mut Task) -> Result<(), ProviderError> {
         self.log("create", cx)?;
-        std::fs::write(self.file(task), &task.input)?;
+        if task.fault != "exists" {
+            std::fs::write(self.file(task), &task.input)?;
+        }
+        if task.fault == "claim" {
+            task.id = Some("claimed-id".to_owned());
+            cx.claim(task).await?;
+            self.log("claimed", cx)?;
+        }
         if task.millis > 0 {
             tokio::time::sleep(Duration::from_millis(task.millis)).await;
         }
         match task.fault.as_str() {
             "error" => return Err("the task was told to fail".into()),
             "panic" => panic!("the task was told to panic"),
+            "exists" if self.file(task).exists() => return Err("the task exists already".into()),
+            "yield" => {
+                cx.cancellation().cancelled().await;
+                return Err("the task has given up".into());
+            }
             _ => task.id = Some(format!("id-{}-{}", task.name, task.zone)),
         }
         Ok(self.log("created", cx)?)
@@ -74,6 +87,9 @@ impl Provider for Tasks {
 
     async fn destroy(&self, cx: &Context, task: &Task) -> Result<(), ProviderError> {
         self.log("destroy", cx)?;
+        if task.fault == "claim" && task.id.is_none() {
+            return Err("a claimed task is found by its id".into());
+        }
         if self.file(task).exists() {
             std::fs::remove_file(self.file(task))?;
         }

@@ -16,7 +16,7 @@ async fn with_database() -> Cluster {
 
 /// Lets one call of an apply fail, or cuts the apply off in it.
 async fn disturb(cluster: &Cluster, text: &str, call: &str, fault: Fault) {
-    if matches!(fault, Fault::Hang | Fault::HangAfterwards) {
+    if matches!(fault, Fault::Hang | Fault::HangAfterwards | Fault::HangAfterClaim) {
         return cluster.kill(text, call, fault).await;
     }
     cluster.fault(call, fault);
@@ -57,8 +57,8 @@ async fn a_create_without_a_claim_is_called_again_and_never_reads_or_destroys() 
 }
 
 #[tokio::test]
-async fn a_create_that_claimed_or_was_cut_off_is_replaced_or_destroyed() {
-    for fault in [Fault::FailAfterwards, Fault::FailWithId, Fault::HangAfterwards] {
+async fn a_create_that_claimed_is_replaced_or_destroyed() {
+    for fault in [Fault::FailAfterwards, Fault::FailWithId, Fault::HangAfterClaim] {
         let cluster = Cluster::default();
         disturb(&cluster, &database("a", ""), "create database.a", fault).await;
         let plan = cluster.plan(&database("a", "")).await.unwrap();
@@ -71,17 +71,6 @@ async fn a_create_that_claimed_or_was_cut_off_is_replaced_or_destroyed() {
         cluster.engine("").destroy().await.unwrap();
         assert!(!cluster.has("a"));
     }
-}
-
-#[tokio::test]
-async fn a_death_in_create_claims_nothing_that_an_earlier_create_failed_on() {
-    let cluster = Cluster::default();
-    cluster.make_by_hand("a", "someone");
-    cluster.apply(&database("a", "")).await.unwrap_err();
-    cluster.kill(&database("a", ""), "create database.a", Fault::Hang).await;
-    assert_eq!(cluster.actions(&database("a", "")).await, ["Create database.a"]);
-    cluster.engine("").destroy().await.unwrap();
-    assert!(cluster.has("a"));
 }
 
 #[tokio::test]

@@ -1,12 +1,11 @@
 //! Every later release must open this state, which has a guard, instances, a `Ref`, a ciphertext, a create that claimed
-//! nothing, and a dependent that has yet to be told. `WRITE_FIXTURE=1` writes it.
+//! nothing, and a dependent that has yet to be told.
 
-use xcl::PlanOptions;
 use xcl::state::{Key, SqliteStore};
 
-use super::cluster::{Cluster, Fault, GRANT, GUARD, database};
+use super::cluster::{Cluster, GRANT, GUARD, database};
 use crate::support::{Sandbox, assert_has};
-use crate::world::{actions, apply};
+use crate::world::actions;
 
 fn text(owner: &str) -> String {
     database("a", &format!("owner = \"{owner}\"\ntoken = \"hunter2\"\n{GUARD}"))
@@ -20,13 +19,6 @@ async fn it_opens_with_all_that_it_remembers() {
     let (cluster, sandbox) = (Cluster::default(), Sandbox::new(&[]));
     let engine =
         |owner| cluster.engine_in(SqliteStore::new(sandbox.path("state.db")), &text(owner)).key(Key::new([1; 32]));
-    if std::env::var_os("WRITE_FIXTURE").is_some() {
-        cluster.fault("create database.t[\"y\"]", Fault::Refuse);
-        apply(&engine("first")).await.unwrap_err();
-        let plan = engine("app").plan_with(".", PlanOptions::new().target("database.a")).await.unwrap();
-        engine("app").apply(plan).await.unwrap();
-        std::fs::copy(sandbox.path("state.db"), "fixtures/format-2.db").unwrap();
-    }
     sandbox.write("state.db", std::fs::read("fixtures/format-2.db").unwrap());
     [("a", "app"), ("t-x", ""), ("t-y", "")].into_iter().for_each(|(name, owner)| cluster.make_by_hand(name, owner));
     assert_eq!(actions(&engine("app")).await, ["Create database.t[\"y\"]", "Update monitor.m"]);

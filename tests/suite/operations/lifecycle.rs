@@ -257,3 +257,58 @@ async fn the_saved_settings_serve_once_they_are_no_longer_configured() {
     assert!(!cluster.has("inner"));
     assert_lacks(cluster.engine("").pull().await.unwrap(), &["module.old"]);
 }
+
+#[tokio::test]
+async fn one_plan_does_not_both_lift_a_guard_and_destroy() {
+    let lifted = |body: &str| database("a", &format!("{body}\n{}", GUARD.replace("true", "false")));
+    let cluster = applied(&database("a", GUARD)).await;
+    assert_has(cluster.apply(&lifted("zone = \"b\"")).await.unwrap_err(), &["in a plan that does not destroy it"]);
+    cluster.apply_with(&lifted(""), PlanOptions::new().replace("database.a")).await.unwrap_err();
+    cluster.apply(&lifted("")).await.unwrap();
+    cluster.apply(&lifted("zone = \"b\"")).await.unwrap();
+
+    // Every plan replaces what was never wholly created, so its guard could never be lifted alone.
+    let cluster = Cluster::default();
+    cluster.fault("create database.a", Fault::FailAfterwards);
+    cluster.apply(&database("a", GUARD)).await.unwrap_err();
+    assert_has(cluster.apply(&database("a", "")).await.unwrap_err(), &["prevent_destroy"]);
+    cluster.apply(&lifted("")).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_from_that_can_name_nothing_is_an_error() {
+    let cluster = applied(&(database("a", "") + MODULE)).await;
+    let table = [
+        "database",
+        "database.a.id",
+        "resource.database.a",
+        "module",
+        "module.old.database.d.owner",
+        "module.old.output.x",
+        "variable.x",
+        "\"database.*\"",
+        "gone.a.b.c",
+        "gone.a[\"key\"].b",
+    ];
+    for from in table {
+        let refusal = cluster.apply(&format!("removed {{ from = {from} }}")).await.unwrap_err();
+        assert_has(refusal, &["cannot be the address of"]);
+    }
+    assert_has(cluster.plan(&moved("database.a.id", "database.b")).await.unwrap_err(), &["cannot be the address of"]);
+    for from in ["gone", "gone.a", "gone.sub.a[\"key\"]", "module.x.y.gone.a"] {
+        drop(cluster.plan(&format!("removed {{ from = {from} }}")).await.unwrap());
+    }
+}
+
+#[tokio::test]
+async fn opentofus_spelling_of_nested_modules_gets_a_fix() {
+    let table = [
+        ("removed { from = module.m.module.n.database.a }".to_owned(), "module.m.n.database.a"),
+        (moved("module.m[\"x\"].module.n", "module.k"), "module.m[\"x\"].n"),
+        (moved("module.k", "module.m.module.n"), "module.m.n"),
+    ];
+    for (text, meant) in table {
+        let refusal = Cluster::default().plan(&text).await.unwrap_err();
+        assert_eq!(refusal.diagnostics()[0].fixes()[0].edits()[0].text(), meant);
+    }
+}

@@ -66,3 +66,29 @@ async fn a_failed_instance_stops_only_what_reads_that_instance() {
     assert_eq!(cluster.facts().owners.keys().collect::<Vec<_>>(), ["t-y", "u-y"]);
     assert_eq!(cluster.facts().owners["u-y"], "id1");
 }
+
+#[tokio::test]
+async fn a_lookup_waits_for_any_pending_change_of_what_it_depends_on() {
+    let instances = |keys: &str| database("a", &format!("for_each = {keys}"));
+    let update = (database("a", ""), database("a", "owner = \"app\""), "update database.a");
+    let table = [
+        ("depends_on = [database.a]", update.clone()),
+        ("database = database.a", update.clone()),
+        ("filter = local.zone", update),
+        ("depends_on = [database.a]", (instances("[1, 2]"), instances("[1]"), "destroy database.a[\"2\"]")),
+        ("depends_on = [database.a]", (database("a", ""), database("a", "disabled = true"), "destroy database.a")),
+    ];
+    for (input, (before, after, call)) in table {
+        let cluster = with_tenants(&["old"]);
+        let local = if input.contains("local") { "locals { zone = database.a.zone }\n" } else { "" };
+        let rest = format!("{local}roster \"r\" {{ {input} }}\n") + &database("copy", "owner = roster.r.tenants[0]");
+        cluster.apply(&(before + &rest)).await.unwrap();
+        let engine = cluster.engine(&(after + &rest));
+        let plan = engine.plan(".").await.unwrap();
+        cluster.calls();
+        cluster.facts().tenants = vec!["new".to_owned()];
+        engine.apply(plan).await.unwrap();
+        assert_eq!(cluster.calls(), [call, "look up roster.r", "update database.copy"], "{input}");
+        assert_eq!(cluster.facts().owners["copy"], "new");
+    }
+}

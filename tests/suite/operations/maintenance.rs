@@ -46,7 +46,7 @@ async fn a_push_that_is_refused_changes_nothing(store: impl StateStore + Clone) 
         (older.clone(), "newer state"),
         (stranger.engine("").pull().await.unwrap(), "unrelated state"),
         (current.replace("id1", "id9"), "the row of database.a"),
-        (current.replace("\"format\": 2", "\"format\": 3"), "newer than this program"),
+        (current.replace("\"format\": 3", "\"format\": 4"), "newer than this program"),
         (current.replace("\"serial\": ", "\"serial\": 9"), "damaged"),
         (current[..current.len() / 2].to_owned(), "damaged"),
         ("{\"version\": 4, \"resources\": []}".to_owned(), "is not what `state pull` writes"),
@@ -59,6 +59,20 @@ async fn a_push_that_is_refused_changes_nothing(store: impl StateStore + Clone) 
     }
     engine.force_push(&older).await.unwrap();
     assert_eq!(engine.pull().await.unwrap(), older);
+}
+
+async fn a_copy_that_has_diverged_forgets_nothing(store: impl StateStore + Clone) {
+    let cluster = Cluster::default();
+    let (original, copy) = (|text: &str| cluster.engine_in(store.clone(), text), |text: &str| cluster.engine(text));
+    apply(&original(&database("a", ""))).await.unwrap();
+    copy("").push(&original("").pull().await.unwrap()).await.unwrap();
+    apply(&original(&(database("a", "") + &database("b", "")))).await.unwrap();
+    for owner in 1..3 {
+        apply(&copy(&database("a", &format!("owner = {owner}")))).await.unwrap();
+    }
+    let diverged = copy("").pull().await.unwrap();
+    assert_has(original("").push(&diverged).await.unwrap_err(), &["lacks", "would forget database.b", "--force"]);
+    original("").force_push(&diverged).await.unwrap();
 }
 
 async fn a_new_key_takes_one_commit(store: impl StateStore) {
@@ -79,6 +93,7 @@ async fn on_sqlite() {
     let sandbox = Sandbox::new(&[]);
     a_state_goes_there_and_back_unchanged(MemoryStore::new()).await;
     a_push_that_is_refused_changes_nothing(SqliteStore::new(sandbox.path("push.db"))).await;
+    a_copy_that_has_diverged_forgets_nothing(SqliteStore::new(sandbox.path("diverged.db"))).await;
     a_new_key_takes_one_commit(SqliteStore::new(sandbox.path("rekey.db"))).await;
 }
 
@@ -88,5 +103,6 @@ async fn on_postgres() {
     let store = |name| PostgresStore::new(&postgres_url(name)).unwrap();
     a_state_goes_there_and_back_unchanged(store("there_and_back")).await;
     a_push_that_is_refused_changes_nothing(store("refused_push")).await;
+    a_copy_that_has_diverged_forgets_nothing(store("diverged")).await;
     a_new_key_takes_one_commit(store("rekey")).await;
 }

@@ -1,5 +1,6 @@
 //! A run of the `tasks` binary that is in the middle of a call.
 
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -29,6 +30,17 @@ impl Running {
 
     pub fn signal(&self, name: &str) {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
+    }
+
+    /// Waits until the run says that it waits for its store, interrupts it until it ends, and gives what it said then.
+    pub fn stop_once_it_waits_for_the_store(mut self) -> String {
+        let mut lines = BufReader::new(self.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+        assert!(lines.any(|line| line.contains("waiting for the state's store after 5s")));
+        while self.0.try_wait().unwrap().is_none() {
+            self.signal("INT");
+            std::thread::sleep(Duration::from_millis(300));
+        }
+        lines.collect()
     }
 
     pub fn kill(mut self) {

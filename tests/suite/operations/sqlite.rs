@@ -87,7 +87,7 @@ fn a_read_only_state_is_listed_shown_and_planned_against() {
             &["task.ready", "id-ready-"],
         );
         assert_has(run(&["plan", "c"]).ok(), &["+ task.more"]);
-        assert_has(run(&["apply", "c", "--yes"]).fails(1), &["read-only"]);
+        assert_has(run(&["apply", "c", "--yes", "--target", "task.more"]).fails(1), &["read-only"]);
     }
     assert_eq!(sandbox.path("states").read_dir().unwrap().count(), 2);
     set_mode("states", 0o755);
@@ -150,4 +150,50 @@ async fn a_ciphertext_opens_only_at_its_own_address_and_path() {
             Err(error) => assert_has(error, &["node.a", if opens { "no error" } else { "belongs in another place" }]),
         }
     }
+}
+
+#[test]
+fn a_file_of_zero_bytes_is_an_error_and_is_never_left() {
+    let sandbox = Sandbox::new(&[("main.xcl", "task \"a\" { token = \"x\" }"), ("emptied.db", "")]);
+    for command in [&["plan", "."][..], &["apply", ".", "--yes"], &["destroy", "--yes"], &["state", "list"]] {
+        assert_has(
+            sandbox.tasks(&[command, &["--state", "emptied.db"]].concat()).fails(1),
+            &["zero bytes", "delete it"],
+        );
+    }
+    // This run has made its state, and ends before its first commit.
+    sandbox.tasks(&["apply", ".", "--yes", "--state", "state.db"]).fails(1);
+    assert!(sandbox.path("state.db").metadata().unwrap().len() > 0);
+    assert_has(sandbox.tasks(&["plan", ".", "--no-encryption", "--state", "state.db"]).ok(), &["no state yet"]);
+}
+
+#[test]
+fn a_run_whose_lock_file_is_removed_cancels_its_calls() {
+    let sandbox = Sandbox::new(&[("main.xcl", "task \"a\" { fault = \"yield\" }")]);
+    let run = Running::apply(&sandbox, "state.db", "create task.a");
+    fs::remove_file(sandbox.path("state.db.lock")).unwrap();
+    assert_has(run.wait().fails(1), &["lost its lock", "the task has given up"]);
+}
+
+#[test]
+fn a_commit_that_waits_shows_and_can_be_stopped() {
+    let sandbox = Sandbox::new(&[("main.xcl", &slow("a", 1500))]);
+    let run = Running::apply(&sandbox, "state.db", "create task.a");
+    let other = Connection::open(sandbox.path("state.db")).unwrap();
+    other.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    assert_has(run.stop_once_it_waits_for_the_store(), &["while it waited for the store"]);
+}
+
+#[tokio::test]
+async fn a_key_of_a_record_that_this_program_does_not_know_is_never_dropped() {
+    let (cluster, sandbox) = (Cluster::default(), Sandbox::new(&[]));
+    let engine = cluster.engine_in(SqliteStore::new(sandbox.path("state.db")), &database("a", ""));
+    apply(&engine).await.unwrap();
+    let file = Connection::open(sandbox.path("state.db")).unwrap();
+    let query = "SELECT record, value FROM xcl_records WHERE address = 'database.a'";
+    let (record, value): (String, String) = file.query_one(query, [], |row| row.try_into()).unwrap();
+    let record = record.replacen('{', "{\"later\":1,", 1);
+    let update = "UPDATE xcl_records SET record = ?, checksum = ? WHERE address = 'database.a'";
+    file.execute(update, [&record, &checksum(["database.a", &record, &value])]).unwrap();
+    assert_has(apply(&engine).await.unwrap_err(), &["the row of database.a cannot be read", "newer program"]);
 }

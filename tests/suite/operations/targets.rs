@@ -105,3 +105,35 @@ async fn an_apply_without_changes_commits_nothing() {
     cluster.apply(&estate()).await.unwrap();
     assert_eq!(cluster.engine("").pull().await.unwrap(), before);
 }
+
+/// What a destroy of one target takes along, or its refusal.
+async fn destroyed_with(users: &str, target: &str) -> Result<Vec<String>, xcl::Error> {
+    let cluster = Cluster::default();
+    let text = database("a", "") + &database("disk", "for_each = [\"x\", \"y\"]") + users;
+    cluster.apply(&(text + "locals { ids = { for key, disk in database.disk : key => disk.id } }")).await.unwrap();
+    let plan = cluster.engine("").plan_destroy_with(None, PlanOptions::new().target(target)).await?;
+    let names = plan.resources().iter().map(|resource| resource.address().name().unwrap().to_owned());
+    Ok(names.filter(|name| name.starts_with("user")).collect())
+}
+
+#[tokio::test]
+async fn a_destroy_takes_an_instance_along_only_if_it_depends_on_the_target() {
+    let users = |body: &str| database("user", &format!("for_each = [\"x\", \"y\"]\n{body}"));
+    let (both, by_key) = (&["user-y", "user-x"][..], "owner = lookup(database.disk, each.key).id");
+    let table = [
+        (users("owner = database.disk[each.key].id"), "database.disk[x]", &["user-x"][..]),
+        (users("owner = database.disk[\"x\"].id"), "database.disk[x]", both),
+        (users("depends_on = [database.disk]"), "database.disk[x]", both),
+        (users(by_key), "database.disk", both),
+        (users(by_key), "database.a", &[]),
+        (users(&format!("{by_key}\nzone = database.a.id")), "database.a", both),
+        (database("user", "owner = jsonencode(local.ids)"), "database.disk[x]", &["user"]),
+    ];
+    for (text, target, taken) in table {
+        assert_eq!(destroyed_with(&text, target).await.unwrap(), taken, "{text}");
+    }
+    for body in [by_key, "owner = local.ids[each.key]", "owner = database.disk[lower(each.key)].id"] {
+        let refusal = destroyed_with(&users(body), "database.disk[x]").await.unwrap_err();
+        assert_has(refusal, &["cannot be told", "database.user[\"x\"], database.user[\"y\"]"]);
+    }
+}

@@ -81,6 +81,11 @@ impl Problem {
         self
     }
 
+    /// The address of the entity that has the problem, if it names one.
+    pub fn subject(&self) -> Option<&str> {
+        self.0.entity.as_deref()
+    }
+
     /// Whether it stops the work.
     pub fn is_error(&self) -> bool {
         self.0.severity == Severity::Error

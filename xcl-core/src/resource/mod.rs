@@ -6,6 +6,8 @@ mod difference;
 mod ignored;
 mod references;
 mod replacement;
+mod secrets;
+mod selection;
 mod stored;
 mod upgrade;
 
@@ -20,8 +22,10 @@ pub use diff::{Change, changes, configured_changes};
 pub use difference::{Difference, DifferenceKind, Side, differences};
 pub use ignored::with_ignored;
 pub use references::{references, replacing_references, with_moves};
+pub use secrets::{computes_secret, secrets};
+pub use selection::Selection;
 pub use stored::{Seal, StoredAddress, decode, encode};
-pub use upgrade::upgrade;
+pub use upgrade::{Upgraded, upgrade, version};
 
 /// The configured value of a resource with the computed fields of another copy; null where that has none.
 pub fn with_computed(schema: &Schema, sort: Sort, value: &Value, from: Option<&Value>) -> Value {

@@ -152,6 +152,11 @@ impl Evaluation {
         self.slots.dependencies(&self.program, slot)
     }
 
+    /// Those of a slot's [`dependencies`](Self::dependencies) that its `depends_on` names.
+    pub fn declared_dependencies(&self, slot: usize) -> Vec<usize> {
+        self.slots.declared_dependencies(&self.program, slot)
+    }
+
     /// A slot's value, if it is enabled and sound.
     pub fn value(&self, slot: usize) -> Option<&Value> {
         let slot = &self.slots[slot];

@@ -242,6 +242,12 @@ impl Slots {
         edges.chain(variable).chain(self.modules[own.module].block).collect()
     }
 
+    /// The slots that a slot's `depends_on` names.
+    pub fn declared_dependencies(&self, program: &Program, slot: usize) -> Vec<usize> {
+        let edges = program.declaration(self[slot].node).into_iter().flat_map(|declaration| &declaration.edges);
+        edges.filter(|edge| edge.field == "depends_on").map(|edge| self.target(slot, edge)).collect()
+    }
+
     /// A module's variable also refers to the module's block, and a repeated block as a whole to its instances.
     pub fn references<'p>(&self, program: &'p Program, slot: usize) -> Vec<(usize, &'p str)> {
         let Some(declaration) = program.declaration(self[slot].node) else { return Vec::new() };

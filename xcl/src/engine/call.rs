@@ -1,5 +1,6 @@
 //! How the engine calls a provider or a lookup without knowing its types.
 
+use std::any::TypeId;
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
@@ -11,6 +12,7 @@ use xcl_core::schema::Sort;
 
 use super::context::Context;
 use super::provider::{Decision, Lookup, Presence, Provider, ProviderError};
+use super::redact::hide_secrets;
 use crate::{Entity, FromValue, ToValue, Value};
 
 /// How long a call has to end after its timeout has cancelled it.
@@ -46,14 +48,12 @@ pub(crate) struct Reply {
     /// The entity as its Rust type gives it, before the call and after.
     pub before: Value,
     pub after: Value,
-    /// The provider called `claim`.
-    pub is_claimed: bool,
 }
 
 impl Reply {
     /// The reply for a call that was not made, or that nothing is known of.
     pub fn failure(message: impl Into<String>) -> Reply {
-        Reply { answer: Err(message.into()), before: Value::default(), after: Value::default(), is_claimed: false }
+        Reply { answer: Err(message.into()), before: Value::default(), after: Value::default() }
     }
 }
 
@@ -123,7 +123,8 @@ pub(crate) fn any_lookup(lookup: impl Lookup) -> Arc<dyn AnyProvider> {
 impl<M: Methods> AnyProvider for M {
     fn call(self: Arc<Self>, call: Call) -> Pin<Box<dyn Future<Output = Reply> + Send>> {
         Box::pin(async move {
-            let Call { mut method, sort, entity, cx, timeout } = call;
+            let Call { mut method, sort, entity, mut cx, timeout } = call;
+            cx.entity_type = Some(TypeId::of::<M::Entity>());
             let paths = cx.paths().clone();
             let given = paths.absolute(sort, &entity);
             if let Method::Update { old } = &mut method {
@@ -136,16 +137,15 @@ impl<M: Methods> AnyProvider for M {
             let before = paths.relative(sort, &entity.to_value());
             let answer = within(timeout, &cx, guarded(self.run(&method, &cx, &mut entity))).await;
             let after = paths.relative(sort, &entity.to_value());
-            let is_claimed = cx.is_claimed();
             let answer = answer.map_err(|message| {
                 let mut seen = cx.into_values();
                 seen.extend([given, before.clone(), after.clone()]);
                 if let Method::Update { old } = method {
                     seen.push(old);
                 }
-                xcl_core::scrub(&message, &seen)
+                hide_secrets(&message, &seen)
             });
-            Reply { answer, before, after, is_claimed }
+            Reply { answer, before, after }
         })
     }
 

@@ -1,17 +1,27 @@
 //! What a provider is told about one call.
 
+use std::any::TypeId;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
+use tokio::sync::{mpsc, oneshot};
 use xcl_core::diagnostic::Problem;
 
 use super::directory::{Directory, Listing};
 use super::news::{Follower, News};
 use super::paths::Paths;
 use crate::{Action, Address, CancellationToken, Change, Code, Entity, Error, Ref, Value};
+
+/// A create's word that its resource exists.
+pub(super) struct Claim {
+    pub task: usize,
+    /// As its Rust type gives it.
+    pub entity: Value,
+    /// For the result of the commit that saves the claim.
+    pub saved: oneshot::Sender<Result<(), Problem>>,
+}
 
 /// What a provider is told about one call.
 pub struct Context {
@@ -24,11 +34,14 @@ pub struct Context {
     directory: Directory,
     /// What was looked up in the directory stays as it was for the rest of the call.
     resolved: FrozenMap<Address, Arc<Listing>>,
-    is_claimed: AtomicBool,
+    /// In `create`: the task of this call, and where its claims go.
+    pub(super) claims: Option<(usize, mpsc::UnboundedSender<Claim>)>,
+    /// The Rust type of the call's own entity.
+    pub(super) entity_type: Option<TypeId>,
     cancellation: CancellationToken,
 }
 
-// All that changes in it is a flag and caches, which a panic cannot leave half written.
+// All that changes in it is a channel and caches, which a panic cannot leave half written.
 impl UnwindSafe for Context {}
 impl RefUnwindSafe for Context {}
 
@@ -50,7 +63,8 @@ impl Context {
             changed_dependencies: OnceLock::new(),
             directory: directory.clone(),
             resolved: FrozenMap::new(),
-            is_claimed: AtomicBool::new(false),
+            claims: None,
+            entity_type: None,
             cancellation,
         }
     }
@@ -103,13 +117,26 @@ impl Context {
         }
     }
 
-    /// In `create`: says that the resource exists now, and that this call made it. If the call then fails, the next
-    /// apply replaces the resource. Setting a computed field says the same.
-    pub fn claim(&self) {
-        self.is_claimed.store(true, Ordering::Relaxed);
+    /// In `create`: says that this call has made the resource, and returns once state holds that, with the entity's
+    /// computed fields. From then on the resource is xcl's own, even if the call fails or the process is killed.
+    ///
+    /// Set the fields that `destroy` needs first, such as an id. It can be called again to save more. The error means
+    /// that state could not be written; return it. Outside `create` it does nothing.
+    pub async fn claim<T: Entity>(&self, entity: &T) -> Result<(), Error> {
+        let Some((task, claims)) = &self.claims else { return Ok(()) };
+        if self.entity_type != Some(TypeId::of::<T>()) {
+            let message = format!("`claim` takes the entity that is being created, not a {}", T::__XCL_STRUCT.name);
+            return Err(Problem::new(Code::Provider, message).into_error());
+        }
+        let (saved, answer) = oneshot::channel();
+        let _ = claims.send(Claim { task: *task, entity: entity.to_value(), saved });
+        let ended = || Problem::new(Code::Cancelled, "the run has ended before the claim was saved");
+        answer.await.unwrap_or_else(|_| Err(ended())).map_err(Problem::into_error)
     }
 
-    /// Cancelled when the run is, or when the call has taken longer than the [timeout](crate::Engine::timeout).
+    /// Cancelled when the run is, when the run can no longer save its state, or when the call has taken longer than the
+    /// [timeout](crate::Engine::timeout).
+    ///
     /// A cancelled run waits for the call either way, so a long one may watch this and end early.
     pub fn cancellation(&self) -> &CancellationToken {
         &self.cancellation
@@ -117,10 +144,6 @@ impl Context {
 
     pub(super) fn paths(&self) -> &Paths {
         &self.directory.paths
-    }
-
-    pub(super) fn is_claimed(&self) -> bool {
-        self.is_claimed.load(Ordering::Relaxed)
     }
 
     /// Every value that the provider has seen through this context.

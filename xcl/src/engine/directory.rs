@@ -44,11 +44,15 @@ impl Directory {
         let mut saved = Listings::new();
         for record in state.records() {
             if let Some(sort @ Sort::Entity(_)) = schema.sort_of(&record.address) {
-                let value = resource::upgrade(schema, sort, &record.value);
-                saved.insert(record.address.clone(), listing(&paths, sort, value));
+                saved.insert(record.address.clone(), listing(&paths, sort, record.value.clone()));
             }
         }
         Directory { paths, saved: Arc::new(saved), configured: Arc::default() }
+    }
+
+    /// A copy that later changes to this directory do not reach.
+    pub fn snapshot(&self) -> Directory {
+        Directory { configured: Arc::new(Mutex::new(self.configured().clone())), ..self.clone() }
     }
 
     fn configured(&self) -> MutexGuard<'_, Listings> {

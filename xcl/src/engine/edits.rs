@@ -36,7 +36,7 @@ pub(super) fn forget(state: &mut State, addresses: &[Address]) {
         let group = Record::group(number, record.dependencies);
         stand_ins.insert(address, group.address.to_string());
         state.put(group);
-        state.put(Record::plain(record.address, record.position, record.value));
+        state.put(Record { version: record.version, ..Record::plain(record.address, record.position, record.value) });
     }
     let referenced = referenced(state);
     stand_ins.keys().filter(|address| !referenced.contains(*address)).for_each(|address| state.remove(address));

@@ -3,11 +3,17 @@
 //! When 10,000 resources wait for a module of 10,000, a list for each would be quadratic. So a long list becomes a
 //! *group*: a record of its own, which resources and other groups name in its place. A group never changes with the
 //! configuration, so a resource that an apply does not reach still waits for what it did.
+//!
+//! An instance that reads a collection may pick one element by its own key, as in `lookup(disk, each.key)`. It waits
+//! for all that is behind the collection, through a group that is marked as *one of* its members.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::state::record::Record;
+use xcl_core::run::Evaluation;
+use xcl_core::schema::Sort;
+
+use super::state::record::{Record, is_group_address};
 use super::state::records::State;
 
 /// The most entries that are handed on as they are.
@@ -17,51 +23,73 @@ const LONGEST: usize = 8;
 pub(super) struct Grouper {
     /// For each slot, what a reader of it waits for: itself if it is a resource, else what is behind it.
     behind: HashMap<usize, Arc<[String]>>,
-    /// The address of each group, by its members.
-    known: HashMap<Vec<String>, String>,
+    /// The address of each group, by its members and whether it is one of them.
+    known: HashMap<(Vec<String>, bool), String>,
     next: u64,
     /// The groups that state does not have yet.
     added: HashMap<String, Record>,
+    /// The groups that were named since this was last emptied, with their members.
+    pub named: Vec<(String, Vec<String>)>,
 }
 
 impl Grouper {
     pub fn new(state: &State) -> Grouper {
         Grouper {
             behind: HashMap::new(),
-            known: state.groups().map(|group| (group.dependencies.clone(), group.address.to_string())).collect(),
+            known: state
+                .groups()
+                .map(|group| ((group.dependencies.clone(), group.is_one_of), group.address.to_string()))
+                .collect(),
             next: free_number(state),
             added: HashMap::new(),
+            named: Vec::new(),
         }
     }
 
-    /// What is behind these slots. Sorted.
-    pub fn gather(&self, slots: impl IntoIterator<Item = usize>) -> Vec<String> {
-        let lists = slots.into_iter().filter_map(|slot| self.behind.get(&slot));
-        let mut all: Vec<&String> = lists.flat_map(|list| list.iter()).collect();
+    /// What a slot waits for. Sorted.
+    pub fn gather(&mut self, evaluation: &Evaluation, slot: usize) -> Vec<String> {
+        let mut all = Vec::new();
+        let is_instance = evaluation.sort(slot).is_some() && evaluation.address(slot).key().is_some();
+        let declared = if is_instance { evaluation.declared_dependencies(slot) } else { Vec::new() };
+        for dependency in evaluation.dependencies(slot) {
+            let Some(members) = self.behind.get(&dependency).cloned() else { continue };
+            let is_several = members.len() > 1 || members.first().is_some_and(|only| is_group_address(only));
+            let is_collection = is_several && !matches!(evaluation.sort(dependency), Some(Sort::Entity(_)));
+            if is_instance && is_collection && !declared.contains(&dependency) {
+                all.push(self.group(members.to_vec(), true));
+            } else {
+                all.extend_from_slice(&members);
+            }
+        }
         all.sort();
         all.dedup();
-        all.into_iter().cloned().collect()
+        all
     }
 
     pub fn add_resource(&mut self, slot: usize, address: String) {
         self.behind.insert(slot, [address].into());
     }
 
-    /// Looks through a slot that is no resource, to `members`. If they become a group, it gives that.
-    pub fn look_through(&mut self, slot: usize, members: &[String]) -> Option<&str> {
-        if members.len() <= LONGEST {
-            self.behind.insert(slot, members.into());
-            return None;
+    /// Lets the readers of a slot that is no resource wait for what is behind it, and gives that.
+    pub fn look_through(&mut self, evaluation: &Evaluation, slot: usize) -> &[String] {
+        let mut members = self.gather(evaluation, slot);
+        if members.len() > LONGEST {
+            members = vec![self.group(members, false)];
         }
-        let address = self.known.entry(members.to_vec()).or_insert_with(|| {
-            let group = Record::group(self.next, members.to_vec());
+        self.behind.entry(slot).insert_entry(members.into()).into_mut()
+    }
+
+    /// The address of the group of these members.
+    fn group(&mut self, members: Vec<String>, is_one_of: bool) -> String {
+        let address = self.known.entry((members.clone(), is_one_of)).or_insert_with(|| {
+            let group = Record { is_one_of, ..Record::group(self.next, members.clone()) };
             let address = group.address.to_string();
             self.next += 1;
             self.added.insert(address.clone(), group);
             address
         });
-        self.behind.insert(slot, [address.clone()].into());
-        Some(address)
+        self.named.push((address.clone(), members));
+        address.clone()
     }
 
     /// Puts into state the new groups that these dependencies lead to.
@@ -91,10 +119,11 @@ pub(super) fn reach<'a>(start: impl IntoIterator<Item = &'a String>, mut visit: 
     }
 }
 
-/// Removes the groups that no resource waits for any more.
+/// Removes the groups that no resource or output waits for any more.
 pub(super) fn sweep(state: &mut State) {
     let mut unused: HashMap<String, &Record> = state.groups().map(|group| (group.address.to_string(), group)).collect();
-    reach(state.resources().into_iter().flat_map(|record| &record.dependencies), |address| {
+    let readers = state.records().into_iter().filter(|record| !record.is_group());
+    reach(readers.flat_map(|record| &record.dependencies), |address| {
         unused.remove(address).map_or(&[], |group| &group.dependencies)
     });
     for address in unused.into_keys().collect::<Vec<_>>() {

@@ -14,7 +14,8 @@ use crate::{Address, Code, Config, Error};
 impl Engine {
     /// The entities and outputs of the last apply, from state. It needs no lock.
     pub async fn config(&self) -> Result<Config, Error> {
-        let state = self.with_session(Access::Read, async |session| session.load().await).await?;
+        let mut state = self.with_session(Access::Read, async |session| session.load().await).await?;
+        saved::upgrade(&self.loader.registry, &mut state)?;
         let paths = Paths::remembered(&self.loader, &state).unwrap_or_else(|| Paths::unknown(&self.loader));
         saved::config(&self.loader.registry, &paths, &state, Vec::new())
     }
@@ -69,7 +70,7 @@ impl Engine {
     }
 
     /// Puts what [`pull`](Self::pull) gave into this store, in one commit. It refuses if the store holds a newer or an
-    /// unrelated state.
+    /// unrelated state, or a resource that would be forgotten.
     pub async fn push(&self, json: &str) -> Result<(), Error> {
         self.overwrite(json, backup::check_succession).await
     }

@@ -6,15 +6,19 @@ mod context;
 mod decide;
 mod directory;
 mod edits;
+mod encryption;
 mod event;
 mod groups;
 mod maintenance;
 mod news;
 mod origin;
+mod outputs;
 mod paths;
 mod plan;
 mod provider;
+mod redact;
 mod results;
+mod rules;
 mod saved;
 mod schedule;
 pub mod state;
@@ -22,6 +26,7 @@ mod traversal;
 mod walk;
 
 use std::fmt;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -35,6 +40,8 @@ pub(crate) use call::IN_PROVIDER;
 pub(crate) use call::{AnyProvider, any_lookup, any_provider};
 pub use context::Context;
 pub(crate) use decide::Intent;
+#[cfg(feature = "cli")]
+pub(crate) use decide::foreign;
 pub use event::{Event, Operation, Stage};
 pub use plan::{Action, OutputChange, Plan, PlanOptions, PlannedResource, Summary};
 pub use provider::{Decision, Lookup, Presence, Provider, ProviderError};
@@ -42,6 +49,7 @@ pub(crate) use saved::outgrown;
 use state::Key;
 use state::session::Session;
 use state::store::{Access, Store};
+use state::wait::Wait;
 
 /// How often a run that waits for the lock asks for it.
 const LOCK_POLL: Duration = Duration::from_millis(200);
@@ -59,6 +67,11 @@ pub struct Engine {
     loader: Loader,
     store: Arc<dyn Store>,
     key: Option<Key>,
+    /// Without a key, secrets are stored in the clear.
+    is_unencrypted: bool,
+    /// The error for a store that holds no state, if that is an error.
+    pub(crate) if_state_is_missing: Option<Problem>,
+    pub(crate) store_wait: Wait,
     parallelism: usize,
     timeout: Option<Duration>,
     lock_timeout: Duration,
@@ -88,6 +101,9 @@ impl Engine {
             loader,
             store,
             key: None,
+            is_unencrypted: false,
+            if_state_is_missing: None,
+            store_wait: Wait::default(),
             parallelism: 10,
             timeout: None,
             lock_timeout: Duration::ZERO,
@@ -96,9 +112,16 @@ impl Engine {
         }
     }
 
-    /// Encrypts sensitive values in state with this key. Without one, storing a secret gives a warning.
+    /// Encrypts sensitive values in state with this key. Without one, a plan that would store a secret is an error,
+    /// unless the store is in memory.
     pub fn key(mut self, key: Key) -> Self {
         self.key = Some(key);
+        self
+    }
+
+    /// Lets secrets be stored in the clear if there is no [key](Self::key).
+    pub fn without_encryption(mut self) -> Self {
+        self.is_unencrypted = true;
         self
     }
 
@@ -165,9 +188,11 @@ impl Engine {
     /// Carries out a plan, and gives the configuration with its computed fields filled in. After a plan with targets,
     /// that is what state holds.
     ///
-    /// A plan that was made against older state is refused. A provider's error or panic stops only what depends on that
+    /// A plan that was made against older state is refused, and so is one that
+    /// [is for another project](Plan::is_for_another_project). A provider's error or panic stops only what depends on that
     /// resource; all else is done and saved, and the error then has every failure.
     pub async fn apply(&self, plan: Plan) -> Result<Config, Error> {
+        self.check_allowed(&plan).map_err(Problem::into_error)?;
         let mut session = self.open(plan.access()).await?;
         let applied = self.carry_out(&plan, &session).await;
         session.close().await;
@@ -178,8 +203,14 @@ impl Engine {
     }
 
     /// Destroys every saved resource, dependents first. It needs no configuration.
+    ///
+    /// Its warnings, such as that for a resource that is forgotten and not destroyed, go to standard error. To handle
+    /// them yourself, [`apply`](Self::apply) the plan of [`plan_destroy`](Self::plan_destroy), and read
+    /// [`Config::warnings`].
     pub async fn destroy(&self) -> Result<(), Error> {
-        self.apply(self.plan_destroy().await?).await.map(drop)
+        let config = self.apply(self.plan_destroy().await?).await?;
+        let _ = std::io::stderr().write_all(xcl_core::diagnostic::render(config.warnings(), false).as_bytes());
+        Ok(())
     }
 
     pub(crate) async fn plan_for(&self, intent: Intent) -> Result<Plan, Error> {
@@ -190,10 +221,14 @@ impl Engine {
     }
 
     pub(crate) async fn open(&self, access: Access) -> Result<Session, Error> {
-        let start = Instant::now();
+        let (start, _waiting) = (Instant::now(), self.store_wait.begin());
         loop {
-            let error = match Session::open(self.store.clone(), self.key.clone(), access).await {
-                Ok(session) => return Ok(session),
+            let error = match Session::open(self.store.clone(), access, self.store_wait.clone()).await {
+                Ok(mut session) => {
+                    session.key = self.key.clone();
+                    session.if_missing = self.if_state_is_missing.clone();
+                    return Ok(session);
+                }
                 Err(problem) => problem.into_error(),
             };
             let is_locked = error.diagnostics().iter().any(|problem| problem.code() == Code::Locked);

@@ -26,7 +26,7 @@ impl Paths {
 
     /// For the configuration that a state was applied from, if that can be found.
     pub fn remembered(loader: &Loader, state: &State) -> Option<Paths> {
-        let root = Origin::find(&loader.host, &state.origin)?;
+        let root = Origin::find(&loader.host, &state.applied_from().path)?;
         Some(Paths { schema: loader.registry.schema.clone(), checkout: Arc::new(Checkout::new(&root, [])) })
     }
 

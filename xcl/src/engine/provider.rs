@@ -3,7 +3,8 @@
 use super::context::Context;
 use crate::Entity;
 
-/// A provider's error. It is reported at the entity's block, without any secret that it quotes whole.
+/// A provider's error. It is reported at the entity's block, without any secret that it quotes whole, be that
+/// plainly, escaped as in JSON, URL-encoded or in Base64.
 pub type ProviderError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Whether a saved resource still exists.
@@ -38,8 +39,9 @@ pub trait Provider: Send + Sync + 'static {
 
     /// Makes the resource, and sets its computed fields.
     ///
-    /// As soon as the resource exists, set a computed field or call [`Context::claim`]: after a failure the next apply
-    /// then replaces it. Without that, xcl takes it that nothing was made, and calls `create` again.
+    /// It must fail if the resource exists already. If there is more to do once the resource exists, call
+    /// [`Context::claim`] first: after a failure or a kill, the next apply then replaces the resource. Without a claim,
+    /// xcl destroys nothing and calls `create` again. An error that comes after a computed field was set is a claim too.
     fn create(&self, cx: &Context, entity: &mut Self::Entity)
     -> impl Future<Output = Result<(), ProviderError>> + Send;
 

@@ -3,24 +3,25 @@
 use std::collections::HashMap;
 
 use xcl_core::diagnostic::Problem;
+use xcl_core::resource::Upgraded;
 use xcl_core::run::Entry;
 use xcl_core::schema::Sort;
 use xcl_core::{render, resource};
 
-use super::groups;
 use super::paths::Paths;
 use super::schedule::{Schedule, waits};
 use super::state::Status;
 use super::state::record::Record;
 use super::state::records::State;
 use super::state::store::damaged;
+use super::{edits, groups};
 use crate::{Address, Code, Config, Diagnostic, Error, Graph, Registry, Value, ValueError};
 
 #[derive(Clone)]
 pub(super) struct Saved {
     pub sort: Sort,
     pub record: Record,
-    /// Its create failed and had claimed nothing, so whatever exists under its name is not xcl's.
+    /// Its create failed or was cut off before a claim, so whatever exists under its name may be someone else's.
     pub is_unclaimed: bool,
 }
 
@@ -34,8 +35,62 @@ impl Saved {
 /// The problem for a stored value that its type no longer takes.
 pub(crate) fn outgrown(address: &Address, error: &ValueError) -> Problem {
     Problem::new(Code::State, format!("the saved {address} no longer fits its Rust type: {error}"))
-        .note("a field that is added to a struct must be optional or have a default, and one that is renamed needs an alias")
+        .note("a field that is added to a struct must be optional or have a default")
+        .note(
+            "for any other change, give the struct a higher `version` and an `upgrade` that converts the saved fields",
+        )
         .entity(address)
+}
+
+fn lost_fields(address: &Address, fields: &[String]) -> Problem {
+    let fields: Vec<String> = fields.iter().map(|field| format!("`{field}`")).collect();
+    let message = format!("the saved {address} has a value for {}, which its Rust type lacks", fields.join(", "));
+    Problem::new(Code::State, message)
+        .note("nothing was changed; if a newer program has written the state, use that program")
+        .note("if a field was renamed, give it the old name as an `alias`")
+        .note("if a field was removed or converted, give the struct a higher `version`, with an `upgrade` if it needs one")
+        .entity(address)
+}
+
+fn too_new(record: &Record, version: u32) -> Problem {
+    let (address, saved) = (&record.address, record.version);
+    Problem::new(
+        Code::State,
+        format!("the saved {address} has version {saved}, and this program knows version {version}"),
+    )
+    .note("nothing was changed; use the newer program that wrote the state")
+    .entity(address)
+}
+
+/// Brings each entity in state up to its struct. All that reads a value from state comes after this.
+///
+/// A saved field that would be dropped without a higher version is an error, unless the entity has no provider and no
+/// resource names it: all of such an entity comes from the configuration again.
+pub(super) fn upgrade(registry: &Registry, state: &mut State) -> Result<(), Error> {
+    let schema = &registry.schema;
+    let (mut upgraded, mut problems, mut referenced) = (Vec::new(), Vec::new(), None);
+    for record in state.records() {
+        let Some(sort @ Sort::Entity(_)) = schema.sort_of(&record.address) else { continue };
+        let (address, version) = (&record.address, resource::version(schema, sort));
+        let mut is_referenced =
+            || referenced.get_or_insert_with(|| edits::referenced(state)).contains(&address.to_string());
+        match resource::upgrade(schema, sort, &record.value, record.version) {
+            _ if record.version > version => problems.push(too_new(record, version)),
+            Ok(Upgraded { lost, .. }) if !lost.is_empty() && (record.is_resource() || is_referenced()) => {
+                problems.push(lost_fields(address, &lost));
+            }
+            Ok(Upgraded { value, .. }) => upgraded.push(Record { value, version, ..record.clone() }),
+            Err(why) => {
+                let message = format!("cannot upgrade the saved {address} from version {}: {why}", record.version);
+                problems.push(Problem::new(Code::State, message).note("nothing was changed").entity(address));
+            }
+        }
+    }
+    if !problems.is_empty() {
+        return Err(xcl_core::diagnostic::failure(problems));
+    }
+    upgraded.into_iter().for_each(|record| state.put(record));
+    Ok(())
 }
 
 fn unregistered(address: &Address) -> Problem {
@@ -50,7 +105,7 @@ pub(super) fn computed_fields_differ(registry: &Registry, sort: Sort, configured
     one != other
 }
 
-/// Whether a computed field has another value than its default. In format 1 that is the only sign of a claim.
+/// Whether a computed field has another value than its default. Before format 3 that is the only sign of a claim.
 fn has_computed_value(registry: &Registry, sort: Sort, value: &Value) -> bool {
     let blank = resource::with_computed(&registry.schema, sort, value, None);
     let round_trip = |value| registry.provider(sort)?.round_trip(value);
@@ -64,12 +119,11 @@ fn resource(registry: &Registry, record: &Record) -> Result<Saved, Problem> {
     let schema = &registry.schema;
     let sort = schema.sort_of(&record.address).filter(|sort| schema.is_resource(*sort));
     let sort = sort.ok_or_else(|| unregistered(&record.address))?;
-    let value = resource::upgrade(schema, sort, &record.value);
-    schema.build(sort, &value).map_err(|error| outgrown(&record.address, &error))?;
-    let is_unclaimed = record.unfinished() == Some(Status::Creating)
-        && !record.history.claimed
-        && !has_computed_value(registry, sort, &value);
-    Ok(Saved { sort, record: Record { value, ..record.clone() }, is_unclaimed })
+    schema.build(sort, &record.value).map_err(|error| outgrown(&record.address, &error))?;
+    let is_claimed =
+        || record.history.claimed || (record.history.older_format && has_computed_value(registry, sort, &record.value));
+    let is_unclaimed = record.unfinished() == Some(Status::Creating) && !is_claimed();
+    Ok(Saved { sort, record: record.clone(), is_unclaimed })
 }
 
 /// Every saved resource, in the order of the last apply. One that no longer fits a type is an error.
@@ -100,7 +154,7 @@ pub(super) fn config(
     resources(registry, state)?;
     let entry = |record: &Record| {
         let sort = schema.sort_of(&record.address)?;
-        let value = paths.absolute(sort, &resource::upgrade(schema, sort, &record.value));
+        let value = paths.absolute(sort, &record.value);
         schema.build(sort, &value).ok()?;
         Some(Entry { address: record.address.clone(), sort, value, node: None })
     };
@@ -110,17 +164,20 @@ pub(super) fn config(
     Config::stored(schema.clone(), entries, Box::new(move || graph(&addresses, &records)), warnings)
 }
 
-/// What waits for what among `addresses`, with groups looked through.
+/// Which resources wait for which among `addresses`, with groups looked through.
 fn graph(addresses: &[Address], records: &[Record]) -> Graph {
     let records: HashMap<String, &Record> = records.iter().map(|record| (record.address.to_string(), record)).collect();
     let places: HashMap<&Address, usize> = addresses.iter().zip(0..).collect();
     let mut edges = Vec::new();
     for (from, address) in addresses.iter().enumerate() {
-        groups::reach(&records[&address.to_string()].dependencies, |address| match records.get(address) {
-            Some(group) if group.is_group() => &group.dependencies,
-            other => {
-                edges.extend(other.and_then(|other| Some((from, *places.get(&other.address)?, String::new()))));
-                &[]
+        let resource = Some(records[&address.to_string()]).filter(|record| record.is_resource());
+        groups::reach(resource.into_iter().flat_map(|record| &record.dependencies), |address| {
+            match records.get(address) {
+                Some(group) if group.is_group() => &group.dependencies,
+                other => {
+                    edges.extend(other.and_then(|other| Some((from, *places.get(&other.address)?, String::new()))));
+                    &[]
+                }
             }
         });
     }

@@ -15,11 +15,13 @@ use super::paths::Paths;
 use super::schedule::Schedule;
 use crate::{Address, Value};
 
-/// A slot whose dependencies have all succeeded.
+/// A slot whose dependencies have all ended.
 pub(super) enum Visit {
     Entity(Evaluated),
     /// What is disabled, or only stands between others, such as a module or a variable.
     Other(usize),
+    /// It has a mistake, or waits for something that has failed. It is abandoned already.
+    Blocked(usize),
 }
 
 /// An enabled entity or output.
@@ -91,7 +93,7 @@ impl Traversal {
                 && self.evaluation.dependencies(slot).iter().any(|other| self.failed.contains(other));
             if is_blocked || self.evaluation.is_faulty(slot) {
                 self.abandon(slot);
-                continue;
+                return Some(Visit::Blocked(slot));
             }
             return Some(match (self.evaluation.sort(slot), self.evaluation.value(slot)) {
                 (Some(sort @ (Sort::Entity(_) | Sort::Output)), Some(value)) => Visit::Entity(Evaluated {
@@ -131,6 +133,24 @@ impl Traversal {
         if slots.is_empty() {
             self.schedule.complete(position);
         }
+    }
+
+    /// Evaluates all of a program without a call. `value_of` gives each entity and output as its readers see it.
+    pub fn without_calls(program: &Arc<Program>, paths: &Paths, value_of: impl Fn(&Evaluated) -> Value) -> Evaluation {
+        let mut traversal = Traversal::new(program, paths, Purpose::Rehearse, None);
+        while let Some(visit) = traversal.next() {
+            match visit {
+                Visit::Entity(entity) => traversal.settle(&entity, &value_of(&entity)),
+                Visit::Other(slot) => traversal.succeed(slot),
+                Visit::Blocked(_) => {}
+            }
+        }
+        traversal.evaluation
+    }
+
+    /// What the block of an open slot declares; `None` for the end of a module.
+    pub fn declared_sort(&self, slot: usize) -> Option<Sort> {
+        self.program.sort(self.program.order()[self.open.get(&slot)?.position])
     }
 
     /// Whether some slot was given up.

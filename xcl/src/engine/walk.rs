@@ -1,22 +1,30 @@
 //! Makes provider calls, each as soon as it can start, up to the parallelism.
 //!
-//! One commit makes durable both the results of the calls that have ended and the intents of those about to start.
+//! One commit makes durable both the results of the calls that have ended and the intents of those about to start,
+//! and the claims of those that are running.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
+use std::time::{Duration, Instant};
 
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{self, JoinError, JoinSet};
 use xcl_core::diagnostic::Problem;
 use xcl_core::schema::Sort;
 
 use super::call::{Call, Method, Reply};
-use super::context::Context;
+use super::context::{Claim, Context};
 use super::directory::Directory;
 use super::state::record::Record;
 use super::state::records::State;
 use super::state::session::Session;
 use super::{Engine, Event, Operation, Stage};
-use crate::{Address, Code, Registry, Value};
+use crate::{Address, CancellationToken, Code, Registry, Value};
+
+/// The longest that a commit is held back for calls that have only just started.
+const LONGEST_DELAY: Duration = Duration::from_millis(2);
 
 /// A provider call that is ready to be made.
 pub(super) struct Job {
@@ -42,11 +50,19 @@ pub(super) trait Tasks: Send {
 
     /// Records a call's result.
     fn finish(&mut self, task: usize, reply: Reply, state: &mut State) -> Ending;
+
+    /// Records that a running create has made its resource.
+    fn claim(&mut self, _task: usize, _entity: &Value, _state: &mut State) {}
 }
 
 /// The problem for a provider's error.
 pub(super) fn failed(operation: impl std::fmt::Display, address: &Address, message: &str) -> Problem {
     Problem::new(Code::Provider, format!("cannot {operation} {address}: {message}")).entity(address)
+}
+
+fn lock_lost() -> Problem {
+    Problem::new(Code::State, "this run has lost its lock on the state, so it has cancelled its calls")
+        .note("the connection to the store has ended, or the lock file was removed; another run may hold the lock now")
 }
 
 impl Method {
@@ -87,7 +103,10 @@ struct Running {
     address: Address,
     operation: Option<Operation>,
     since: Instant,
+    cancellation: CancellationToken,
 }
+
+type Ended = Result<(task::Id, Reply), JoinError>;
 
 /// Runs one walk after another, and keeps account of them.
 pub(super) struct Walker<'a> {
@@ -95,8 +114,8 @@ pub(super) struct Walker<'a> {
     registry: &'a Registry,
     /// Where state is committed; `None` in a plan.
     session: Option<&'a Session>,
-    /// The first commit that failed. No call starts after it.
-    pub failed_commit: Option<Problem>,
+    /// The first commit that failed, or the loss of the lock. No call starts after it.
+    pub store_failure: Option<Problem>,
     /// A call was not made because the run was cancelled.
     pub is_cut_short: bool,
     /// The operations that have had an event.
@@ -105,6 +124,9 @@ pub(super) struct Walker<'a> {
     pub unsaved: Vec<Event>,
     running: HashMap<task::Id, Running>,
     replies: JoinSet<Reply>,
+    claims: (mpsc::UnboundedSender<Claim>, mpsc::UnboundedReceiver<Claim>),
+    /// The claims that wait for the next commit.
+    unanswered: Vec<oneshot::Sender<Result<(), Problem>>>,
 }
 
 impl<'a> Walker<'a> {
@@ -113,12 +135,14 @@ impl<'a> Walker<'a> {
             engine,
             registry,
             session,
-            failed_commit: None,
+            store_failure: None,
             is_cut_short: false,
             announced: HashSet::new(),
             unsaved: Vec::new(),
             running: HashMap::new(),
             replies: JoinSet::new(),
+            claims: mpsc::unbounded_channel(),
+            unanswered: Vec::new(),
         }
     }
 
@@ -129,14 +153,50 @@ impl<'a> Walker<'a> {
             if jobs.is_empty() && self.running.is_empty() {
                 return;
             }
+            let commit_began = Instant::now();
             self.commit_and_start(jobs, state).await;
-            let Some(first) = self.replies.join_next_with_id().await else { continue };
-            self.finish(first, tasks, state);
-            // Calls that end together share the next commit.
-            task::yield_now().await;
-            while let Some(ended) = self.replies.try_join_next_with_id() {
-                self.finish(ended, tasks, state);
+            // Waiting for quick calls pays for as long as the commit takes that it may save.
+            let batch_until = Instant::now() + commit_began.elapsed().min(LONGEST_DELAY);
+            if self.running.is_empty() {
+                continue;
             }
+            let (ended, claims) = self.wait_for_calls(batch_until).await;
+            for Claim { task, entity, saved } in claims {
+                tasks.claim(task, &entity, state);
+                self.unanswered.push(saved);
+            }
+            ended.into_iter().for_each(|ended| self.finish(ended, tasks, state));
+        }
+    }
+
+    /// Waits until a call ends or claims, or the lock is lost. Each claim comes no later than the end of its call.
+    async fn wait_for_calls(&mut self, batch_until: Instant) -> (Vec<Ended>, Vec<Claim>) {
+        let (mut ended, mut claims) = (Vec::new(), Vec::new());
+        let watched_lock = self.session.filter(|_| self.store_failure.is_none()).map(|session| &session.lock_lost);
+        let mut loss = pin!(watched_lock.map(CancellationToken::cancelled));
+        poll_fn(|cx| {
+            if let Poll::Ready(first) = self.replies.poll_join_next_with_id(cx) {
+                ended.extend(first);
+            } else if let Poll::Ready(first) = self.claims.1.poll_recv(cx) {
+                claims.extend(first);
+            } else {
+                return loss.as_mut().as_pin_mut().map_or(Poll::Pending, |loss| loss.poll(cx));
+            }
+            Poll::Ready(())
+        })
+        .await;
+        if watched_lock.is_some_and(CancellationToken::is_cancelled) {
+            self.give_up(lock_lost());
+        }
+        // Calls that end or claim together share the next commit.
+        loop {
+            task::yield_now().await;
+            ended.extend(std::iter::from_fn(|| self.replies.try_join_next_with_id()));
+            claims.extend(std::iter::from_fn(|| self.claims.1.try_recv().ok()));
+            if self.session.is_none() || claims.len() >= self.replies.len() || Instant::now() >= batch_until {
+                return (ended, claims);
+            }
+            std::thread::yield_now();
         }
     }
 
@@ -147,7 +207,7 @@ impl<'a> Walker<'a> {
         {
             if self.engine.cancellation.is_cancelled() {
                 self.is_cut_short = true;
-            } else if self.failed_commit.is_none() {
+            } else if self.store_failure.is_none() {
                 jobs.push(job);
             }
         }
@@ -165,7 +225,7 @@ impl<'a> Walker<'a> {
             overwritten.push((address, previous));
         }
         self.commit(state).await;
-        if self.failed_commit.is_none() {
+        if self.store_failure.is_none() {
             return jobs.into_iter().for_each(|job| self.start(job));
         }
         // A later commit may succeed, and must not record a call that was never made.
@@ -182,10 +242,18 @@ impl<'a> Walker<'a> {
 
     pub async fn commit(&mut self, state: &mut State) {
         let Some(session) = self.session else { return };
-        match session.commit(state).await {
+        let result = session.commit(state).await;
+        self.unanswered.drain(..).for_each(|claim| _ = claim.send(result.clone()));
+        match result {
             Ok(()) => self.unsaved.clear(),
-            Err(problem) => _ = self.failed_commit.get_or_insert(problem),
+            Err(problem) => self.give_up(problem),
         }
+    }
+
+    /// Starts no more calls, and cancels those that are running: what they do from now on may never be saved.
+    fn give_up(&mut self, problem: Problem) {
+        self.store_failure.get_or_insert(problem);
+        self.running.values().for_each(|call| call.cancellation.cancel());
     }
 
     /// Tells the listeners that an operation starts, or that it never will.
@@ -196,21 +264,22 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn start(&mut self, Job { task, call, .. }: Job) {
-        let address = call.cx.address().clone();
+    fn start(&mut self, Job { task, mut call, .. }: Job) {
+        let (address, cancellation) = (call.cx.address().clone(), call.cx.cancellation().clone());
         let operation = call.method.operation();
+        call.cx.claims = (operation == Some(Operation::Create)).then(|| (task, self.claims.0.clone()));
         self.announce(&address, operation, Stage::Started);
         let handle = match self.registry.provider(call.sort) {
             Some(provider) => self.replies.spawn(provider.clone().call(call)),
             None => self.replies.spawn(async { Reply::failure("its type has no provider") }),
         };
-        self.running.insert(handle.id(), Running { task, address, operation, since: Instant::now() });
+        self.running.insert(handle.id(), Running { task, address, operation, since: Instant::now(), cancellation });
     }
 
-    fn finish(&mut self, ended: Result<(task::Id, Reply), JoinError>, tasks: &mut dyn Tasks, state: &mut State) {
+    fn finish(&mut self, ended: Ended, tasks: &mut dyn Tasks, state: &mut State) {
         let (id, reply) =
             ended.unwrap_or_else(|error| (error.id(), Reply::failure("the call ended without an answer")));
-        let Some(Running { task, address, operation, since }) = self.running.remove(&id) else { return };
+        let Some(Running { task, address, operation, since, .. }) = self.running.remove(&id) else { return };
         let (stage, next_step) = match tasks.finish(task, reply, state) {
             Ending::Succeeded => (Stage::Finished, None),
             Ending::Failed(next_step) => (Stage::Failed, next_step),

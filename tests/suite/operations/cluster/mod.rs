@@ -23,8 +23,14 @@ pub enum Fault {
     Hang,
     /// It ends when it is cancelled, with an error.
     Yield,
-    /// It does its work, and then never ends.
+    /// It does its work, and then never ends. A create has not called `claim`.
     HangAfterwards,
+    /// A create does its work, claims it with its id, and then never ends.
+    HangAfterClaim,
+    /// The store is cut off, and then the call does its work. A create calls `claim`.
+    Cut,
+    /// The same, but a create has saved its claim before the cut.
+    CutAfterClaim,
     /// It does its work and fails. A create has called `claim`.
     FailAfterwards,
     /// A create does its work, sets its computed field and fails.
@@ -39,6 +45,10 @@ pub struct Facts {
     pub tenants: Vec<String>,
     /// By call, such as `create database.a`.
     pub faults: BTreeMap<String, Fault>,
+    /// Makes every further commit of the running apply fail.
+    pub cut: Option<Arc<dyn Fn() + Send + Sync>>,
+    /// The id that each destroyed database was given with.
+    pub destroyed_ids: Vec<Option<String>>,
     calls: Vec<String>,
     made: u32,
     /// Cancelled when a call hangs.
@@ -118,7 +128,7 @@ impl Cluster {
     pub fn engine_in(&self, store: impl StateStore, text: &str) -> Engine {
         let module = self.with_server(&database("d", "called = \"inner\""));
         let loader = loader_for(self.registry(), &[("main.xcl", &self.with_server(text)), ("m/main.xcl", &module)]);
-        Engine::new(loader, store).parallelism(1)
+        Engine::new(loader, store).parallelism(1).without_encryption()
     }
 
     pub async fn plan(&self, text: &str) -> Result<Plan, Error> {

@@ -24,7 +24,7 @@ pub struct Database {
     #[xcl(optional)]
     pub owner: String,
     #[xcl(optional, replace)]
-    zone: String,
+    pub zone: String,
     #[xcl(optional)]
     tags: Vec<String>,
     token: Option<Sensitive<String>>,
@@ -60,6 +60,7 @@ pub struct Roster {
     name: String,
     #[xcl(optional)]
     filter: String,
+    database: Option<Ref<Database>>,
     #[xcl(computed)]
     tenants: Vec<String>,
 }
@@ -74,6 +75,7 @@ impl Cluster {
             Some(Fault::Refuse) => return Err("refused".into()),
             Some(Fault::Panic) => panic!("on purpose"),
             Some(Fault::Hang) => self.hang().await,
+            Some(Fault::Cut) => self.cut(),
             Some(Fault::Yield) => {
                 cx.cancellation().cancelled().await;
                 return Err("gave up".into());
@@ -84,10 +86,18 @@ impl Cluster {
     }
 
     async fn end(&self, fault: Option<Fault>) -> Result<(), ProviderError> {
-        if fault == Some(Fault::HangAfterwards) {
-            self.hang().await;
+        match fault {
+            Some(Fault::HangAfterwards | Fault::HangAfterClaim) => self.hang().await,
+            Some(Fault::CutAfterClaim) => self.cut(),
+            Some(Fault::Cut) | None => {}
+            Some(_) => return Err("failed halfway".into()),
         }
-        fault.map_or(Ok(()), |_| Err("failed halfway".into()))
+        Ok(())
+    }
+
+    fn cut(&self) {
+        let cut = self.facts().cut.clone();
+        cut.into_iter().for_each(|cut| cut());
     }
 
     async fn hang(&self) {
@@ -116,9 +126,11 @@ impl Provider for Cluster {
         }
         self.make_by_hand(&database.name(), &database.owner);
         self.facts().made += 1;
-        match fault {
-            Some(Fault::FailAfterwards) => cx.claim(),
-            _ => database.id = Some(format!("id{}", self.facts().made)),
+        if fault != Some(Fault::FailAfterwards) {
+            database.id = Some(format!("id{}", self.facts().made));
+        }
+        if matches!(fault, Some(Fault::FailAfterwards | Fault::HangAfterClaim | Fault::Cut | Fault::CutAfterClaim)) {
+            cx.claim(database).await?;
         }
         self.end(fault).await
     }
@@ -139,6 +151,7 @@ impl Provider for Cluster {
     async fn destroy(&self, cx: &Context, database: &Database) -> Result<(), ProviderError> {
         let fault = self.connect("destroy", cx, database).await?;
         self.facts().owners.remove(&database.name());
+        self.facts().destroyed_ids.push(database.id.clone());
         self.end(fault).await
     }
 }

@@ -1,6 +1,6 @@
 //! `plan`, `apply` and `destroy`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use xcl_core::diagnostic::Problem;
 use xcl_core::host::cause;
 
 use super::account::Account;
+use super::consent::{Consent, check_unseen, confirm};
 use super::heartbeat::heartbeat;
 use super::progress::Progress;
 use super::run::Run;
@@ -21,17 +22,6 @@ use crate::engine::Intent;
 use crate::engine::state::session::Session;
 use crate::engine::state::store::Access;
 use crate::{Action, CancellationToken, Code, Config, Engine, Error, Plan};
-
-/// On what grounds a plan is carried out.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Consent {
-    /// The user is asked.
-    Question,
-    /// `--yes` was given before anyone saw the plan.
-    InAdvance,
-    /// It is a saved plan.
-    Reviewed,
-}
 
 /// What `apply --json` prints: the plan, and the outputs if it succeeded.
 #[derive(Serialize)]
@@ -58,7 +48,7 @@ impl Run {
         if let Some(file) = file {
             let unwritable =
                 |error| Problem::new(Code::Io, format!("cannot write {}: {}", file.display(), cause(&error)));
-            std::fs::write(file, plan.save()).map_err(unwritable)?;
+            write_privately(file, &plan.save()).map_err(unwritable)?;
             note(&format!(
                 "The plan is saved. To carry it out, give `apply` the same path and: --plan {}\n",
                 file.display()
@@ -78,15 +68,17 @@ impl Run {
 
     async fn change_in(&self, session: &mut Session, intent: Intent, consent: Consent) -> Outcome {
         let plan = self.planner().decide(intent, session).await?;
-        warn(plan.origin_warning());
+        if plan.is_for_another_project() && consent == Consent::Reviewed {
+            warn(plan.warnings().first());
+        }
         match (self.json, consent) {
             (true, Consent::Question) => note(&format!("{}\n", plan.render(has_colour(&io::stderr())))),
             (true, _) => {}
             (false, _) => print_line(plan.render(has_colour(&io::stdout())))?,
         }
         let must_ask = consent == Consent::Question && plan.has_changes();
-        if consent == Consent::InAdvance && plan.is_for_another_project() {
-            return Err(another_project().into());
+        if consent == Consent::InAdvance {
+            check_unseen(&plan, self.allow_destroy)?;
         }
         // Where there was no state, it is made only now.
         if must_ask || (consent != Consent::InAdvance && !plan.has_state()) {
@@ -99,17 +91,22 @@ impl Run {
         self.carry_out(&plan, session).await
     }
 
-    async fn carry_out(&self, plan: &Plan, session: &Session) -> Outcome {
-        let progress = Arc::new(Progress::new(plan, self.json));
+    async fn carry_out(&self, plan: &Plan, session: &mut Session) -> Outcome {
+        let progress = self.progress.get_or_init(|| Arc::new(Progress::new(plan, self.json)));
         let account = Arc::new(Account::default());
         let cancellation = CancellationToken::new();
-        let engine = watched(self.engine.clone().cancellation(cancellation.clone()), &progress, &account);
+        let engine = watched(self.engine.clone().cancellation(cancellation.clone()), progress, &account);
         // The signals are polled first, so that their handlers are in place before any call starts.
-        let result: Result<Config, Error> = tokio::select! {
+        let ended = tokio::select! {
             biased;
-            problem = interruption(&cancellation, &progress) => Err(problem.into_error()),
-            result = engine.carry_out(plan, session) => result,
+            problem = interruption(&cancellation, progress) => Err(problem),
+            result = engine.carry_out(plan, session) => Ok(result),
         };
+        let result: Result<Config, Error> = ended.unwrap_or_else(|stopped| {
+            // The store may be what the run was waiting for.
+            session.abandon();
+            Err(stopped.into_error())
+        });
         progress.finish();
         let printed = self.print_result(plan, result.as_ref().ok());
         match result {
@@ -146,6 +143,19 @@ impl Run {
     }
 }
 
+/// Writes a file that only its owner can read, also if it existed before.
+fn write_privately(path: &Path, text: &str) -> io::Result<()> {
+    let mut options = std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create(true).truncate(true).open(path)?;
+    #[cfg(unix)]
+    if file.metadata()?.is_file() {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    file.write_all(text.as_bytes())
+}
+
 /// One line for each output.
 pub(super) fn outputs(config: &Config) -> String {
     config.outputs().map(|(address, value)| format!("{address} = {value:#}\n")).collect()
@@ -172,32 +182,7 @@ async fn interruption(cancellation: &CancellationToken, progress: &Progress) -> 
     cancellation.cancel();
     progress.say("Cancelling: waiting for the calls that are running. Interrupt again to stop at once.");
     signals.second().await;
-    Problem::new(Code::Cancelled, "the run was stopped while calls were running")
-        .note("the next apply replaces what was being created, and reads what was being updated or destroyed")
-}
-
-fn another_project() -> Problem {
-    Problem::new(Code::State, "this plan keeps nothing of a state that was applied from another path, so --yes does not do")
-        .note("nothing was changed")
-        .note("if it is what you mean, apply it on a terminal and answer the question, or save it with `plan --out` and apply that")
-}
-
-fn confirm(plan: &Plan) -> Outcome {
-    let refused = |why| Err(Stop::from(Problem::new(Code::Cancelled, why).note("nothing was changed")));
-    if !io::stdin().is_terminal() {
-        return refused("there is no terminal to ask on; pass --yes to go ahead");
-    }
-    let stakes = match plan.destroyed().count() {
-        0 => "Nothing will be destroyed".to_owned(),
-        1 => "1 resource will be DESTROYED".to_owned(),
-        count => format!("{count} resources will be DESTROYED"),
-    };
-    note(&format!("\n{stakes}. Go ahead? Only `yes` or `y` does: "));
-    let mut answer = String::new();
-    let _ = io::stdin().read_line(&mut answer);
-    if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
-        Ok(())
-    } else {
-        refused("the plan was not confirmed")
-    }
+    Problem::new(Code::Cancelled, "the run was stopped while calls were running, or while it waited for the store")
+        .note("the next apply replaces each resource that a create has claimed, and calls the other creates again")
+        .note("it reads what was being updated or destroyed, and goes on from there")
 }

@@ -1,12 +1,17 @@
-//! Says of each long call that it is still running, so that a log does not look stuck.
+//! Says of each long call that it is still running, and of a slow store that the run waits for it, so
+//! that a log does not look stuck.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use crate::engine::state::wait::Wait;
 use crate::{Address, Event, Operation, Stage};
 
 const INTERVAL: Duration = Duration::from_secs(10);
+
+/// A wait for the store is first mentioned after this long.
+const STORE_PATIENCE: Duration = Duration::from_secs(5);
 
 /// How often the running calls are looked over.
 const TICK: Duration = Duration::from_millis(250);
@@ -44,4 +49,24 @@ fn watch(events: &Receiver<Event>, say: impl Fn(String)) {
             call.due += INTERVAL;
         }
     }
+}
+
+/// Mentions each long wait for the store, from a thread that ends when the result is dropped.
+pub(super) fn watch_store(wait: Wait, say: impl Fn(String) + Send + 'static) -> Sender<()> {
+    let (guard, ended) = mpsc::channel();
+    let watch = move || {
+        let (mut watched, mut due) = (None, STORE_PATIENCE);
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            let since = *wait.since();
+            if std::mem::replace(&mut watched, since) != since {
+                due = STORE_PATIENCE;
+            }
+            if since.is_some_and(|since| since.elapsed() >= due) {
+                say(format!("Still waiting for the state's store after {}s.", due.as_secs()));
+                due += INTERVAL;
+            }
+        }
+    };
+    let _ = std::thread::Builder::new().name("xcl store watch".to_owned()).spawn(watch);
+    guard
 }

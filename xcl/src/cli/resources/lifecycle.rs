@@ -12,16 +12,22 @@ use crate::PlanOptions;
 pub(super) struct StateOptions {
     /// Where state is kept: an SQLite file, or a postgres:// URL [default: $XCL_STATE, or .xcl/state.db]
     ///
-    /// Secrets in it are encrypted if XCL_STATE_KEY holds 32 bytes in Base64. For PostgreSQL, give the password in
+    /// Secrets in it are encrypted with XCL_STATE_KEY, which holds 32 bytes in Base64. For PostgreSQL, give the password in
     /// PGPASSWORD or ~/.pgpass, where other users cannot see it.
     #[arg(long, global = true, value_name = "FILE_OR_URL", help_heading = "State")]
     pub state: Option<PathBuf>,
     /// How many provider calls run at once
     #[arg(long, global = true, value_name = "N", default_value = "10", help_heading = "State")]
     pub parallelism: NonZero<usize>,
-    /// Apply or destroy without asking
+    /// Apply or destroy without asking; an apply that deletes or replaces also needs --allow-destroy
     #[arg(long, short, global = true, help_heading = "State")]
     pub yes: bool,
+    /// With `apply --yes`, go ahead even if the plan deletes or replaces resources
+    #[arg(long, global = true, help_heading = "State")]
+    pub allow_destroy: bool,
+    /// Store secrets in the clear if XCL_STATE_KEY is not set
+    #[arg(long, global = true, help_heading = "State")]
+    pub no_encryption: bool,
     /// Wait this long for another run's lock, such as 5m
     #[arg(long, global = true, value_name = "DURATION", value_parser = humantime::parse_duration, help_heading = "State")]
     pub lock_timeout: Option<Duration>,
@@ -122,7 +128,7 @@ pub(super) enum State {
     Push {
         /// The file, or - for standard input
         file: PathBuf,
-        /// Overwrite a newer or an unrelated state
+        /// Overwrite a newer or an unrelated state, or one with resources that the file lacks
         #[arg(long)]
         force: bool,
     },

@@ -2,6 +2,7 @@
 
 mod account;
 mod change;
+mod consent;
 mod heartbeat;
 mod lifecycle;
 mod operations;

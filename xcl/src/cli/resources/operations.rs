@@ -7,7 +7,9 @@ use std::sync::Once;
 use xcl_core::diagnostic::Problem;
 use xcl_core::host::cause;
 
-use super::change::{Consent, outputs};
+use super::change::outputs;
+use super::consent::Consent;
+use super::heartbeat::watch_store;
 use super::lifecycle::{Choices, Lifecycle, State};
 use super::run::{NEW_STATE_KEY, Run, STATE_KEY, key_in};
 use crate::cli::terminal::{Outcome, Stop, note, print, print_bare, print_json, print_line, print_text};
@@ -39,6 +41,11 @@ impl Run {
     pub async fn run(&self, command: Lifecycle) -> Outcome {
         leave_provider_panics_to_the_engine();
         let engine = &self.engine;
+        let progress = self.progress.clone();
+        let _watch = watch_store(engine.store_wait.clone(), move |line| match progress.get() {
+            Some(progress) => progress.remark(&line),
+            None => note(&format!("{line}\n")),
+        });
         let consent = if self.yes { Consent::InAdvance } else { Consent::Question };
         match command {
             Lifecycle::Plan { path, choices, out, detailed_exitcode } => {

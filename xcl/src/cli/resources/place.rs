@@ -1,6 +1,6 @@
 //! Finds the store that `--state` names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
@@ -21,7 +21,14 @@ fn is_for_postgres(place: &str) -> bool {
         || before_signs.any(|word| KEYWORDS.contains(&word.to_lowercase().as_str()))
 }
 
-pub(super) fn store_at(place: PathBuf, should_exist: bool) -> Result<Arc<dyn Store>, Error> {
+/// The error for a place that the user has named, and that holds no state.
+pub(super) fn no_state_at(place: &Path) -> Problem {
+    let text = place.to_string_lossy();
+    let place = if is_for_postgres(&text) { "that PostgreSQL database and schema" } else { &text };
+    Problem::new(Code::State, format!("there is no state in {place}"))
+}
+
+pub(super) fn store_at(place: PathBuf) -> Result<Arc<dyn Store>, Error> {
     let text = place.to_string_lossy();
     if is_for_postgres(&text) {
         return postgres(&text);
@@ -30,7 +37,7 @@ pub(super) fn store_at(place: PathBuf, should_exist: bool) -> Result<Arc<dyn Sto
         let problem = Problem::new(Code::State, format!("this program cannot keep state at a {scheme}:// URL"));
         return Err(problem.note("--state takes a file or a postgres:// URL").into_error());
     }
-    sqlite(place, should_exist)
+    sqlite(place)
 }
 
 #[cfg(feature = "postgres")]
@@ -44,17 +51,12 @@ fn postgres(_connection: &str) -> Result<Arc<dyn Store>, Error> {
 }
 
 #[cfg(feature = "sqlite")]
-fn sqlite(file: PathBuf, should_exist: bool) -> Result<Arc<dyn Store>, Error> {
-    if should_exist && !file.exists() {
-        let problem = Problem::new(Code::State, format!("there is no state in {}", file.display()));
-        let advice = "nothing was applied from this directory; --state names another place";
-        crate::cli::terminal::warn(problem.warning().note(advice).into_error().diagnostics());
-    }
+fn sqlite(file: PathBuf) -> Result<Arc<dyn Store>, Error> {
     Ok(Arc::new(crate::state::SqliteStore::new(file)))
 }
 
 #[cfg(not(feature = "sqlite"))]
-fn sqlite(_file: PathBuf, _should_exist: bool) -> Result<Arc<dyn Store>, Error> {
+fn sqlite(_file: PathBuf) -> Result<Arc<dyn Store>, Error> {
     Err(left_out("in a file", "sqlite"))
 }
 

@@ -49,6 +49,14 @@ impl Progress {
         }
     }
 
+    /// Like `say`, but always on standard error.
+    pub fn remark(&self, line: &str) {
+        match &self.bars {
+            Some((display, ..)) => _ = display.println(line),
+            None => note(&format!("{line}\n")),
+        }
+    }
+
     pub fn show(&self, event: &Event) {
         let Some((display, whole, spinners)) = &self.bars else { return self.say(event) };
         let mut spinners = spinners.lock().unwrap_or_else(PoisonError::into_inner);

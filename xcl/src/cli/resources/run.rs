@@ -1,15 +1,18 @@
 //! What every command for resources works with: an engine on the chosen store, and the options that all of them share.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use super::lifecycle::{Lifecycle, StateOptions};
-use super::place::store_at;
+use super::place::{no_state_at, store_at};
+use super::progress::Progress;
+use crate::cli::terminal::warn;
 use crate::engine::state::Key;
 use crate::engine::state::store::Store;
 use crate::{Engine, Error, Loader};
 
+const DEFAULT_STATE: &str = ".xcl/state.db";
 const STATE: &str = "XCL_STATE";
 pub(super) const STATE_KEY: &str = "XCL_STATE_KEY";
 pub(super) const NEW_STATE_KEY: &str = "XCL_STATE_NEW_KEY";
@@ -19,6 +22,9 @@ pub(super) struct Run {
     pub loader: Loader,
     pub json: bool,
     pub yes: bool,
+    pub allow_destroy: bool,
+    /// The display of the apply, once that has begun.
+    pub progress: Arc<OnceLock<Arc<Progress>>>,
 }
 
 /// A loader's own environment confines the configuration, and must not switch encryption off.
@@ -28,6 +34,16 @@ fn variable(loader: &Loader, name: &str) -> Option<OsString> {
 
 pub(super) fn key_in(loader: &Loader, name: &str) -> Result<Option<Key>, Error> {
     variable(loader, name).map(|key| key.to_string_lossy().parse()).transpose()
+}
+
+/// A directory from which nothing was applied has no state, which is only worth a warning.
+fn default_store(command: &Lifecycle) -> Result<Arc<dyn Store>, Error> {
+    let (file, store) = (Path::new(DEFAULT_STATE), store_at(DEFAULT_STATE.into())?);
+    if command.needs_state() && !file.exists() {
+        let advice = "nothing was applied from this directory; --state names another place";
+        warn(no_state_at(file).warning().note(advice).into_error().diagnostics());
+    }
+    Ok(store)
 }
 
 impl Run {
@@ -41,19 +57,32 @@ impl Run {
     ) -> Result<Run, Error> {
         let place =
             options.state.or_else(|| variable(&loader, STATE).filter(|place| !place.is_empty()).map(PathBuf::from));
+        let if_missing = place.as_deref().filter(|_| command.needs_state()).map(no_state_at);
         let store = match (place, store) {
+            (Some(place), _) => store_at(place)?,
             (None, Some(store)) => store,
-            (place, _) => store_at(place.unwrap_or_else(|| ".xcl/state.db".into()), command.needs_state())?,
+            (None, None) => default_store(command)?,
         };
         let mut engine = Engine::shared(loader.clone(), store)
             .parallelism(options.parallelism.get())
             .lock_timeout(options.lock_timeout.unwrap_or_default());
+        engine.if_state_is_missing = if_missing.map(|problem| problem.note("check what --state or XCL_STATE names"));
+        if options.no_encryption {
+            engine = engine.without_encryption();
+        }
         if let Some(key) = key_in(&loader, STATE_KEY)? {
             engine = engine.key(key);
         }
         if let Some(limit) = options.timeout.filter(|limit| !limit.is_zero()) {
             engine = engine.timeout(limit);
         }
-        Ok(Run { engine, loader, json, yes: options.yes })
+        Ok(Run {
+            engine,
+            loader,
+            json,
+            yes: options.yes,
+            allow_destroy: options.allow_destroy,
+            progress: Arc::default(),
+        })
     }
 }

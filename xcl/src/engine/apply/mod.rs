@@ -1,52 +1,42 @@
-//! Applying a plan: first what is deleted or replaced is destroyed, dependents first; then the rest is built.
+//! Applying a plan: `teardown` destroys what is deleted or replaced, while `build` creates and updates the rest.
 
 mod build;
 mod teardown;
+mod writes;
+
+use std::collections::BTreeMap;
 
 use xcl_core::diagnostic::{self, Problem};
 use xcl_core::resource;
 use xcl_core::run::{Evaluation, Purpose};
+use xcl_core::schema::Sort;
 
+use super::decide::foreign;
 use super::plan::Work;
-use super::state::Status;
-use super::state::record::{History, Record};
 use super::state::records::State;
 use super::state::session::Session;
 use super::traversal::Traversal;
 use super::walk::Walker;
-use super::{Action, Engine, Event, Operation, Plan, Stage, cancelled, edits, groups, saved};
-use crate::{Code, Config, Error};
+use super::{Action, Engine, Event, Operation, Plan, Stage, cancelled, edits, groups, outputs, saved};
+use crate::{Address, Code, Config, Error};
 use build::Build;
 use teardown::Teardown;
 
 /// Does to state all that needs no call. The first commit saves it.
-fn prepare(work: &Work, state: &mut State) -> Result<(), Problem> {
+fn prepare(work: &Work, state: &mut State) -> Result<(), Error> {
     if work.version != state.version() {
-        return Err(Problem::new(Code::StalePlan, "the state has changed since this plan was made").note("plan again"));
+        let problem = Problem::new(Code::StalePlan, "the state has changed since this plan was made");
+        return Err(problem.note("plan again").into_error());
     }
-    state.origin = work.origin.clone();
-    edits::rename(state, &work.moves).map_err(|(_, problem)| problem)?;
+    state.set_applied_from(work.applied_from.clone());
+    edits::rename(state, &work.moves).map_err(|(_, problem)| problem.into_error())?;
     edits::forget(state, &work.forgotten);
-    work.grouper.save(work.steps.values().flat_map(|step| &step.follower.dependencies), state);
-    for step in work.steps.values() {
-        let stored = state.get(&step.address.to_string()).filter(|record| record.is_resource());
-        match (stored, &step.saved) {
-            // What is adopted only to be replaced must be in state to be destroyed.
-            (_, Some(adopted)) if step.is_imported && step.action == Action::Replace => state.put(Record {
-                status: Some(Status::Ready),
-                dependencies: step.follower.dependencies.clone(),
-                history: step.history.finished(),
-                ..Record::plain(step.address.clone(), 0, adopted.clone())
-            }),
-            (Some(record), _) => {
-                let History { prevent_destroy, moved_from, .. } = step.history.clone();
-                let history = History { prevent_destroy, moved_from, ..record.history.clone() };
-                if history != record.history {
-                    state.put(Record { history, ..record.clone() });
-                }
-            }
-            (None, _) => {}
-        }
+    saved::upgrade(&work.registry, state)?;
+    work.enter(state);
+    // An output that is about to be out of date is not left behind by a kill.
+    let is_output = |address: &&Address| work.registry.schema.sort_of(address) == Some(Sort::Output);
+    for address in work.outdated.iter().filter(is_output).chain(work.scope.affected_outputs.keys()) {
+        state.remove(&address.to_string());
     }
     Ok(())
 }
@@ -97,17 +87,12 @@ fn not_saved(event: &Event, work: &Work, state: &State) -> Problem {
     }
     let advice = match operation {
         Operation::Create => {
-            "state takes the create for cut off, so the next apply replaces the resource; an `import` block keeps it"
+            "state takes the create for cut off: the next apply replaces the resource if a claim was saved, and else \
+            calls create again; an `import` block keeps what exists"
         }
         _ => "state takes the call for cut off, so the next apply reads the resource and goes on from there",
     };
     problem.note(advice).entity(address)
-}
-
-fn unencrypted() -> Problem {
-    Problem::new(Code::StateKey, "the state holds secrets that are not encrypted, since no key is given")
-        .note("give a key of 32 random bytes; the command line reads it in Base64 from XCL_STATE_KEY")
-        .warning()
 }
 
 impl Engine {
@@ -115,31 +100,39 @@ impl Engine {
     pub(crate) async fn carry_out(&self, plan: &Plan, session: &Session) -> Result<Config, Error> {
         let work = &plan.work;
         let mut state = session.load().await.map_err(Problem::into_error)?;
-        prepare(work, &mut state).map_err(Problem::into_error)?;
+        prepare(work, &mut state)?;
         let mut walker = Walker::new(self, &work.registry, Some(session));
         let (evaluation, mut problems) = self.make_calls(work, &mut walker, &mut state).await;
+        outputs::save_affected(work, &mut state);
         tidy(work, &mut state);
         walker.commit(&mut state).await;
         announce_skipped(plan, &mut walker);
 
         problems.extend(work.warnings.iter().cloned());
-        problems.extend(walker.failed_commit.take());
+        problems.extend(walker.store_failure.take());
         problems.extend(walker.unsaved.iter().map(|event| not_saved(event, work, &state)));
         problems.extend(walker.is_cut_short.then(cancelled));
-        problems.extend((session.key.is_none() && state.has_secrets()).then(unencrypted));
+        problems.extend(self.clear_secrets_warning(&state));
         let warnings = match evaluation {
             Some(mut evaluation) => {
                 problems.into_iter().for_each(|problem| evaluation.add(problem));
                 if work.scope.nodes.is_none() {
-                    let findings =
-                        |config: &Config| work.registry.findings(config).into_iter().map(Problem::warning).collect();
-                    return Config::of(evaluation)?.checked(findings);
+                    return Config::of(evaluation);
                 }
                 evaluation.conclude()?
             }
             None => diagnostic::conclude(problems, &self.loader.host.limits)?,
         };
         saved::config(&work.registry, &work.directory.paths, &state, warnings)
+    }
+
+    /// Refuses a plan that nobody has allowed to be foreign, or whose secrets this engine could not protect.
+    pub(super) fn check_allowed(&self, plan: &Plan) -> Result<(), Problem> {
+        if plan.is_for_another_project() && !plan.is_foreign_allowed {
+            let advice = "nothing was changed; if it is what you mean, call `Plan::allow_another_project`";
+            return Err(foreign::problem(plan).note(advice));
+        }
+        self.check_encryption(plan)
     }
 
     /// Gives the evaluation unless this is a destroy, and the problems that are not in it.
@@ -149,23 +142,26 @@ impl Engine {
         walker: &mut Walker<'_>,
         state: &mut State,
     ) -> (Option<Evaluation>, Vec<Problem>) {
-        let mut teardown = Teardown::new(self, work, state);
-        walker.walk(&mut teardown, state).await;
+        let mut teardown = Teardown::new(self, work);
         let Some(program) = &work.program else {
-            return (None, teardown.failures.into_iter().map(|(_, problem)| problem).collect());
+            walker.walk(&mut teardown, state).await;
+            return (None, by_address(teardown.failures));
         };
-        let is_torn_down = teardown.failures.is_empty();
         let traversal = Traversal::new(program, &work.directory.paths, Purpose::Provide, work.scope.nodes.clone());
-        let mut build = Build::new(self, work, traversal, teardown.failures);
+        let mut build = Build::new(self, work, traversal, teardown);
         walker.walk(&mut build, state).await;
 
-        let mut problems: Vec<_> = build.unplaced.into_iter().collect();
-        if is_torn_down && !build.traversal.has_failures() && !walker.is_cut_short && walker.failed_commit.is_none() {
-            let staying = work.steps.values().filter(|step| !matches!(step.action, Action::Delete | Action::Forget));
-            let missed = staying.filter(|step| !build.visited.contains(&step.address));
-            problems.extend(missed.map(|step| (step.address.clone(), build::unplanned(&step.address))));
+        let has_failed = !build.teardown.failures.is_empty() || build.traversal.has_failures();
+        let mut problems = by_address(build.teardown.failures);
+        if !has_failed && !walker.is_cut_short && walker.store_failure.is_none() {
+            let missed = work.steps.values().filter(|step| step.stays() && !build.visited.contains(&step.address));
+            problems = by_address(missed.map(|step| (step.address.clone(), build::unplanned(&step.address))));
+            problems.extend(work.rules.iter().flat_map(|rules| rules.closing_warnings(&work.registry)));
         }
-        problems.sort_by(|a, b| a.0.cmp(&b.0));
-        (Some(build.traversal.evaluation), problems.into_iter().map(|(_, problem)| problem).collect())
+        (Some(build.traversal.evaluation), problems)
     }
+}
+
+fn by_address(problems: impl IntoIterator<Item = (Address, Problem)>) -> Vec<Problem> {
+    BTreeMap::from_iter(problems).into_values().collect()
 }

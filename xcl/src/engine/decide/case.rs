@@ -43,7 +43,8 @@ pub(super) fn guarded(resource: &PlannedResource) -> Problem {
     let verb = if resource.action == Action::Replace { "replace" } else { "delete" };
     Problem::new(Code::PreventDestroy, format!("cannot {verb} {}: `prevent_destroy` guards it", resource.address))
         .note(format!("the plan would {verb} it because {}", resource.reason().unwrap_or_default()))
-        .note("to destroy it, apply its block with `prevent_destroy = false`; to let go of it, write a `removed` block")
+        .note("to destroy it, first apply its block with `prevent_destroy = false`, in a plan that does not destroy it")
+        .note("to let go of it, write a `removed` block, or use `state rm`")
         .entity(&resource.address)
 }
 
@@ -54,6 +55,16 @@ impl Case {
 
     fn is_unclaimed(&self) -> bool {
         !self.is_imported && self.saved.as_ref().is_some_and(|saved| saved.is_unclaimed)
+    }
+
+    /// Whether `prevent_destroy` forbids its replacement. A guard that this very plan lifts still does, except on a
+    /// resource that was never wholly created: every plan replaces that, so no plan could lift its guard alone.
+    pub fn is_guarded(&self) -> bool {
+        let is_saved_guarded = self.saved.as_ref().is_some_and(|saved| saved.record.history.prevent_destroy);
+        match self.lifecycle.prevent_destroy {
+            Some(false) => is_saved_guarded && self.unfinished() != Some(Status::Creating),
+            configured => is_saved_guarded || configured == Some(true),
+        }
     }
 
     pub fn follower(&self, news: &News) -> Follower {
@@ -80,6 +91,10 @@ impl Case {
     pub fn creation(&self) -> Verdict {
         match &self.saved {
             None => Verdict { action: Action::Create, reason: None },
+            Some(saved) if saved.is_unclaimed => Verdict::because(
+                Action::Create,
+                "its last create failed or was cut off before a claim, so something may be left of it",
+            ),
             Some(saved) if saved.is_half_made() => {
                 Verdict::because(Action::Create, "its last create failed or was cut off")
             }
@@ -136,6 +151,7 @@ impl Case {
         Step {
             address: self.entity.address.clone(),
             sort: self.entity.sort,
+            position: self.entity.position,
             action,
             saved: self.present.clone(),
             planned,
@@ -143,6 +159,7 @@ impl Case {
             history,
             is_imported: self.is_imported,
             is_unclaimed: self.is_unclaimed(),
+            is_condemned: self.is_condemned,
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::program::{Program, Selector};
+use xcl_core::resource::Selection;
 use xcl_core::run::{Evaluation, Purpose};
 
 use crate::engine::origin::Origin;
@@ -16,8 +17,8 @@ use crate::{Code, Engine, Error, PlanOptions};
 pub(crate) struct Intent {
     pub(super) goal: Goal,
     pub(super) options: PlanOptions,
-    pub(super) targets: Vec<Selector>,
-    pub(super) replacements: Vec<Selector>,
+    pub(super) targets: Selection,
+    pub(super) replacements: Selection,
     /// The saved plan that the new one must equal.
     pub(super) file: Option<PlanFile>,
 }
@@ -34,12 +35,13 @@ pub(super) struct Configuration {
     pub rehearsal: Evaluation,
 }
 
-fn selectors(addresses: &[String]) -> Result<Vec<Selector>, Error> {
+fn selectors(addresses: &[String]) -> Result<Selection, Error> {
     let malformed = |text| {
         let problem = Problem::new(Code::NotFound, format!("`{text}` is not an address"));
         problem.note("write: type.name, type.name[\"key\"] or module.name").into_error()
     };
-    addresses.iter().map(|text| Selector::parse(text).ok_or_else(|| malformed(text))).collect()
+    let selectors = addresses.iter().map(|text| Selector::parse(text).ok_or_else(|| malformed(text)));
+    selectors.collect::<Result<_, _>>().map(Selection::new)
 }
 
 impl Intent {
@@ -56,7 +58,7 @@ impl Intent {
 
     /// Whether an address is among the targets, if there are any.
     pub(super) fn aims_at(&self, address: &crate::Address) -> bool {
-        self.targets.is_empty() || self.targets.iter().any(|target| target.contains(address))
+        self.targets.is_empty() || self.targets.contains(address)
     }
 }
 
@@ -82,6 +84,6 @@ impl Engine {
         let program = self.loader.program(path);
         let mut rehearsal = Evaluation::complete(program.clone(), Purpose::Rehearse);
         rehearsal.conclude()?;
-        Ok(Configuration { program, origin: Origin::of(&self.loader.host, path), rehearsal })
+        Ok(Configuration { program, origin: Origin::of(&self.loader, path), rehearsal })
     }
 }

@@ -1,7 +1,5 @@
 //! The saved resources that leave: each is deleted, or forgotten if it was never xcl's.
 
-use std::collections::HashSet;
-
 use xcl_core::diagnostic::{Code, Problem};
 use xcl_core::resource;
 
@@ -33,7 +31,7 @@ impl Leaver {
         let Leaver { saved: Saved { sort, record, is_unclaimed }, present } = self;
         let address = record.address;
         let (action, reason) = match &present {
-            _ if is_unclaimed => (Action::Forget, "its create failed and claimed nothing"),
+            _ if is_unclaimed => (Action::Forget, "its create failed or was cut off before a claim"),
             Some(_) => (Action::Delete, reason),
             None => (Action::Delete, "it is gone already"),
         };
@@ -51,6 +49,7 @@ impl Leaver {
         let step = Step {
             address: address.clone(),
             sort,
+            position: 0,
             action,
             saved: present,
             planned: Value::default(),
@@ -58,6 +57,7 @@ impl Leaver {
             history: record.history,
             is_imported: false,
             is_unclaimed,
+            is_condemned: false,
         };
         plan.work.steps.insert(address, step);
         Ok(())
@@ -65,8 +65,11 @@ impl Leaver {
 }
 
 fn never_made(address: &Address) -> Problem {
-    Problem::new(Code::State, format!("{address} is forgotten and not destroyed: its create failed and claimed nothing"))
-        .note("whatever exists under its name is left as it is; if the failed create left something behind, remove it by hand")
+    let message = format!("{address} is forgotten and not destroyed: its create failed or was cut off before a claim");
+    Problem::new(Code::State, message)
+        .note(
+            "whatever exists under its name is left as it is; if that create left something behind, remove it by hand",
+        )
         .entity(address)
         .warning()
 }
@@ -132,14 +135,4 @@ impl Engine {
         self.walk_to_plan(&mut reads, state).await?;
         if reads.failures.is_empty() { Ok(()) } else { Err(xcl_core::diagnostic::failure(reads.failures)) }
     }
-}
-
-/// The addresses in state that are chosen, and all that depend on them.
-pub(super) fn with_dependents(state: &State, is_chosen: impl Fn(&Address) -> bool) -> HashSet<Address> {
-    let records = state.records();
-    let mut dependents = vec![Vec::new(); records.len()];
-    waits(&records).into_iter().for_each(|(dependent, dependency)| dependents[dependency].push(dependent));
-    let chosen = (0..records.len()).filter(|place| is_chosen(&records[*place].address)).collect();
-    let reached = super::survey::closure(chosen, |place| dependents[place].clone());
-    reached.into_iter().map(|place| records[place].address.clone()).collect()
 }

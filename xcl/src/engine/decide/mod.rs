@@ -2,6 +2,8 @@
 //! is read and decided, and what is left of state is deleted.
 
 mod case;
+mod dependents;
+pub(crate) mod foreign;
 mod intent;
 mod leavers;
 mod planner;
@@ -11,6 +13,7 @@ mod review;
 mod survey;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use xcl_core::diagnostic::{self, Code, Problem};
 use xcl_core::program::{Program, Relocations};
@@ -20,12 +23,13 @@ use super::directory::Directory;
 use super::groups::Grouper;
 use super::news::News;
 use super::paths::Paths;
-use super::plan::{Basis, Scope, Work};
+use super::plan::{Basis, Order, Scope, Work};
+use super::rules::Rules;
 use super::saved::{self, Saved};
 use super::state::record::Record;
 use super::state::records::State;
 use super::state::session::Session;
-use super::traversal::Traversal;
+use super::traversal::{Evaluated, Traversal};
 use super::{Action, Engine, Plan, PlannedResource, edits};
 use crate::{Address, Error};
 pub(crate) use intent::Intent;
@@ -33,6 +37,7 @@ use intent::{Configuration, Goal};
 use leavers::Leaver;
 use planner::Planner;
 use reader::Reader;
+use survey::Survey;
 
 /// Moves what `moved` blocks name, and gives the pairs of an old and a new address.
 fn carry_out_moves(
@@ -80,18 +85,33 @@ fn directory_of(configuration: &Configuration, state: &State) -> Directory {
     directory
 }
 
+/// All of a configuration with what a plan with targets knows of it. What lies outside the targets has the computed
+/// fields that state has.
+fn whole_configuration(program: &Arc<Program>, work: &Work) -> Evaluation {
+    Traversal::without_calls(program, &work.directory.paths, |Evaluated { address, sort, value, .. }| {
+        match (work.steps.get(address).filter(|step| step.stays()), work.values.get(address)) {
+            (Some(step), _) => step.expected(&work.registry.schema, &step.planned),
+            (None, Some(planned)) => planned.clone(),
+            (None, None) => work.directory.with_saved_computed(address, *sort, value),
+        }
+    })
+}
+
 impl Engine {
     pub(crate) async fn decide(&self, intent: Intent, session: &Session) -> Result<Plan, Error> {
         let mut state = session.load().await.map_err(Problem::into_error)?;
         if let Some(file) = &intent.file {
             file.check_state(state.header()).map_err(Problem::into_error)?;
         }
-        let plan = match &intent.goal {
+        let mut plan = match &intent.goal {
             Goal::Apply(configuration) => self.decide_apply(&intent, configuration, &mut state).await?,
             Goal::Destroy(configuration) => self.decide_destroy(&intent, configuration.as_ref(), &mut state).await?,
         };
+        self.check_encryption(&plan).map_err(Problem::into_error)?;
+        plan.put_in_order(&mut state);
         if let Some(file) = &intent.file {
             file.check_plan(&plan).map_err(Problem::into_error)?;
+            plan.is_foreign_allowed = true;
         }
         Ok(plan)
     }
@@ -106,12 +126,17 @@ impl Engine {
             forgotten: Vec::new(),
             steps: HashMap::new(),
             values: HashMap::new(),
+            output_dependencies: HashMap::new(),
+            late_lookups: Vec::new(),
             outdated: Vec::new(),
             directory: directory.clone(),
             news: News::new(state),
             grouper: Grouper::new(state),
             warnings: Vec::new(),
-            origin: state.origin.clone(),
+            applied_from: state.applied_from().clone(),
+            rules: None,
+            order: Order::default(),
+            secret_holders: Vec::new(),
             version: state.version().to_owned(),
         };
         let options = intent.options.clone();
@@ -128,6 +153,7 @@ impl Engine {
         let relocations = program.relocations();
         let moves = carry_out_moves(program, &relocations, state)?;
         let forgotten = carry_out_removals(&relocations, intent, state);
+        saved::upgrade(&self.loader.registry, state)?;
         let saved = saved::resources(&self.loader.registry, state)?;
         let directory = directory_of(configuration, state);
         let (scope, lookups) = self.scope(configuration, &intent.targets, &directory, state).await?;
@@ -146,7 +172,7 @@ impl Engine {
             evaluation.conclude()?;
             return Err(Problem::new(Code::Provider, "a part of the configuration could not be evaluated").into_error());
         }
-        plan.work.values = reader.values;
+        (plan.work.values, plan.work.late_lookups) = (reader.values, reader.late_lookups);
         plan.guard_changes = guard_changes;
         plan.guard_changes.sort_by(|a, b| a.address.cmp(&b.address));
         decided.sort_by_key(|(place, _)| *place);
@@ -178,14 +204,24 @@ impl Engine {
     ) -> Result<Plan, Error> {
         review::compare_values(&mut plan, intent, state);
         review::check_selections(&plan, intent, configuration, state).map_err(Problem::into_error)?;
-        let foreign = review::check_origin(&mut plan, intent, &configuration.origin, state);
-        plan.warnings = diagnostic::conclude(Vec::from_iter(foreign), &self.loader.host.limits)?;
         plan.work.warnings.iter().for_each(|warning| evaluation.add(warning.clone()));
-        plan.warnings.extend(evaluation.conclude()?);
-        // With targets only a part was evaluated, and a rule is about the whole.
-        let whole = if intent.targets.is_empty() { &evaluation } else { &configuration.rehearsal };
-        plan.warnings.extend(diagnostic::conclude(self.loader.registry.run_rules(whole), &self.loader.host.limits)?);
+        let warnings = evaluation.conclude()?;
         plan.basis.sources = review::sources(&plan, &evaluation);
+        plan.work.secret_holders = review::secret_holders(&plan.work, state);
+        let (registry, origin, limits) = (&self.loader.registry, &configuration.origin, &self.loader.host.limits);
+        if intent.targets.is_empty() || state.applied_from().path.is_empty() {
+            plan.work.applied_from = origin.remembered_after(state.applied_from());
+        }
+
+        let is_whole = intent.targets.is_empty();
+        let whole = if is_whole { evaluation } else { whole_configuration(&configuration.program, &plan.work) };
+        plan.warnings = diagnostic::conclude(Vec::from_iter(foreign::check(&mut plan, origin, &whole, state)), limits)?;
+        plan.warnings.extend(warnings);
+        if !registry.rules.is_empty() {
+            let findings = registry.run_rules(&whole);
+            plan.warnings.extend(diagnostic::conclude(findings.clone(), limits)?);
+            plan.work.rules = Some(Rules::new(whole, findings));
+        }
         Ok(plan)
     }
 
@@ -200,20 +236,24 @@ impl Engine {
         let relocations = configuration.map(|configuration| configuration.program.relocations());
         let forgotten =
             relocations.map(|relocations| carry_out_removals(&relocations, intent, state)).unwrap_or_default();
+        saved::upgrade(&self.loader.registry, state)?;
         let mut saved = saved::resources(&self.loader.registry, state)?;
-        let doomed = leavers::with_dependents(state, |address| intent.aims_at(address));
-        saved.retain(|saved| doomed.contains(&saved.record.address));
+        if !intent.targets.is_empty() {
+            let doomed = dependents::with_dependents(state, &intent.targets).map_err(Problem::into_error)?;
+            saved.retain(|saved| doomed.contains(&saved.record.address));
+        }
 
-        let directory = match configuration {
+        let (directory, whole) = match configuration {
             Some(configuration) => {
                 let directory = directory_of(configuration, state);
-                let guarded = self.survey(configuration, None, &directory, state).await?.guarded;
+                let Survey { reader, guarded } = self.survey(configuration, None, &directory, state).await?;
+                let whole = reader.traversal.evaluation;
                 for Saved { record, .. } in &mut saved {
                     record.history.prevent_destroy |= guarded.contains(&record.address);
                 }
-                directory
+                (directory, Some((whole, &configuration.origin)))
             }
-            None => Directory::new(self.paths_without_configuration(state, &saved)?, state),
+            None => (Directory::new(self.paths_without_configuration(state, &saved)?, state), None),
         };
         let mut plan = self.empty_plan(intent, &directory, state);
         plan.work.forgotten = forgotten;
@@ -222,6 +262,7 @@ impl Engine {
             leavers.filter_map(|leaver| leaver.add_to(&mut plan, "a destroy is asked for").err()).collect();
         add_forgotten(&mut plan);
         review::compare_values(&mut plan, intent, state);
+        problems.extend(whole.and_then(|(whole, origin)| foreign::check(&mut plan, origin, &whole, state)));
         problems.extend(plan.work.warnings.clone());
         plan.warnings = diagnostic::conclude(problems, &self.loader.host.limits)?;
         Ok(plan)

@@ -1,11 +1,11 @@
 //! Reads and decides each configured resource, as soon as those that it waits for are decided.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use xcl_core::diagnostic::{Code, Problem};
 use xcl_core::program::Relocations;
 use xcl_core::resource;
-use xcl_core::schema::Schema;
+use xcl_core::schema::{Schema, Sort};
 
 use super::case::{Case, Verdict, guarded};
 use super::intent::Intent;
@@ -43,6 +43,8 @@ pub(super) struct Planner<'a> {
     vacated: HashSet<Address>,
     /// The saved resources that the configuration has not come to.
     pub unvisited: HashMap<Address, Saved>,
+    /// Those of them that leave unless it does, by the text of their addresses.
+    may_leave: BTreeSet<String>,
     pub decided: Vec<(Place, PlannedResource)>,
     pub guard_changes: Vec<GuardChange>,
     /// By slot.
@@ -60,7 +62,9 @@ impl<'a> Planner<'a> {
     ) -> Planner<'a> {
         let mut vacated: HashSet<Address> = work.moves.iter().map(|(from, _)| from.clone()).collect();
         work.moves.iter().for_each(|(_, to)| _ = vacated.remove(to));
+        let may_leave = saved.iter().map(|saved| &saved.record.address).filter(|address| intent.aims_at(address));
         Planner {
+            may_leave: may_leave.map(Address::to_string).collect(),
             schema: &reader.directory.paths.schema,
             reader,
             intent,
@@ -75,26 +79,59 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn dependencies(&self, slot: usize) -> Vec<String> {
-        self.work.grouper.gather(self.reader.traversal.evaluation.dependencies(slot))
+    fn take_saved(&mut self, address: &Address) -> Option<Saved> {
+        self.may_leave.remove(&address.to_string());
+        self.unvisited.remove(address)
     }
 
-    /// Lets the readers of a slot that is no resource wait for the resources behind it.
-    fn look_through(&mut self, slot: usize) {
-        let members = self.dependencies(slot);
-        if let Some(group) = self.work.grouper.look_through(slot, &members) {
-            self.work.news.add_group(group, members);
+    fn dependencies(&mut self, slot: usize) -> Vec<String> {
+        let dependencies = self.work.grouper.gather(&self.reader.traversal.evaluation, slot);
+        self.add_groups_to_news();
+        dependencies
+    }
+
+    /// Lets the readers of a slot that is no resource wait for the resources behind it, and gives those.
+    fn look_through(&mut self, slot: usize) -> Vec<String> {
+        let behind = self.work.grouper.look_through(&self.reader.traversal.evaluation, slot).to_vec();
+        self.add_groups_to_news();
+        behind
+    }
+
+    fn add_groups_to_news(&mut self) {
+        for (group, members) in self.work.grouper.named.drain(..) {
+            self.work.news.add_group(&group, members);
         }
+    }
+
+    /// Whether a slot stands for a resource that is deleted: it is that resource disabled, its block as a whole, or the
+    /// end of a module that held it.
+    fn holds_leaver(&self, slot: usize) -> bool {
+        let traversal = &self.reader.traversal;
+        if self.may_leave.is_empty() || traversal.declared_sort(slot).is_some_and(|sort| !self.schema.is_resource(sort))
+        {
+            return false;
+        }
+        let address = traversal.evaluation.address(slot).to_string();
+        let has_any_under = |prefix: String| {
+            self.may_leave.range(prefix.clone()..).next().is_some_and(|first| first.starts_with(&prefix))
+        };
+        self.may_leave.contains(&address)
+            || has_any_under(format!("{address}."))
+            || has_any_under(format!("{address}["))
     }
 
     fn visit(&mut self, visit: Visit) {
         match visit {
+            Visit::Blocked(_) => {}
             Visit::Other(slot) => {
                 self.look_through(slot);
+                if self.holds_leaver(slot) {
+                    self.reader.mark_pending(slot);
+                }
                 self.reader.pass(slot);
             }
             Visit::Entity(entity) if self.work.scope.excluded.contains(&entity.address) => {
-                self.unvisited.remove(&entity.address);
+                self.take_saved(&entity.address);
                 self.reader.leave(&entity);
             }
             Visit::Entity(entity) if self.schema.is_resource(entity.sort) => {
@@ -104,7 +141,10 @@ impl<'a> Planner<'a> {
                 }
             }
             Visit::Entity(entity) => {
-                self.look_through(entity.slot);
+                let dependencies = self.look_through(entity.slot);
+                if entity.sort == Sort::Output {
+                    self.work.output_dependencies.insert(entity.address.clone(), dependencies);
+                }
                 self.jobs.extend(self.reader.visit(entity));
             }
         }
@@ -126,17 +166,19 @@ impl<'a> Planner<'a> {
 
     fn open_case(&mut self, entity: Evaluated) -> Result<(), Problem> {
         self.check_not_given_up(&entity.address)?;
+        let saved = self.take_saved(&entity.address);
+        let dependencies = self.dependencies(entity.slot);
         let evaluation = &self.reader.traversal.evaluation;
-        let saved = self.unvisited.remove(&entity.address);
+
         let import = evaluation.import(&entity.address).filter(|_| saved.as_ref().is_none_or(Saved::is_half_made));
         let to_adopt = import.map(|values| refresh::to_adopt(self.schema, &entity, values)).transpose()?;
         let mut case = Case {
             lifecycle: evaluation.lifecycle(entity.slot).cloned().unwrap_or_default(),
             present: None,
-            dependencies: self.dependencies(entity.slot),
+            dependencies,
             is_imported: to_adopt.is_some(),
             was_found: false,
-            is_condemned: self.intent.replacements.iter().any(|asked| asked.contains(&entity.address)),
+            is_condemned: self.intent.replacements.contains(&entity.address),
             entity,
             saved,
         };
@@ -201,7 +243,7 @@ impl<'a> Planner<'a> {
         let expected = step.expected(self.schema, &step.planned);
         let resource = case.describe(self.schema, verdict, &expected);
         let prevent_destroy = step.history.prevent_destroy;
-        if prevent_destroy && step.action.destroys() {
+        if case.is_guarded() && step.action.destroys() {
             let evaluation = &mut self.reader.traversal.evaluation;
             evaluation.add(evaluation.locate(entity.slot, guarded(&resource)));
         }
@@ -212,15 +254,15 @@ impl<'a> Planner<'a> {
         let mut rounds = Rounds { created: step.history.created, updated: step.history.updated };
         let mut resolvable = expected.clone();
         match step.action {
-            Action::Create | Action::Replace => {
-                rounds.created = self.work.news.round;
-                self.reader.mark_unmade(entity.slot);
-            }
+            Action::Create | Action::Replace => rounds.created = self.work.news.round,
             Action::Update => {
                 rounds.updated = self.work.news.round;
                 resolvable = resource::with_computed(self.schema, entity.sort, &expected, step.saved.as_ref());
             }
             _ => {}
+        }
+        if step.action != Action::Unchanged {
+            self.reader.mark_pending(entity.slot);
         }
         self.work.news.add_resource(&entity.address, rounds, case.saved.is_none());
         self.work.grouper.add_resource(entity.slot, entity.address.to_string());

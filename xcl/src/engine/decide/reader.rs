@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use xcl_core::diagnostic::{Code, Problem};
-use xcl_core::resource;
 use xcl_core::schema::Sort;
 
 use crate::engine::call::Reply;
@@ -23,32 +22,34 @@ pub(super) struct Reader<'a> {
     pub lookups: Lookups,
     /// Of all that is no resource.
     pub values: HashMap<Address, Value>,
-    /// The slots that are resources yet to be made, or that stand between such a one and its readers.
-    unmade: HashSet<usize>,
+    /// The lookups that are left for the apply, each with the place of its block in the program's order.
+    pub late_lookups: Vec<(Address, usize)>,
+    /// The slots that are resources with a pending change, or that stand between such a one and its readers.
+    pending: HashSet<usize>,
     /// The lookups that are being read, by slot.
     reading: HashMap<usize, Evaluated>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(engine: &'a Engine, traversal: Traversal, directory: &'a Directory, lookups: Lookups) -> Reader<'a> {
-        let (values, unmade, reading) = Default::default();
-        Reader { engine, traversal, directory, lookups, values, unmade, reading }
+        let (values, late_lookups, pending, reading) = Default::default();
+        Reader { engine, traversal, directory, lookups, values, late_lookups, pending, reading }
     }
 
-    pub fn mark_unmade(&mut self, slot: usize) {
-        self.unmade.insert(slot);
+    pub fn mark_pending(&mut self, slot: usize) {
+        self.pending.insert(slot);
     }
 
-    fn inherit_unmade(&mut self, slot: usize) {
+    fn inherit_pending(&mut self, slot: usize) {
         let dependencies = || self.traversal.evaluation.dependencies(slot);
-        if !self.unmade.is_empty() && dependencies().iter().any(|other| self.unmade.contains(other)) {
-            self.unmade.insert(slot);
+        if !self.pending.is_empty() && dependencies().iter().any(|other| self.pending.contains(other)) {
+            self.pending.insert(slot);
         }
     }
 
     /// Ends a slot that is neither an entity nor an output.
     pub fn pass(&mut self, slot: usize) {
-        self.inherit_unmade(slot);
+        self.inherit_pending(slot);
         self.traversal.succeed(slot);
     }
 
@@ -61,29 +62,30 @@ impl<'a> Reader<'a> {
 
     /// Ends what is no resource, or gives the call that it waits for.
     pub fn visit(&mut self, entity: Evaluated) -> Option<Job> {
-        self.inherit_unmade(entity.slot);
+        self.inherit_pending(entity.slot);
         if self.traversal.evaluation.import(&entity.address).is_some() {
             let message = format!("cannot import {}: its type has no provider", entity.address);
             self.traversal.fail(entity.slot, Problem::new(Code::Reference, message));
             return None;
         }
         let mut value = entity.value.clone();
-        if self.directory.paths.schema.is_lookup(entity.sort) && !self.waits_for_apply(&entity) {
-            if let Some((_, result)) = self.lookups.get(&entity.address).filter(|(given, _)| is_same(given, &value)) {
-                value = result.clone();
-            } else if let Some(job) = lookup_job(self.engine, self.directory, &entity) {
-                self.reading.insert(entity.slot, entity);
-                return Some(job);
+        if self.directory.paths.schema.is_lookup(entity.sort) {
+            let earlier = self.lookups.get(&entity.address).filter(|(given, _)| is_same(given, &value));
+            match (earlier, lookup_job(self.engine, self.directory, &entity)) {
+                // What it depends on is about to change, so its answer would be out of date.
+                _ if self.pending.contains(&entity.slot) => {
+                    self.late_lookups.push((entity.address.clone(), entity.position));
+                }
+                (Some((_, result)), _) => value = result.clone(),
+                (None, Some(job)) => {
+                    self.reading.insert(entity.slot, entity);
+                    return Some(job);
+                }
+                (None, None) => self.late_lookups.push((entity.address.clone(), entity.position)),
             }
         }
         self.settle(&entity, value);
         None
-    }
-
-    /// A `Ref` or `depends_on` is known at once, but what it names may not exist before the apply.
-    fn waits_for_apply(&self, lookup: &Evaluated) -> bool {
-        let depends_on = lookup.value.get("depends_on").and_then(Value::as_list).unwrap_or_default();
-        self.unmade.contains(&lookup.slot) && !(depends_on.is_empty() && resource::references(&lookup.value).is_empty())
     }
 
     fn settle(&mut self, entity: &Evaluated, value: Value) {

@@ -1,14 +1,14 @@
 //! What is added to a plan, and checked, once its resources are decided.
 
 use xcl_core::diagnostic::{Code, Problem};
-use xcl_core::program::Selector;
-use xcl_core::resource::{self, without_positions};
+use xcl_core::resource::{self, Selection, without_positions};
 use xcl_core::run::Evaluation;
 use xcl_core::schema::Sort;
 
 use super::intent::{Configuration, Intent};
 use super::survey::targeted_nodes;
-use crate::engine::origin::Origin;
+use crate::engine::outputs::{self, Outputs};
+use crate::engine::plan::Work;
 use crate::engine::state::digest::Digest;
 use crate::engine::state::records::State;
 use crate::{Action, Address, OutputChange, Plan, Sensitive, Value};
@@ -20,8 +20,13 @@ pub(super) fn compare_values(plan: &mut Plan, intent: &Intent, state: &State) {
     let is_outdated = |address: &&Address| intent.aims_at(address) && !work.values.contains_key(address);
     work.outdated = plain.map(|record| &record.address).filter(is_outdated).cloned().collect();
 
+    if !intent.targets.is_empty() {
+        find_affected_outputs(work, state);
+    }
+
     let removed = work.outdated.iter().map(|address| (address, Value::default()));
-    let configured = work.values.iter().map(|(address, value)| (address, value.clone()));
+    let configured =
+        work.values.iter().chain(&work.scope.affected_outputs).map(|(address, value)| (address, value.clone()));
     for (address, new) in configured.chain(removed) {
         if address.modules().len() > 0 || work.registry.schema.sort_of(address) != Some(Sort::Output) {
             continue;
@@ -40,31 +45,55 @@ pub(super) fn compare_values(plan: &mut Plan, intent: &Intent, state: &State) {
     plan.output_changes.sort_by(|a, b| a.address.cmp(&b.address));
 }
 
-/// Notes where state is applied from, and warns if that is another path and something is deleted.
-pub(super) fn check_origin(plan: &mut Plan, intent: &Intent, origin: &Origin, state: &State) -> Option<Problem> {
-    let remembered = &state.origin;
-    if remembered.is_empty() || (!origin.matches(remembered) && intent.targets.is_empty()) {
-        plan.work.origin = origin.text.clone();
+/// Finds the outputs outside the targets that read what the plan changes. Each gets a new value, or is dropped.
+fn find_affected_outputs(work: &mut Work, state: &State) {
+    work.scope.changed = outputs::changed_entities(work, state);
+    if work.scope.changed.is_empty() {
+        return;
     }
-    let deleted = plan.summary().count(Action::Delete);
-    if remembered.is_empty() || origin.matches(remembered) || deleted == 0 {
-        return None;
-    }
-    let is_lost = |address| {
-        let step = plan.work.steps.get(address);
-        step.is_some_and(|step| step.action.destroys() || step.saved.is_none())
+    let planned = |address: &Address| match (work.steps.get(address), work.values.get(address)) {
+        (Some(step), _) => step.stays().then(|| step.expected(&work.registry.schema, &step.planned)),
+        (None, Some(value)) => Some(value.clone()),
+        (None, None) => outputs::saved_value(state, address),
     };
-    let keeps_nothing =
-        plan.work.forgotten.is_empty() && state.resources().iter().all(|record| is_lost(&record.address));
-    plan.keeps_nothing = keeps_nothing;
-    plan.applied_from = Some(remembered.clone());
-    let message =
-        format!("the state was applied from `{remembered}`, and this plan from `{}` deletes from it", origin.text);
-    Some(
-        Problem::new(Code::State, message)
-            .note("if these are two projects, give each a state of its own, with --state")
-            .warning(),
-    )
+    let Outputs { mut records, mut affected, .. } = outputs::evaluate(work, state, planned);
+    affected.extend(outputs::saved_readers(work, state, &work.scope.changed));
+    work.outdated.iter().for_each(|address| _ = affected.remove(address));
+    for address in affected.into_iter().filter(|address| !work.values.contains_key(address)) {
+        match records.remove(&address) {
+            Some(record) => _ = work.scope.affected_outputs.insert(address, record.value),
+            None => work.outdated.push(address),
+        }
+    }
+}
+
+/// The entities and outputs for which the apply writes a secret: each resource with one that is created, updated or
+/// adopted, and all else whose secrets are not the saved ones.
+pub(super) fn secret_holders(work: &Work, state: &State) -> Vec<Address> {
+    let schema = &work.registry.schema;
+    let has_new_secret = |address: &Address, value: &Value| {
+        let is_late_lookup = |sort| schema.is_lookup(sort) && !value.is_known();
+        let value = &without_positions(value);
+        let secrets = resource::secrets(value);
+        let saved = || state.get(&address.to_string()).map(|record| resource::secrets(&record.value));
+        (!secrets.is_empty() && saved() != Some(secrets))
+            || schema
+                .sort_of(address)
+                .is_some_and(|sort| is_late_lookup(sort) && resource::computes_secret(schema, sort, value))
+    };
+    let steps = work.steps.values().filter(|step| step.stays()).filter(|step| {
+        let value = step.expected(schema, &step.planned);
+        match step.action {
+            Action::Unchanged if !step.is_imported => has_new_secret(&step.address, &value),
+            Action::Unchanged => !resource::secrets(&value).is_empty(),
+            _ => !resource::secrets(&value).is_empty() || resource::computes_secret(schema, step.sort, &value),
+        }
+    });
+    let values = work.values.iter().chain(&work.scope.affected_outputs);
+    let values = values.filter(|(address, value)| has_new_secret(address, value)).map(|(address, _)| address);
+    let mut holders: Vec<Address> = steps.map(|step| &step.address).chain(values).cloned().collect();
+    holders.sort();
+    holders
 }
 
 /// A target or a replacement that names nothing is most likely misspelt.
@@ -76,7 +105,7 @@ pub(super) fn check_selections(
 ) -> Result<(), Problem> {
     let work = &plan.work;
     if !intent.replacements.is_empty() {
-        let staying = work.steps.values().filter(|step| !matches!(step.action, Action::Delete | Action::Forget));
+        let staying = work.steps.values().filter(|step| step.stays());
         check_selectors(
             "replace in this plan",
             &intent.replacements,
@@ -99,9 +128,8 @@ pub(super) fn check_selections(
 }
 
 /// The error for the first selector that names none of these addresses.
-pub(super) fn check_selectors(purpose: &str, selectors: &[Selector], addresses: &[&Address]) -> Result<(), Problem> {
-    let is_unmatched = |selector: &&Selector| !addresses.iter().any(|address| selector.contains(address));
-    let Some(unmatched) = selectors.iter().find(is_unmatched).map(Selector::to_string) else { return Ok(()) };
+pub(super) fn check_selectors(purpose: &str, selectors: &Selection, addresses: &[&Address]) -> Result<(), Problem> {
+    let Some(unmatched) = selectors.unmatched(addresses).map(ToString::to_string) else { return Ok(()) };
     let known: Vec<String> = addresses.iter().map(ToString::to_string).collect();
     let near = xcl_core::nearest(&unmatched, known.iter().map(String::as_str));
     Err(Problem::new(Code::NotFound, format!("there is no `{unmatched}` to {purpose}")).suggest(near))

@@ -4,7 +4,8 @@
 
 use std::collections::HashSet;
 
-use xcl_core::program::{Program, Selector};
+use xcl_core::program::Program;
+use xcl_core::resource::Selection;
 use xcl_core::run::{Evaluation, Purpose};
 use xcl_core::schema::Sort;
 
@@ -13,6 +14,7 @@ use super::reader::{Lookups, Reader};
 use crate::engine::call::Reply;
 use crate::engine::directory::Directory;
 use crate::engine::plan::Scope;
+use crate::engine::schedule::closure;
 use crate::engine::state::records::State;
 use crate::engine::traversal::{Traversal, Visit};
 use crate::engine::walk::{Ending, Job, Tasks, Walker};
@@ -29,6 +31,7 @@ impl Tasks for Survey<'_> {
         let reader = &mut self.reader;
         loop {
             match reader.traversal.next()? {
+                Visit::Blocked(_) => {}
                 Visit::Other(slot) => reader.pass(slot),
                 Visit::Entity(entity) if reader.directory.paths.schema.is_resource(entity.sort) => {
                     let lifecycle = reader.traversal.evaluation.lifecycle(entity.slot);
@@ -36,7 +39,7 @@ impl Tasks for Survey<'_> {
                         self.guarded.insert(entity.address.clone());
                     }
                     if !reader.directory.is_saved(&entity.address) {
-                        reader.mark_unmade(entity.slot);
+                        reader.mark_pending(entity.slot);
                     }
                     reader.leave(&entity);
                 }
@@ -80,7 +83,7 @@ impl Engine {
     pub(super) async fn scope(
         &self,
         configuration: &Configuration,
-        targets: &[Selector],
+        targets: &Selection,
         directory: &Directory,
         state: &mut State,
     ) -> Result<(Scope, Lookups), Error> {
@@ -91,7 +94,7 @@ impl Engine {
         let nodes = closure(targeted_nodes(program, targets), |node| program.dependencies(node).collect());
         let reader = self.survey(configuration, Some(nodes.clone()), directory, state).await?.reader;
         let excluded = needless_instances(&reader.traversal.evaluation, &nodes, targets);
-        Ok((Scope { nodes: Some(nodes), excluded }, reader.lookups))
+        Ok((Scope { nodes: Some(nodes), excluded, ..Scope::default() }, reader.lookups))
     }
 }
 
@@ -100,28 +103,17 @@ fn is_addressed(sort: Option<Sort>) -> bool {
 }
 
 /// The blocks of which the targets name some instance.
-pub(super) fn targeted_nodes(program: &Program, targets: &[Selector]) -> Vec<usize> {
-    let blocks: Vec<Selector> = targets.iter().map(Selector::without_keys).collect();
+pub(super) fn targeted_nodes(program: &Program, targets: &Selection) -> Vec<usize> {
+    let blocks = targets.without_keys();
     let nodes = program.order().iter().copied().filter(|node| is_addressed(program.sort(*node)));
-    nodes.filter(|node| blocks.iter().any(|block| block.contains(&program.address(*node)))).collect()
+    nodes.filter(|node| blocks.contains(&program.address(*node))).collect()
 }
 
 /// The entities and outputs of these nodes that no target is or waits for.
-fn needless_instances(evaluation: &Evaluation, nodes: &HashSet<usize>, targets: &[Selector]) -> HashSet<Address> {
+fn needless_instances(evaluation: &Evaluation, nodes: &HashSet<usize>, targets: &Selection) -> HashSet<Address> {
     let slots = nodes.iter().flat_map(|node| evaluation.slots(*node));
     let slots: Vec<usize> = slots.filter(|slot| is_addressed(evaluation.sort(*slot))).collect();
-    let is_target = |slot: &usize| targets.iter().any(|target| target.contains(&evaluation.address(*slot)));
+    let is_target = |slot: &usize| targets.contains(&evaluation.address(*slot));
     let needed = closure(slots.iter().copied().filter(is_target).collect(), |slot| evaluation.dependencies(slot));
     slots.into_iter().filter(|slot| !needed.contains(slot)).map(|slot| evaluation.address(slot)).collect()
-}
-
-/// These, and all that can be reached from them.
-pub(super) fn closure(mut waiting: Vec<usize>, neighbours: impl Fn(usize) -> Vec<usize>) -> HashSet<usize> {
-    let mut reached = HashSet::new();
-    while let Some(next) = waiting.pop() {
-        if reached.insert(next) {
-            waiting.extend(neighbours(next));
-        }
-    }
-    reached
 }

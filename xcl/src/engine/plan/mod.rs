@@ -4,21 +4,24 @@ mod entries;
 mod file;
 mod lines;
 mod options;
+mod order;
 mod render;
 mod work;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde::Serialize;
 
 use super::state::Key;
+use super::state::records::State;
 use super::state::store::{Access, Header};
 use crate::{Address, Diagnostic};
 pub(super) use entries::GuardChange;
 pub use entries::{Action, OutputChange, PlannedResource, Summary};
 pub(super) use file::PlanFile;
 pub use options::PlanOptions;
+pub(super) use order::{Order, Point};
 pub(super) use work::{Scope, Step, Work};
 
 /// What an apply would do. `Display` gives it as a diff; it serializes as `{"summary": …, "resources": […], …}`.
@@ -31,11 +34,15 @@ pub struct Plan {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) guard_changes: Vec<GuardChange>,
     has_state: bool,
-    /// The path that state was applied from, if that is another and this plan deletes something.
+    /// The path that state was applied from, if that is another and this plan destroys something.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) applied_from: Option<String>,
+    /// Why the plan seems to be for another project than its state, if it destroys something.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) foreign: Vec<String>,
+    /// It is carried out even if it is foreign.
     #[serde(skip)]
-    pub(super) keeps_nothing: bool,
+    pub(super) is_foreign_allowed: bool,
     #[serde(skip)]
     pub(super) warnings: Vec<Diagnostic>,
     #[serde(skip)]
@@ -62,7 +69,8 @@ impl Plan {
             guard_changes: Vec::new(),
             has_state: basis.header.format != 0,
             applied_from: None,
-            keeps_nothing: false,
+            foreign: Vec::new(),
+            is_foreign_allowed: false,
             warnings: Vec::new(),
             work,
             basis,
@@ -90,10 +98,21 @@ impl Plan {
         !self.resources.is_empty() || !self.output_changes.is_empty() || !self.guard_changes.is_empty()
     }
 
-    /// Whether the state seems to be another project's: it was applied from another path, and this plan keeps none of
-    /// its resources. The command line does not apply such a plan without asking.
+    /// Whether the plan is *foreign*: it destroys something in a state that seems to be another project's or another
+    /// environment's. That state was last applied from another path, or with other overlays or variable files, or it
+    /// holds none of the configuration's resources.
+    ///
+    /// [`Engine::apply`](crate::Engine::apply) refuses such a plan, unless it comes from a saved one or
+    /// [`allow_another_project`](Self::allow_another_project) was called.
     pub fn is_for_another_project(&self) -> bool {
-        self.applied_from.is_some() && self.keeps_nothing
+        !self.foreign.is_empty()
+    }
+
+    /// Lets the plan be applied even if it [is for another project](Self::is_for_another_project). Call this only
+    /// after someone has seen the plan.
+    pub fn allow_another_project(mut self) -> Plan {
+        self.is_foreign_allowed = true;
+        self
     }
 
     /// The warnings about the configuration and about the plan.
@@ -106,6 +125,13 @@ impl Plan {
         PlanFile::of(self).to_text()
     }
 
+    /// The resources that it deletes or replaces, other than those whose replacement was asked for.
+    #[cfg(feature = "cli")]
+    pub(crate) fn destroyed_unasked(&self) -> impl Iterator<Item = &PlannedResource> {
+        let is_asked = |address| self.work.steps.get(address).is_some_and(|step| step.is_condemned);
+        self.resources.iter().filter(move |resource| resource.action.destroys() && !is_asked(&resource.address))
+    }
+
     /// The resources that exist and that it destroys, to replace them or for good.
     pub(crate) fn destroyed(&self) -> impl Iterator<Item = &PlannedResource> {
         let exists = |address| self.work.steps.get(address).is_some_and(|step| step.saved.is_some());
@@ -115,12 +141,6 @@ impl Plan {
     #[cfg(feature = "cli")]
     pub(crate) fn has_state(&self) -> bool {
         self.has_state
-    }
-
-    /// The warning that the state was applied from another path, which comes first if there is one.
-    #[cfg(feature = "cli")]
-    pub(crate) fn origin_warning(&self) -> Option<&Diagnostic> {
-        self.warnings.first().filter(|_| self.applied_from.is_some())
     }
 
     pub(crate) fn is_destroy(&self) -> bool {
@@ -136,6 +156,17 @@ impl Plan {
         *self.summary.counter(resource.action) += 1;
         if resource.action != Action::Unchanged {
             self.resources.push(resource);
+        }
+    }
+
+    /// Settles the order of the apply, and says of each replacement that the rules cannot stop in time.
+    pub(super) fn put_in_order(&mut self, state: &mut State) {
+        self.work.enter(state);
+        self.work.order = Order::of(&self.work, state);
+        let unapproved: HashSet<&Address> = self.work.order.unapproved.iter().collect();
+        for resource in self.resources.iter_mut().filter(|resource| unapproved.contains(&resource.address)) {
+            *resource.reason.get_or_insert_default() +=
+                "; it is destroyed before the rules can check its new values, which wait for that";
         }
     }
 

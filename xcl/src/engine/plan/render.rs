@@ -69,9 +69,11 @@ impl Page {
     }
 
     fn notices(&mut self, plan: &Plan) {
-        if let Some(other) = &plan.applied_from {
-            let notice = format!("Warning: the state was applied from another path, `{}`.", printable(other));
-            self.line(self.paint(RED, notice) + "\n");
+        for reason in &plan.foreign {
+            self.line(self.paint(RED, format_args!("Warning: {}.", printable(reason))));
+        }
+        if !plan.foreign.is_empty() {
+            self.line("This plan is foreign: it destroys resources that may be another project's or environment's.\n");
         }
         if !plan.has_state && !plan.is_destroy() {
             self.line("There is no state yet: nothing has been applied here before.\n");

@@ -8,17 +8,23 @@ use xcl_core::program::Program;
 use xcl_core::resource;
 use xcl_core::schema::{Schema, Sort};
 
-use super::Action;
+use super::{Action, Order};
 use crate::engine::directory::Directory;
 use crate::engine::groups::Grouper;
 use crate::engine::news::{Follower, News};
-use crate::engine::state::record::History;
+use crate::engine::rules::Rules;
+use crate::engine::state::Status;
+use crate::engine::state::applied_from::AppliedFrom;
+use crate::engine::state::record::{History, Record};
+use crate::engine::state::records::State;
 use crate::{Address, Registry, Value};
 
 /// What is decided for one resource.
 pub(in crate::engine) struct Step {
     pub address: Address,
     pub sort: Sort,
+    /// The place of its block in the program's order; 0 if it leaves.
+    pub position: usize,
     /// Never `Move` or `Import`: for its provider, those are `Unchanged`.
     pub action: Action,
     /// The resource as it was last read; `None` if it does not exist, or is not xcl's.
@@ -29,11 +35,18 @@ pub(in crate::engine) struct Step {
     /// As state has it once the apply has begun.
     pub history: History,
     pub is_imported: bool,
-    /// Its last create failed and had claimed nothing.
+    /// Its last create failed or was cut off before a claim.
     pub is_unclaimed: bool,
+    /// An operator has asked for its replacement.
+    pub is_condemned: bool,
 }
 
 impl Step {
+    /// Whether the resource is configured, and so is in state after the apply.
+    pub fn stays(&self) -> bool {
+        !matches!(self.action, Action::Delete | Action::Forget)
+    }
+
     /// What readers of the resource can count on before its action is done.
     pub fn expected(&self, schema: &Schema, value: &Value) -> Value {
         match (self.action, &self.saved) {
@@ -51,6 +64,10 @@ pub(in crate::engine) struct Scope {
     pub nodes: Option<HashSet<usize>>,
     /// The instances of those nodes that are left as they are.
     pub excluded: HashSet<Address>,
+    /// With targets: the resources and lookups that change.
+    pub changed: HashSet<Address>,
+    /// The outputs outside the targets that read those, as far as the plan knows their new values.
+    pub affected_outputs: HashMap<Address, Value>,
 }
 
 pub(in crate::engine) struct Work {
@@ -64,15 +81,53 @@ pub(in crate::engine) struct Work {
     pub steps: HashMap<Address, Step>,
     /// The outputs, lookups and entities without a provider, as far as the plan knew them.
     pub values: HashMap<Address, Value>,
-    /// The addresses of such records that are no longer configured.
+    /// The resources and groups that each output reads.
+    pub output_dependencies: HashMap<Address, Vec<String>>,
+    /// The lookups that are read in the apply, each with the place of its block in the program's order.
+    pub late_lookups: Vec<(Address, usize)>,
+    /// The records that are no resources and are no longer configured, or can no longer be evaluated.
     pub outdated: Vec<Address>,
     pub directory: Directory,
     pub news: News,
     pub grouper: Grouper,
     /// What the apply warns of, beside what the configuration gives.
     pub warnings: Vec<Problem>,
-    /// The path that state is to remember.
-    pub origin: String,
+    /// What state is to remember.
+    pub applied_from: AppliedFrom,
+    /// `None` if the program has no rules, and in a destroy.
+    pub rules: Option<Rules>,
+    pub order: Order,
+    /// The entities and outputs for which the apply stores a secret.
+    pub secret_holders: Vec<Address>,
     /// The version of the state that it was made against.
     pub version: String,
+}
+
+impl Work {
+    /// Puts into state what must be there before the first call: the new groups, each guard, and what is adopted only
+    /// to be replaced.
+    pub fn enter(&self, state: &mut State) {
+        let of_steps = self.steps.values().flat_map(|step| &step.follower.dependencies);
+        self.grouper.save(of_steps.chain(self.output_dependencies.values().flatten()), state);
+        for step in self.steps.values() {
+            let stored = state.get(&step.address.to_string()).filter(|record| record.is_resource());
+            match (stored, &step.saved) {
+                (_, Some(adopted)) if step.is_imported && step.action == Action::Replace => state.put(Record {
+                    status: Some(Status::Ready),
+                    dependencies: step.follower.dependencies.clone(),
+                    version: resource::version(&self.registry.schema, step.sort),
+                    history: step.history.finished(),
+                    ..Record::plain(step.address.clone(), 0, adopted.clone())
+                }),
+                (Some(record), _) => {
+                    let History { prevent_destroy, moved_from, .. } = step.history.clone();
+                    let history = History { prevent_destroy, moved_from, ..record.history.clone() };
+                    if history != record.history {
+                        state.put(Record { history, ..record.clone() });
+                    }
+                }
+                (None, _) => {}
+            }
+        }
+    }
 }

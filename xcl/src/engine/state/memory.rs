@@ -52,6 +52,10 @@ impl Store for MemoryStore {
         }
         Ok(Box::new(Open { store: self.clone(), has_lock }))
     }
+
+    fn __xcl_is_in_memory(&self) -> bool {
+        true
+    }
 }
 
 struct Open {

@@ -1,5 +1,6 @@
 //! Where the [`Engine`](crate::Engine) remembers what it has made.
 
+pub(crate) mod applied_from;
 pub(crate) mod backup;
 pub(crate) mod digest;
 mod holder;
@@ -13,6 +14,7 @@ pub(crate) mod session;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 pub(crate) mod store;
+pub(crate) mod wait;
 
 pub use key::Key;
 pub use memory::MemoryStore;

@@ -7,7 +7,7 @@ use xcl_core::diagnostic::Problem;
 use xcl_core::resource::{self, Seal, StoredAddress};
 
 use super::key::{Key, Sealer};
-use super::store::{Row, damaged};
+use super::store::{FORMAT, Row, damaged, unreadable};
 use crate::{Address, Value};
 
 /// How the last operation on a resource stands. Any but `Ready` means that it failed or was cut off.
@@ -59,6 +59,10 @@ pub(crate) struct Record {
     pub position: usize,
     /// The addresses of the resources and groups that it waits for, with everything else looked through. Sorted.
     pub dependencies: Vec<String>,
+    /// For a group: what waits for it reads some of its members, and it cannot be told which.
+    pub is_one_of: bool,
+    /// The `version` of the struct that `value` was saved from.
+    pub version: u32,
     pub history: History,
     pub value: Value,
 }
@@ -67,9 +71,13 @@ pub(crate) struct Record {
 ///
 /// Times are *rounds*: each apply has a higher one than any in the state that it starts from.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct History {
-    /// While it is `Creating`: xcl takes it for its own, even if no computed field says so.
+    /// It comes from format 1 or 2, and no apply has reached it since. Those formats do not record whether a create
+    /// has claimed its resource, what an output reads, or which dependencies are certain.
+    #[serde(skip_serializing_if = "is_default")]
+    pub older_format: bool,
+    /// While its create is unfinished: the provider has said that it made the resource, so that is xcl's own.
     #[serde(skip_serializing_if = "is_default")]
     pub claimed: bool,
     /// While it is `Destroying`: the create or update that was unfinished before that.
@@ -92,9 +100,9 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// Without what is remembered only of a create or a destroy that did not succeed.
+    /// The history once an apply has reached the resource, and found nothing unfinished.
     pub fn finished(&self) -> History {
-        History { claimed: false, unfinished: None, ..self.clone() }
+        History { older_format: false, claimed: false, unfinished: None, ..self.clone() }
     }
 }
 
@@ -102,8 +110,17 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// The JSON in a row's `record`.
+fn first_version() -> u32 {
+    1
+}
+
+fn is_first_version(version: &u32) -> bool {
+    *version == first_version()
+}
+
+/// The JSON in a row's `record`. A key that this program does not know is an error, since a commit would drop it.
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct StoredRecord {
     address: StoredAddress,
     // Without a default, so that a lost field is damage and not a record that may be dropped.
@@ -112,16 +129,59 @@ struct StoredRecord {
     position: usize,
     dependencies: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
+    one_of: bool,
+    #[serde(default = "first_version", skip_serializing_if = "is_first_version")]
+    version: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
     history: History,
+}
+
+impl StoredRecord {
+    /// Reads the `record` of a row in any format, and gives it in today's.
+    fn read(row: &Row, format: i64) -> Result<StoredRecord, Problem> {
+        let mut stored: StoredRecord = serde_json::from_str(&row.record).map_err(|_| unreadable_row(row))?;
+        if format < FORMAT {
+            // Format 2 also wrote `claimed` before the provider was called.
+            stored.history = History { older_format: true, claimed: false, ..stored.history };
+        }
+        Ok(stored)
+    }
+
+    fn to_text(&self) -> Result<String, Problem> {
+        serde_json::to_string(self).map_err(damaged)
+    }
+}
+
+fn unreadable_row(row: &Row) -> Problem {
+    unreadable(format_args!("the row of {}", row.address)).entity(&row.address)
+}
+
+/// A row of format 2 in today's format. Its value stays as it is, so this needs no key.
+pub(super) fn upgrade_row(row: &Row) -> Result<Row, Problem> {
+    Ok(Row::new(row.address.clone(), StoredRecord::read(row, 2)?.to_text()?, row.value.clone()))
 }
 
 /// The type in the address of a group.
 const GROUP: &str = "(group)";
 
+/// Whether an entry of a record's `dependencies` names a group.
+pub(crate) fn is_group_address(address: &str) -> bool {
+    address.starts_with(GROUP)
+}
+
 impl Record {
     /// The record of an output, or of an entity without a provider.
     pub fn plain(address: Address, position: usize, value: Value) -> Record {
-        Record { address, status: None, position, dependencies: Vec::new(), history: History::default(), value }
+        Record {
+            address,
+            status: None,
+            position,
+            dependencies: Vec::new(),
+            is_one_of: false,
+            version: first_version(),
+            history: History::default(),
+            value,
+        }
     }
 
     /// A record that only stands for a list of dependencies.
@@ -155,6 +215,8 @@ impl Record {
         self.status == other.status
             && self.position == other.position
             && self.dependencies == other.dependencies
+            && self.is_one_of == other.is_one_of
+            && self.version == other.version
             && self.history == other.history
             && self.value == other.value
             && (!has_secrets || stored(&self.value) == stored(&other.value))
@@ -167,22 +229,23 @@ impl Record {
             status: self.status,
             position: self.position,
             dependencies: self.dependencies.clone(),
+            one_of: self.is_one_of,
+            version: self.version,
             history: self.history.clone(),
         };
         let value = resource::encode(&self.value, &Sealer { key, address: Some(&address) })?;
-        Ok(Row::new(address, serde_json::to_string(&stored).map_err(damaged)?, value))
+        Ok(Row::new(address, stored.to_text()?, value))
     }
 
-    pub fn from_row(row: &Row, seal: &dyn Seal) -> Result<Record, Problem> {
-        let unreadable = || damaged(format_args!("the row of {} cannot be read", row.address)).entity(&row.address);
-        let StoredRecord { address, status, position, mut dependencies, history } =
-            serde_json::from_str(&row.record).map_err(|_| unreadable())?;
+    pub fn from_row(row: &Row, format: i64, seal: &dyn Seal) -> Result<Record, Problem> {
+        let StoredRecord { address, status, position, mut dependencies, one_of, version, history } =
+            StoredRecord::read(row, format)?;
         let address = address.into_address();
         let value = resource::decode(&row.value, seal).map_err(|problem| problem.entity(&row.address))?;
         if address.to_string() != row.address || (status.is_some() && value.entries().is_none()) {
-            return Err(unreadable());
+            return Err(unreadable_row(row));
         }
         dependencies.sort();
-        Ok(Record { address, status, position, dependencies, history, value })
+        Ok(Record { address, status, position, dependencies, is_one_of: one_of, version, history, value })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use xcl_core::diagnostic::Problem;
 use xcl_core::resource::{self, without_positions};
 
+use super::applied_from::AppliedFrom;
 use super::digest::{Digest, random_name};
 use super::key::{Key, Sealer};
 use super::record::Record;
@@ -16,8 +17,9 @@ pub(crate) struct State {
     header: Header,
     /// A digest of all that was loaded. A serial alone can come twice, when a backup is put back.
     version: String,
-    /// The path that it is applied from.
-    pub origin: String,
+    applied_from: AppliedFrom,
+    /// `applied_from` has changed since the last commit.
+    has_new_origin: bool,
     records: BTreeMap<String, Record>,
     /// The addresses that have changed since the last commit.
     changed: BTreeSet<String>,
@@ -35,7 +37,7 @@ impl State {
         for row in &contents.rows {
             version.add(&row.checksum);
             let address = (header.format > 1).then_some(row.address.as_str());
-            let record = Record::from_row(row, &Sealer { key, address })?;
+            let record = Record::from_row(row, header.format, &Sealer { key, address })?;
             // A secret that was stored before there was a key is encrypted at the next commit.
             let has_secrets = key.is_some() && record.value.is_sensitive();
             if has_secrets && resource::encode(&record.value, &Sealer::PLAIN)? == row.value {
@@ -43,7 +45,17 @@ impl State {
             }
             records.insert(row.address.clone(), record);
         }
-        Ok(State { origin: header.origin.clone(), header, version: version.finish(), records, changed })
+        let applied_from = AppliedFrom::read(&header)?;
+        Ok(State { applied_from, has_new_origin: false, header, version: version.finish(), records, changed })
+    }
+
+    pub fn applied_from(&self) -> &AppliedFrom {
+        &self.applied_from
+    }
+
+    pub fn set_applied_from(&mut self, applied_from: AppliedFrom) {
+        self.has_new_origin |= applied_from != self.applied_from;
+        self.applied_from = applied_from;
     }
 
     pub fn header(&self) -> &Header {
@@ -83,8 +95,8 @@ impl State {
         let address = record.address.to_string();
         if !self.records.get(&address).is_some_and(|old| old.is_same(&record)) {
             self.changed.insert(address.clone());
-            self.records.insert(address, record);
         }
+        self.records.insert(address, record);
     }
 
     pub fn remove(&mut self, address: &str) {
@@ -109,7 +121,7 @@ impl State {
 
     /// The commit that would save every change, if there is any. It also brings an older format up to date.
     pub(super) fn next_commit(&self, key: Option<&Key>) -> Result<Option<Commit>, Problem> {
-        if self.changed.is_empty() && self.origin == self.header.origin {
+        if self.changed.is_empty() && !self.has_new_origin {
             return Ok(None);
         }
         let written: Vec<&Record> = match self.header.format {
@@ -121,7 +133,7 @@ impl State {
             lineage: if self.header.lineage.is_empty() { random_name() } else { self.header.lineage.clone() },
             serial: self.header.serial.wrapping_add(1),
             count: self.records.len() as i64,
-            origin: self.origin.clone(),
+            origin: self.applied_from.to_text(),
             checksum: String::new(),
         };
         Ok(Some(Commit {
@@ -134,6 +146,7 @@ impl State {
 
     pub(super) fn committed(&mut self, header: Header) {
         self.header = header;
+        self.has_new_origin = false;
         self.changed.clear();
     }
 }

@@ -1,6 +1,8 @@
 //! An open store. Its connection lives on a thread of its own, so that it may block.
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use tokio::sync::oneshot;
 use xcl_core::diagnostic::{Code, Problem};
@@ -8,6 +10,11 @@ use xcl_core::diagnostic::{Code, Problem};
 use super::key::Key;
 use super::records::State;
 use super::store::{Access, Commit, Connection, Contents, Request, Store};
+use super::wait::Wait;
+use crate::CancellationToken;
+
+/// How often a connection that has nothing to do is asked whether it still has the lock.
+const LOCK_CHECK: Duration = Duration::from_millis(250);
 
 type Job = Box<dyn FnOnce(&mut dyn Connection) + Send>;
 
@@ -17,6 +24,23 @@ pub(crate) struct Session {
     closed: oneshot::Receiver<()>,
     /// What commits encrypt with.
     pub key: Option<Key>,
+    /// The error for a store that holds no state, if that is an error.
+    pub if_missing: Option<Problem>,
+    /// Cancelled when the store's lock is found to be gone.
+    pub lock_lost: CancellationToken,
+    wait: Wait,
+}
+
+/// Does a connection's jobs until its session ends, and watches its lock in between.
+fn serve(connection: &mut dyn Connection, jobs: &mpsc::Receiver<Job>, lock_lost: &CancellationToken) {
+    loop {
+        match jobs.recv_timeout(LOCK_CHECK) {
+            Ok(job) => job(connection),
+            Err(RecvTimeoutError::Timeout) if connection.has_lost_lock() => lock_lost.cancel(),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
+    }
 }
 
 fn stopped<E>(_: E) -> Problem {
@@ -24,23 +48,25 @@ fn stopped<E>(_: E) -> Problem {
 }
 
 impl Session {
-    pub async fn open(store: Arc<dyn Store>, key: Option<Key>, access: Access) -> Result<Session, Problem> {
+    pub async fn open(store: Arc<dyn Store>, access: Access, wait: Wait) -> Result<Session, Problem> {
         let (jobs, queue) = mpsc::channel::<Job>();
         let (connecting, connected) = oneshot::channel();
         let (closing, closed) = oneshot::channel();
-        let serve = move || {
+        let lock_lost = CancellationToken::new();
+        let lost = lock_lost.clone();
+        let connect_and_serve = move || {
             match store.__xcl_connect(Request(access)) {
                 Ok(mut connection) => {
                     let _ = connecting.send(Ok(()));
-                    queue.into_iter().for_each(|job| job(&mut *connection));
+                    serve(&mut *connection, &queue, &lost);
                 }
                 Err(problem) => _ = connecting.send(Err(problem)),
             }
             let _ = closing.send(());
         };
-        std::thread::Builder::new().name("xcl state".to_owned()).spawn(serve).map_err(stopped)?;
+        std::thread::Builder::new().name("xcl state".to_owned()).spawn(connect_and_serve).map_err(stopped)?;
         connected.await.map_err(stopped)??;
-        Ok(Session { jobs, closed, key })
+        Ok(Session { jobs, closed, key: None, if_missing: None, lock_lost, wait })
     }
 
     /// Frees the lock, without committing.
@@ -51,10 +77,18 @@ impl Session {
         }
     }
 
+    /// Ends the session without waiting for a request that the store has yet to answer. The lock is freed after that.
+    #[cfg(feature = "cli")]
+    pub fn abandon(&mut self) {
+        self.jobs = mpsc::channel().0;
+        self.closed = oneshot::channel().1;
+    }
+
     async fn run<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut dyn Connection) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
+        let _waiting = self.wait.begin();
         let (reply, answer) = oneshot::channel();
         self.jobs.send(Box::new(move |connection| _ = reply.send(job(connection)))).map_err(stopped)?;
         answer.await.map_err(stopped)?
@@ -63,6 +97,9 @@ impl Session {
     /// The rows as they are, by address, unchecked.
     pub async fn contents(&self) -> Result<Contents, Problem> {
         let mut contents = self.run(|connection| connection.load()).await?;
+        if let (0, Some(problem)) = (contents.header.format, &self.if_missing) {
+            return Err(problem.clone());
+        }
         contents.rows.sort_by(|a, b| a.address.cmp(&b.address));
         Ok(contents)
     }

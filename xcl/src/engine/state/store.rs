@@ -8,7 +8,7 @@ use xcl_core::diagnostic::{Code, Problem};
 use super::digest::Digest;
 
 /// The format that this release writes, and the newest that it reads.
-pub const FORMAT: i64 = 2;
+pub const FORMAT: i64 = 3;
 
 /// Makes the tables of an SQL store, for a state that holds nothing.
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
@@ -17,9 +17,9 @@ pub const CREATE_TABLES: &str = "
         version BIGINT PRIMARY KEY, lineage TEXT NOT NULL, serial BIGINT NOT NULL, records BIGINT NOT NULL,
         origin TEXT NOT NULL, checksum TEXT NOT NULL);
     CREATE TABLE xcl_records (address TEXT PRIMARY KEY, record TEXT NOT NULL, value TEXT NOT NULL, checksum TEXT NOT NULL);
-    INSERT INTO xcl_state VALUES (2, '', 0, 0, '', '');";
+    INSERT INTO xcl_state VALUES (3, '', 0, 0, '', '');";
 
-/// Gives the tables of format 1 the columns of format 2.
+/// Gives the tables of format 1 the columns of the later formats.
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
 pub const UPGRADE_TABLES: &str = "
     ALTER TABLE xcl_state ADD COLUMN origin TEXT NOT NULL DEFAULT '';
@@ -37,7 +37,7 @@ pub struct Header {
     pub serial: i64,
     /// Counts the rows, so that a lost one is noticed.
     pub count: i64,
-    /// The path that it was last applied from; empty if that is not known.
+    /// What it was last applied from, as the text of an `AppliedFrom`.
     pub origin: String,
     pub checksum: String,
 }
@@ -119,6 +119,12 @@ pub trait Store: fmt::Debug + Send + Sync + 'static {
     /// Opens the store, and takes the lock if that is asked for.
     #[doc(hidden)]
     fn __xcl_connect(&self, request: Request) -> Result<Box<dyn Connection>, Problem>;
+
+    /// Whether nothing of it outlasts the process, so that its secrets need no key.
+    #[doc(hidden)]
+    fn __xcl_is_in_memory(&self) -> bool {
+        false
+    }
 }
 
 /// An open store. It lives on a thread of its own, and may block.
@@ -128,11 +134,21 @@ pub trait Connection {
 
     /// Makes all of it durable, or none.
     fn commit(&mut self, commit: &Commit) -> Result<(), Problem>;
+
+    /// Whether the lock that it has taken is known to be gone. It is asked often, and must not wait for a server.
+    fn has_lost_lock(&mut self) -> bool {
+        false
+    }
 }
 
 pub fn damaged(why: impl fmt::Display) -> Problem {
     Problem::new(Code::State, format!("the state is damaged: {why}"))
         .note("nothing was changed; restore it from a backup")
+}
+
+/// The error for a part that matches its checksum, and still cannot be read.
+pub fn unreadable(part: impl fmt::Display) -> Problem {
+    damaged(format_args!("{part} cannot be read")).note("if a newer program has written the state, use that program")
 }
 
 /// The refusal of a commit whose state is no longer the one that was read.

@@ -104,6 +104,10 @@ impl Connection for Open {
     fn commit(&mut self, commit: &Commit) -> Result<(), Problem> {
         self.runtime.block_on(self.tables.commit(commit))
     }
+
+    fn has_lost_lock(&mut self) -> bool {
+        self.runtime.block_on(self.tables.has_lost_lock())
+    }
 }
 
 impl Drop for Open {

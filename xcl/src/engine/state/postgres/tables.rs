@@ -16,13 +16,18 @@ use crate::engine::state::store::{
 const LOCK: i32 = 7_889_772;
 
 /// A timeout would end the session, and so free the lock, during a provider's long call. Older servers lack some of
-/// them. With keep-alives, the server notices within a minute that a machine is gone, and frees its lock.
+/// them. With keep-alives, the server notices within a minute that a machine is gone, and frees its lock. While a
+/// statement waits, it notices that only with the last setting, which not every server has.
 const SESSION: &str = "
     SET statement_timeout = 0;
     SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN
         ('idle_session_timeout', 'idle_in_transaction_session_timeout', 'lock_timeout', 'transaction_timeout');
     SET synchronous_commit = on;
-    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
+    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
+    DO $$ BEGIN
+        PERFORM set_config('client_connection_check_interval', '1000', false);
+    EXCEPTION WHEN OTHERS THEN NULL;
+    END $$";
 
 /// The first schema on the path that has a table of ours, or else the first on the path.
 const FIND_SCHEMA: &str = "
@@ -94,6 +99,12 @@ impl Tables {
         Ok(())
     }
 
+    /// The lock lasts as long as the connection, whose end is noticed only while the runtime runs.
+    pub async fn has_lost_lock(&self) -> bool {
+        tokio::time::sleep(Duration::from_millis(1)).await;
+        self.has_lock && self.client.is_closed()
+    }
+
     /// Closing the connection frees the lock too, but only some moments later.
     pub async fn unlock(&self) {
         if self.has_lock {
@@ -134,7 +145,7 @@ impl Tables {
                 Err(overtaken())
             }
             Err(error) if commit.before.format == 1 && error.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE) => {
-                Err(unusable(error).note("the upgrade to format 2 alters the tables, so their owner must apply once"))
+                Err(unusable(error).note("the upgrade from format 1 alters the tables, so their owner must apply once"))
             }
             Err(error) => Err(unusable(error)),
         }

@@ -1,10 +1,10 @@
 //! State in an SQLite file.
 
+mod file;
 mod lock;
 mod tables;
 
-use std::fs::{DirBuilder, OpenOptions};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,6 +16,7 @@ use xcl_core::host::cause;
 use super::holder::locked;
 use super::store::{Access, Commit, Connection, Contents, Request, Store, damaged};
 use super::{MemoryStore, StateStore};
+use file::{beside, private_file};
 use lock::{Attempt, Lock};
 use tables::Failure;
 
@@ -52,39 +53,15 @@ impl SqliteStore {
         }
     }
 
-    /// The file's one true path, which is never taken for `:memory:` or a URI; `None` if there is no file.
-    fn locate(&self, access: Access) -> io::Result<Option<PathBuf>> {
-        // An existing file is not opened here: closing it would drop any lock that SQLite holds in this process.
-        if access == Access::Create && !self.path.try_exists()? {
-            let mut directories = DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut directories, 0o700);
-            directories.recursive(true).create(self.path.parent().unwrap_or(&self.path))?;
-            private_file().open(&self.path)?;
-        }
-        match self.path.canonicalize() {
-            Ok(path) if path.is_dir() => Err(ErrorKind::IsADirectory.into()),
-            Ok(path) => Ok(Some(path)),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(error),
+    /// SQLite takes a file of no byte or of one for an empty database.
+    fn check_length(&self, path: &Path) -> Result<(), Problem> {
+        match path.metadata().map_err(|error| self.unusable(cause(&error)))?.len() {
+            0 => Err(damaged(format_args!("{} has zero bytes", self.path.display()))
+                .note("if nothing was ever applied with this file, delete it")),
+            1 => Err(damaged(format_args!("{} is too short to be a state file", self.path.display()))),
+            _ => Ok(()),
         }
     }
-}
-
-/// Opens a file for writing, and makes it for its owner alone if it does not exist.
-fn private_file() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    options.write(true).create(true).truncate(false);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-}
-
-/// The path with something added to its last name.
-fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }
 
 impl StateStore for SqliteStore {}
@@ -92,13 +69,14 @@ impl StateStore for SqliteStore {}
 impl Store for SqliteStore {
     fn __xcl_connect(&self, Request(access): Request) -> Result<Box<dyn Connection>, Problem> {
         let unusable = |error| self.unusable(cause(&error));
-        let Some(path) = self.locate(access).map_err(unusable)? else {
-            return MemoryStore::new().__xcl_connect(Request(access));
+        let path = match file::find(&self.path).map_err(unusable)? {
+            Some(path) => {
+                self.check_length(&path)?;
+                path
+            }
+            None if access == Access::Create => file::make_room(&self.path).map_err(unusable)?,
+            None => return MemoryStore::new().__xcl_connect(Request(access)),
         };
-        // SQLite takes a file of one byte for an empty one.
-        if path.metadata().is_ok_and(|file| file.len() == 1) {
-            return Err(damaged(format_args!("{} is too short to be a state file", self.path.display())));
-        }
         let lock = match access {
             Access::Read => None,
             Access::Lock | Access::Create => match lock::try_lock(&path).map_err(unusable)? {
@@ -107,8 +85,12 @@ impl Store for SqliteStore {
                 Attempt::ReadOnly => None,
             },
         };
+        if access == Access::Create && !path.exists() {
+            file::create(&path).map_err(unusable)?;
+        }
+        let lock_file = file::identity(&beside(&path, ".lock"));
         let database = open(&path).map_err(|error| self.unreadable(error.into()))?;
-        Ok(Box::new(Open { database, store: self.clone(), path, is_written: false, lock }))
+        Ok(Box::new(Open { database, store: self.clone(), path, is_written: false, lock_file, lock }))
     }
 }
 
@@ -130,6 +112,8 @@ struct Open {
     /// Canonical.
     path: PathBuf,
     is_written: bool,
+    /// The identity of the lock file when it was locked.
+    lock_file: Option<(u64, u64)>,
     /// Last, so that it is freed after the database is closed.
     lock: Option<Lock>,
 }
@@ -163,8 +147,9 @@ impl Open {
     fn prepare_to_write(&mut self) -> Result<(), Failure> {
         self.database.busy_handler(Some(wait::<30_000>))?;
         // A journal lasts only as long as its commit, where a write-ahead log would hold part of the state.
-        self.database
-            .execute_batch("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")?;
+        self.database.execute_batch("PRAGMA journal_mode = DELETE; PRAGMA secure_delete = ON;")?;
+        // On macOS only `fullfsync` makes the drive write its cache.
+        self.database.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;")?;
         // A state that someone else made, such as a copy, is closed to other users. Only its owner can do that.
         #[cfg(unix)]
         let _ = std::fs::set_permissions(&self.path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
@@ -206,5 +191,10 @@ impl Connection for Open {
             Failure::Sqlite(error) => self.store.unusable(error),
             Failure::State(problem) => problem,
         })
+    }
+
+    /// Once the lock file is removed, another run can make and lock a new one.
+    fn has_lost_lock(&mut self) -> bool {
+        self.lock.is_some() && file::identity(&beside(&self.path, ".lock")) != self.lock_file
     }
 }

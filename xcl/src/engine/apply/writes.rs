@@ -1,0 +1,163 @@
+//! The create or the update of one resource: its call, and what state records before and after that.
+
+use xcl_core::diagnostic::{Code, Problem};
+use xcl_core::resource;
+use xcl_core::schema::Schema;
+
+use crate::engine::call::{Method, Reply};
+use crate::engine::plan::{Step, Work};
+use crate::engine::results::with_results;
+use crate::engine::saved::computed_fields_differ;
+use crate::engine::state::Status;
+use crate::engine::state::record::{History, Record};
+use crate::engine::state::records::State;
+use crate::engine::traversal::Evaluated;
+use crate::engine::walk::{Job, failed};
+use crate::{Engine, Operation, Value};
+
+const AFTER_CLAIM: &str = "destroys what there is of it, and creates it again";
+const WITHOUT_CLAIM: &str = "calls create again, and destroys nothing";
+const AFTER_UPDATE: &str = "reads it, and updates it again";
+
+/// A call that has failed.
+pub(super) struct Failure {
+    pub problem: Problem,
+    /// What the next apply does about it.
+    pub next_step: &'static str,
+}
+
+/// A resource with the value that it is to have, and what the plan has decided for it.
+pub(super) struct Write<'a> {
+    pub work: &'a Work,
+    pub step: &'a Step,
+    pub entity: &'a Evaluated,
+}
+
+impl Write<'_> {
+    fn schema(&self) -> &Schema {
+        &self.work.registry.schema
+    }
+
+    fn record(&self, status: Status, history: History, value: Value) -> Record {
+        Record {
+            status: Some(status),
+            dependencies: self.step.follower.dependencies.clone(),
+            version: resource::version(self.schema(), self.step.sort),
+            history,
+            ..Record::plain(self.entity.address.clone(), self.entity.position, value)
+        }
+    }
+
+    fn failure(&self, operation: Operation, message: &str, next_step: &'static str) -> Failure {
+        let problem = failed(operation, &self.entity.address, message).note(format!("the next apply {next_step}"));
+        Failure { problem, next_step }
+    }
+
+    /// Saves a resource that needs no call, and gives its value.
+    pub fn keep(&self, state: &mut State) -> Value {
+        let mut history = self.step.history.finished();
+        if self.work.news.has_any_for(&self.step.follower) {
+            history.told = self.work.news.round;
+        }
+        let value = self.step.expected(self.schema(), &self.entity.value);
+        state.put(self.record(Status::Ready, history, value.clone()));
+        value
+    }
+
+    pub fn update(&self, engine: &Engine, saved: &Value, state: &State) -> Job {
+        let Write { work, step, entity } = self;
+        // Until the update has succeeded, it may still need what it depended on before.
+        let mut intent = self.record(Status::Updating, step.history.finished(), saved.clone());
+        let stored = state.get(&step.address.to_string()).filter(|record| record.is_resource());
+        intent.dependencies.extend(stored.into_iter().flat_map(|old| &old.dependencies).cloned());
+        intent.dependencies.sort();
+        intent.dependencies.dedup();
+        let new = resource::with_computed(self.schema(), step.sort, &entity.value, Some(saved));
+        let mut call =
+            engine.call(Method::Update { old: saved.clone() }, &step.address, step.sort, new, &work.directory);
+        let changes = resource::configured_changes(self.schema(), step.sort, saved, &entity.value);
+        call.cx = call.cx.with(changes, &work.news, &step.follower);
+        Job { task: entity.slot, call, intent: Some(intent) }
+    }
+
+    /// Gives the resource's value, and a warning for each computed field that should not have changed.
+    pub fn finish_update(&self, reply: &Reply, state: &mut State) -> Result<(Value, Vec<Problem>), Failure> {
+        let Write { work, step, entity } = self;
+        let (result, failure) = with_results(self.schema(), step.sort, &entity.value, step.saved.as_ref(), reply);
+        if let Some(message) = failure {
+            return Err(self.failure(Operation::Update, &message, AFTER_UPDATE));
+        }
+        let expected = step.expected(self.schema(), &entity.value);
+        let changes = resource::changes(self.schema(), step.sort, Some(&result), Some(&expected));
+        let broken = changes.iter().filter(|change| change.is_computed() && change.new_value().is_known());
+        let warnings = broken.map(|change| {
+            let message = format!("the update changed `{}`, which is computed and not `volatile`", change.path());
+            Problem::new(Code::Provider, message)
+                .field(change.path().to_owned())
+                .note("the plan counted on its old value; the next plan catches up with what reads it")
+                .warning()
+        });
+        let history = History { updated: work.news.round, told: work.news.round, ..step.history.finished() };
+        state.put(self.record(Status::Ready, history, result.clone()));
+        Ok((result, warnings.collect()))
+    }
+
+    /// The history of a resource that is created now.
+    fn beginning(&self, claimed: bool) -> History {
+        let round = self.work.news.round;
+        let prevent_destroy = self.step.history.prevent_destroy;
+        History { claimed, prevent_destroy, created: round, told: round, ..History::default() }
+    }
+
+    /// The resource without its computed fields.
+    fn blank(&self) -> Value {
+        resource::with_computed(self.schema(), self.step.sort, &self.entity.value, None)
+    }
+
+    /// The intent claims nothing: if the process dies in the call, what exists under that name may be someone else's.
+    pub fn create(&self, engine: &Engine) -> Job {
+        let Write { work, step, entity } = self;
+        let blank = self.blank();
+        let intent = self.record(Status::Creating, self.beginning(false), blank.clone());
+        let mut call = engine.call(Method::Create, &step.address, step.sort, blank, &work.directory);
+        call.cx = call.cx.with(Vec::new(), &work.news, &step.follower);
+        Job { task: entity.slot, call, intent: Some(intent) }
+    }
+
+    /// Records that the resource exists, with the computed fields of the entity that its provider has given.
+    pub fn claim(&self, claimed: &Value, state: &mut State) {
+        let sort = self.step.sort;
+        let claimed = self.work.directory.paths.relative(sort, claimed);
+        let value = resource::with_computed(self.schema(), sort, &self.entity.value, Some(&claimed));
+        let (value, _) = resource::storable(self.schema(), sort, value, &self.blank());
+        state.put(self.record(Status::Creating, self.beginning(true), value));
+    }
+
+    /// Gives the resource's value.
+    pub fn finish_create(&self, reply: &Reply, state: &mut State) -> Result<Value, Failure> {
+        let Write { work, step, entity } = self;
+        let (result, failure) = with_results(self.schema(), step.sort, &entity.value, None, reply);
+        let Some(message) = failure else {
+            state.put(self.record(Status::Ready, self.beginning(false), result.clone()));
+            return Ok(result);
+        };
+        // A create that gave no error has made its resource, even if its result cannot be saved.
+        if reply.answer.is_ok()
+            || computed_fields_differ(&work.registry, step.sort, &entity.value, [&reply.before, &reply.after])
+        {
+            state.put(self.record(Status::Creating, self.beginning(true), result));
+        }
+        if state.get(&step.address.to_string()).is_some_and(|record| record.history.claimed) {
+            return Err(self.failure(Operation::Create, &message, AFTER_CLAIM));
+        }
+        let mut failure = self.failure(Operation::Create, &message, WITHOUT_CLAIM);
+        if step.is_unclaimed {
+            failure.problem = failure
+                .problem
+                .note("an earlier create failed or was cut off too; if the resource exists, find out whose it is")
+                .note("an `import` block adopts it as it is")
+                .note(format!("--replace '{}' destroys it and creates it again", step.address));
+        }
+        Err(failure)
+    }
+}
