@@ -79,7 +79,7 @@ pub fn run_with(cases: Vec<Case>, count: usize, load: impl Fn(&Case) -> Result<J
 
 #[test]
 fn whole_configurations() {
-    run(language(), 312);
+    run(language(), 314);
 }
 
 #[test]

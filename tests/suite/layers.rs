@@ -76,7 +76,7 @@ fn read(loader: &Loader, expression: &str) -> Json {
 
 #[test]
 fn the_pipelines_cases() {
-    run_with(configurations("layers"), 17, |case| {
+    run_with(configurations("layers"), 19, |case| {
         let mut loader = xcl::Loader::new(service::registry()?).env_prefix("PIPELINE").file_system(case.file_system());
         loader = loader.environment(case.environment.clone());
         loader = loader.overlay_if_present("config/layers/prod.xcl").overlay_if_present("config/layers/local.xcl");

@@ -41,7 +41,7 @@ pub enum Takes {
 /// What follows an option's name where it stands.
 fn takes(name: &str, grammar: &Grammar) -> Takes {
     match name {
-        "alias" | "rename" | "rename_all" | "tag" => Takes::Text,
+        "alias" | "rename" | "rename_all" | "shorthand" | "tag" | "to" => Takes::Text,
         "crate" | "upgrade" | "validate" => Takes::Path,
         "version" => Takes::Version,
         "default" if grammar.place == FIELD.place => Takes::Expression,
@@ -68,6 +68,7 @@ pub const FIELD: Grammar = Grammar {
         "flatten",
         "from_str",
         "label",
+        "merge",
         "meta",
         "optional",
         "relative",
@@ -77,18 +78,35 @@ pub const FIELD: Grammar = Grammar {
         "sensitive",
         "serde",
         "skip",
+        "to",
         "validate",
         "volatile",
     ],
 };
 pub const STRUCT: Grammar = Grammar {
     place: "a struct",
-    options: &["crate", "default", "rename_all", "singleton", "upgrade", "validate", "version"],
+    options: &[
+        "any_name",
+        "crate",
+        "default",
+        "rename_all",
+        "shorthand",
+        "singleton",
+        "upgrade",
+        "validate",
+        "version",
+    ],
 };
-pub const ENUM: Grammar =
-    Grammar { place: "an enum with data", options: &["crate", "rename_all", "tag", "upgrade", "validate", "version"] };
+pub const ENUM: Grammar = Grammar {
+    place: "an enum with data",
+    options: &["any_name", "crate", "rename_all", "tag", "untagged", "upgrade", "validate", "version"],
+};
 pub const VARIANT: Grammar = Grammar { place: "a variant", options: &["alias", "rename", "rename_all"] };
 pub const WRAPPED: Grammar = Grammar { place: "the struct that a variant wraps", options: &[] };
+pub const WHOLE: Grammar = Grammar {
+    place: "what a variant of an untagged enum wraps",
+    options: &["from_str", "relative", "sensitive", "serde", "to", "validate"],
+};
 pub const CHOICE: Grammar = Grammar { place: "a `Choice`", options: &["crate", "rename_all"] };
 pub const CHOICE_VARIANT: Grammar = Grammar { place: "a variant of a `Choice`", options: &["alias", "rename"] };
 pub const NEWTYPE: Grammar = Grammar { place: "a `Newtype`", options: &["crate", "validate"] };
@@ -212,7 +230,7 @@ fn unknown(word: &str, Grammar { place, options }: &Grammar) -> String {
     if options.is_empty() {
         return format!("`{word}` does not apply to {place}; put it on a field of that struct");
     }
-    if *place == NEWTYPE_FIELD.place && FIELD.options.contains(&word) {
+    if [NEWTYPE_FIELD.place, WHOLE.place].contains(place) && FIELD.options.contains(&word) {
         return format!("`{word}` does not apply to {place}; put it on each field that has this type");
     }
     if let Some(owner) = [FIELD, STRUCT, ENUM].into_iter().find(|other| other.options.contains(&word)) {

@@ -11,33 +11,48 @@ struct Derives {
     optional: &'static str,
     /// The attribute that makes an enum an object with a `type` key.
     tagged: &'static str,
+    untagged: &'static str,
+    /// What gives a struct a shorthand. Serde has no such attribute, so there the struct is a plain one.
+    shorthand: &'static str,
     /// The crate that has `from_str`.
     reader: &'static str,
 }
 
-const OURS: Derives = Derives { derive: "xcl::Block", optional: "xcl(optional)", tagged: "", reader: "xcl" };
+const OURS: Derives = Derives {
+    derive: "xcl::Block",
+    optional: "xcl(optional)",
+    tagged: "",
+    untagged: "#[xcl(untagged)]",
+    shorthand: "#[xcl(shorthand = \"a\")]",
+    reader: "xcl",
+};
 
 const SERDE: Derives = Derives {
     derive: "serde::Deserialize",
     optional: "serde(default)",
     tagged: "#[serde(tag = \"type\", rename_all = \"snake_case\")]",
+    untagged: "#[serde(untagged)]",
+    shorthand: "",
     reader: "serde_json",
 };
 
 impl Derives {
-    /// 150 structs that are each read, and 50 enums, each of which is a field of one struct in three.
+    /// 150 structs that are each read, and 50 enums, each of which is a field of one struct in three. Every other
+    /// enum is untagged, and one struct in five has a shorthand.
     fn source(&self) -> String {
-        let Derives { derive, optional, tagged, reader } = self;
+        let Derives { derive, optional, tagged, untagged, shorthand, reader } = self;
         let header = format!("#[allow(dead_code)] #[derive({derive})]");
         let first = format!("a: String, b: u32, c: Option<String>, #[{optional}] d: Vec<String>");
         let second = format!("e: Option<u16>, #[{optional}] f: bool, h: std::path::PathBuf");
         let mut source = String::new();
         for i in 0..50 {
+            let tagged = if i % 2 == 0 { tagged } else { untagged };
             source += &format!("{header} {tagged} pub enum E{i} {{ A, B {{ {first} }}, C {{ {second}, g: f64 }} }}\n");
         }
         for i in 0..150 {
             let last = if i % 3 == 0 { format!("E{}", i / 3) } else { "f64".to_owned() };
-            source += &format!("{header} pub struct S{i} {{ {first}, {second}, g: {last} }}\n");
+            let shorthand = if i % 5 == 0 { shorthand } else { "" };
+            source += &format!("{header} {shorthand} pub struct S{i} {{ {first}, {second}, g: {last} }}\n");
             source += &format!("pub fn read{i}(text: &str) -> Option<S{i}> {{ {reader}::from_str(text).ok() }}\n");
         }
         source

@@ -6,5 +6,6 @@ xcl::check_config!("config/sound", app = App, job = Job);
 xcl::check_config!("config/settings", settings = Settings, app = App, route = Route);
 xcl::check_config!("config/single.xcl", Listener);
 xcl::check_config!("config/like-built-in", settings = Shipping);
+xcl::check_config!("config/forms", settings = Forms, host = Host);
 
 fn main() {}

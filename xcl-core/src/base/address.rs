@@ -6,11 +6,12 @@ use std::sync::Arc;
 use lean_string::LeanString;
 use serde::{Serialize, Serializer};
 
-use super::path::Segment;
-use super::text::{Str, quote};
+use super::path::{Segment, is_bare, spell};
+use super::text::{Str, is_control, quote};
 
 /// Where an entity stands: its modules, type, subtype and name, with the key of each that `for_each` repeats. It
-/// prints as the language writes it, such as `module.site["eu"].database.postgres.main`.
+/// prints as the language writes it, such as `module.site["eu"].database.postgres.main`. A name with other marks
+/// than `_` and `-`, which only a type with `any_name` has, prints in quotes: `upstream."api.example.com"`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address {
     pub(crate) modules: Arc<[Name]>,
@@ -44,13 +45,25 @@ impl Name {
         self.instance.as_ref().map(|instance| &instance.key)
     }
 
+    /// Gives the last step a key. If that has one already, the earlier key was a name, as in `upstream["a.b"]["eu"]`.
+    pub fn add_key(steps: &mut Vec<Name>, key: Str) -> Option<()> {
+        let last = steps.pop()?;
+        steps.extend(last.key().map(|_| Name::new(last.block.clone(), None)));
+        steps.push(Name::new(last.key().unwrap_or(&last.block).clone(), Some(key)));
+        Some(())
+    }
+
     /// What programs get as the name: `web`, or `web-eu`.
     pub fn label(&self) -> &Str {
         self.instance.as_ref().map_or(&self.block, |instance| &instance.label)
     }
 
     fn write(&self, text: &mut impl Write) -> fmt::Result {
-        text.write_str(&self.block)?;
+        if is_bare(&self.block) || self.block.is_empty() {
+            text.write_str(&self.block)?;
+        } else {
+            text.write_str(&spell([&Segment::Field(self.block.clone())]))?;
+        }
         match self.key() {
             Some(key) => write!(text, "[{}]", quote(key)),
             None => Ok(()),
@@ -126,10 +139,7 @@ impl Address {
         for segment in path {
             match segment {
                 Segment::Field(name) => steps.push(Name::new(name.clone(), None)),
-                key => {
-                    let last = steps.last_mut().filter(|last| last.key().is_none())?;
-                    *last = Name::new(last.block.clone(), Some(key.word()));
-                }
+                key => Name::add_key(&mut steps, key.word())?,
             }
         }
         (!steps.is_empty()).then_some(steps)
@@ -191,6 +201,15 @@ impl Serialize for Address {
 pub fn repeated_block(instance: &Address) -> Option<Address> {
     instance.key()?;
     Some(Address { name: Name::new(instance.name.block.clone(), None), ..instance.clone() })
+}
+
+/// Why `name` cannot name an entity of a type with `any_name`, if it cannot.
+pub(crate) fn any_name_fault(name: &str) -> Option<&'static str> {
+    if name.is_empty() {
+        name_fault(name)
+    } else {
+        name.contains(is_control).then_some("a name cannot hold a control character")
+    }
 }
 
 /// Why `name` cannot name an entity, if it cannot.

@@ -48,8 +48,13 @@ pub(crate) fn spell<'a>(path: impl IntoIterator<Item = &'a Segment>) -> String {
     text
 }
 
+/// Whether a name is written without quotes.
+pub(super) fn is_bare(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+}
+
 fn push_name(text: &mut String, name: &str) {
-    if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-') {
+    if is_bare(name) {
         return *text += name;
     }
     text.push('"');

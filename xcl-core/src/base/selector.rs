@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::address::{Address, Name};
-use super::path;
+use super::path::{self, Segment};
 
 /// An entity, all the instances of a block, or all that a module holds: `app.web["eu"]`, `app.web`, `module.site`.
 ///
@@ -38,7 +38,12 @@ pub(crate) fn steps_of(modules: &[Name], address: &Address) -> Vec<Name> {
 impl Selector {
     /// Reads a selector; `None` if the text is malformed.
     pub fn parse(text: &str) -> Option<Selector> {
-        let steps = Address::steps(&path::parse(text)?)?;
+        let mut path = path::parse(text)?;
+        // The first word is a type, which has no key: `upstream["a.b"]` is a name.
+        if let Some(second @ Segment::Key(_)) = path.get_mut(1) {
+            *second = Segment::Field(second.word());
+        }
+        let steps = Address::steps(&path)?;
         steps.iter().all(|step| !step.block.is_empty()).then_some(Selector { steps })
     }
 

@@ -63,6 +63,8 @@ pub enum Seen {
     Settings(usize),
     /// What the whole table assumes: whether the settings, which are of this kind, have a field of this name.
     Assumed(usize, bool),
+    /// The problem of an entity of this kind whose name only a type with `any_name` takes.
+    UnusualName(usize),
     /// A nested block.
     Block {
         /// How many labels it has.

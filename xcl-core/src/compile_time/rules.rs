@@ -1,7 +1,8 @@
 //! The rules for a derived struct that span types, and that the derive therefore leaves to constant code.
 
 use super::message::{Message, among, same};
-use crate::schema::table::{Field, Role, Struct, Type};
+use crate::schema::table::{Field, Role, Struct, Type, Variant};
+use crate::schema::{Form, Scalar};
 use crate::value::meta::BUILT_IN;
 
 const fn has_name(mut fields: &[Field], name: &str) -> bool {
@@ -104,6 +105,9 @@ const fn role_fault(own: &Struct, so_far: &Struct) -> Message {
 
 /// What is wrong with a field that is marked `block`.
 pub const fn block(ty: &Type, body: &Struct) -> Message {
+    if body.untagged {
+        return Message::of(&["`", body.name, "` is untagged, so it is written with `=`; remove `block`"]);
+    }
     let mut variants = body.variants;
     while let [variant, others @ ..] = variants {
         let fault = block(ty, &variant.body);
@@ -120,6 +124,80 @@ pub const fn block(ty: &Type, body: &Struct) -> Message {
         ]),
         (_, 2..) => Message::of(&["a nested block takes one label at most, and `", body.name, "` has two; remove one"]),
         _ => Message::new(),
+    }
+}
+
+/// What is wrong with a field that is marked `to`.
+pub const fn to(ty: &Type) -> Message {
+    let advice =
+        "`to` needs an `xcl::Address`, or an `Option`, a list or a map of them; a `Ref` names its types itself";
+    require(matches!(ty.innermost(), Type::Ref([])), advice)
+}
+
+/// What is wrong with a field that is marked `merge`.
+pub const fn merge(ty: &Type) -> Message {
+    let can_merge = match ty.bare() {
+        Type::Scalar(Scalar::Any) | Type::Foreign(Form::Own | Form::Serde, ..) | Type::Struct(_) => true,
+        Type::List(_) | Type::Set(_) | Type::Map(_) => true,
+        _ => false,
+    };
+    require(can_merge, "`merge` needs a list, a set, a map or a struct; any other value is replaced, so remove it")
+}
+
+/// What is wrong with the field that `shorthand` names.
+pub const fn shorthand(ty: &Type) -> Message {
+    let advice = "a shorthand is a value that is no object, so it cannot stand for a map; name another field";
+    require(!matches!(ty.bare(), Type::Map(_)), advice)
+}
+
+/// What is wrong with one variant of an untagged enum, given those before it.
+pub const fn untagged(table: &Struct, position: usize) -> Message {
+    let (mut earlier, later) = table.variants.split_at(position);
+    while let [first, others @ ..] = earlier {
+        if hides(first, &later[0]) {
+            let fix = "`; put the narrower variant first, or give the other a `validate`";
+            return Message::of(&[
+                "no value can be `",
+                later[0].body.name,
+                "`, since each would be `",
+                first.body.name,
+                fix,
+            ]);
+        }
+        earlier = others;
+    }
+    Message::new()
+}
+
+/// Whether a variant takes every value that a later one does.
+const fn hides(earlier: &Variant, later: &Variant) -> bool {
+    let Some(Field { ty, validate: None, to, .. }) = earlier.wrapped() else { return false };
+    match (later.wrapped(), later.body.fields) {
+        (Some(field), _) => (to.is_empty() || !field.to.is_empty()) && takes_all(ty, &field.ty),
+        (None, []) => takes_all(ty, &Type::Choice(&[])),
+        (None, _) => matches!(ty, Type::Scalar(Scalar::Any) | Type::Map(Type::Scalar(Scalar::Any))),
+    }
+}
+
+/// Whether it is certain that a type takes every value that another does, as far as a fitted value tells.
+const fn takes_all(ty: &Type, other: &Type) -> bool {
+    use Scalar::{Any, Bool, Float, Path, RelativePath, Signed, String, Unsigned};
+    match (*ty, *other.bare()) {
+        (Type::Optional(inner) | Type::Sensitive(inner), _) => takes_all(inner, other),
+        (Type::Scalar(Any), _) | (Type::Ref(_), Type::Ref(_)) | (Type::Scalar(Bool), Type::Scalar(Bool)) => true,
+        (Type::Scalar(String | Path | RelativePath), other) => match other {
+            Type::Scalar(scalar) => !matches!(scalar, Any | Bool | Signed(_) | Unsigned(_) | Float(_)),
+            _ => matches!(other, Type::Choice(_) | Type::Foreign(Form::Text, ..)),
+        },
+        (Type::Scalar(Float(_)), Type::Scalar(Signed(_) | Unsigned(_))) => true,
+        (Type::Scalar(Float(bits)), Type::Scalar(Float(other_bits))) => bits >= other_bits,
+        (Type::Scalar(scalar), Type::Scalar(other)) => match (scalar.range(), other.range()) {
+            (Some((least, most)), Some((other_least, other_most))) => least <= other_least && most >= other_most,
+            _ => false,
+        },
+        (Type::List(inner) | Type::Set(inner), Type::List(other) | Type::Set(other))
+        | (Type::Map(inner), Type::Map(other)) => takes_all(inner, other),
+        _ => false,
     }
 }
 

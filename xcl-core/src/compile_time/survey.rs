@@ -7,8 +7,10 @@ use foldhash::HashSet;
 
 use super::kinds::{Kinds, Reading, open_struct, read};
 use super::{SCALARS, Seen, bit, words};
+use crate::base::address::name_fault;
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Sources, Span};
+use crate::base::text::{clip, quote};
 use crate::base::words::DISABLED;
 use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
@@ -116,6 +118,11 @@ fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: 
                 ..surveyor.row(site.item.head, &site.item.name, seen, parts)
             };
             rows.push(surveyor.ranked(site.item.head, row));
+            if let Some(why) = name_fault(&site.declaration.name).filter(|_| !site.declaration.name.is_empty()) {
+                let message = format!("{} is not a valid name; {why}", quote(&clip(&site.declaration.name)));
+                let seen = Seen::UnusualName(kinds.positions[kind as usize]);
+                rows.push(surveyor.ranked(site.item.head, surveyor.row(site.item.head, &message, seen, Vec::new())));
+            }
         } else if let (Sort::Settings, Some(position)) = (site.declaration.sort, kinds.settings()) {
             let parts = surveyor.items(site.body.items.iter());
             rows.push(((0, 0), Row::new("the settings", "", Seen::Settings(position), parts)));

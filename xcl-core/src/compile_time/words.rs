@@ -1,7 +1,5 @@
 //! The attributes and blocks that are the language's own, for constant code. A field of the same name comes first.
 
-use std::any::TypeId;
-
 use super::StructTree;
 use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE};
 use crate::schema::Scalar;
@@ -24,17 +22,11 @@ pub(super) const DECIDE_WHAT_EXISTS: &[&str] = &[DISABLED, FOR_EACH, "count", "d
 pub(super) const LIFECYCLE_BODY: &StructTree = &StructTree {
     table: &Struct {
         name: LIFECYCLE,
-        doc: "",
-        id: TypeId::of::<()>,
-        entity: false,
-        singleton: false,
         fields: &[
             Field { name: "prevent_destroy", ty: Type::Optional(&Type::Scalar(Scalar::Bool)), ..Field::PLAIN },
             Field { name: "ignore_changes", ty: Type::Optional(&Type::Scalar(Scalar::Any)), ..Field::PLAIN },
         ],
-        tag: "",
-        variants: &[],
-        validate: None,
+        ..Struct::PLAIN
     },
     children: &[],
 };

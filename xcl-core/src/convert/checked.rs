@@ -8,8 +8,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::FromValue;
-use super::fit::Fitter;
 use super::fit::caller::Caller;
+use super::fit::{Fitter, variant_of};
+use super::record::{Encoder, Fields, Record};
+use super::round_trip::mark_as_inexact;
 use crate::base::limits::Limits;
 use crate::diagnostic::Code;
 use crate::schema::{Role, Schema, Type, table};
@@ -19,6 +21,31 @@ use crate::value::error::ValueError;
 /// `from_value` for a derived type.
 pub fn checked<T: FromValue + 'static>(value: &Value) -> Result<T, ValueError> {
     T::__xcl_read(&fit(TypeId::of::<T>(), &T::__XCL_TYPE, value)?)
+}
+
+/// The position of the variant that the fitted value of an untagged enum is, and the fields of that.
+pub fn untagged_variant<'a, T: Record>(fields: &Fields<'a>) -> Result<(usize, Fields<'a>), ValueError> {
+    Ok(fields.of_variant(variant_position(TypeId::of::<T>(), &T::__XCL_TYPE, fields.whole())?))
+}
+
+/// `ToValue` for an untagged enum. The result is marked if it would be read back as another variant.
+pub fn encode_untagged<T: Record>(record: &T) -> Value {
+    let mut encoder = Encoder::default();
+    record.__xcl_encode(&mut encoder);
+    let (position, value) = encoder.finish_untagged(T::__XCL_STRUCT);
+    let reads_back = variant_position(TypeId::of::<T>(), &T::__XCL_TYPE, &value).is_ok_and(|read| read == position);
+    if reads_back { value } else { mark_as_inexact(&value, false) }
+}
+
+fn variant_position(id: TypeId, ty: &table::Type, value: &Value) -> Result<usize, ValueError> {
+    let (schema, ty) = &*schema_of(id, ty)?;
+    let found = match ty {
+        Type::Untagged(index) => {
+            variant_of(schema, *index, value).and_then(|it| schema.structs[*index].field(&it.name))
+        }
+        _ => None,
+    };
+    found.map(|(position, _)| position).ok_or_else(|| value.unfit(schema.describe(ty)))
 }
 
 fn fit(id: TypeId, ty: &table::Type, value: &Value) -> Result<Value, ValueError> {
@@ -48,7 +75,10 @@ fn fit(id: TypeId, ty: &table::Type, value: &Value) -> Result<Value, ValueError>
 /// may hold what configuration could not write, such as a computed field or a default that its validator refuses.
 fn is_checked_already(schema: &Schema, ty: &Type, value: &Value, caller: &Caller) -> bool {
     let (Type::Struct(body), Some(object)) = (ty.bare(), value.as_object()) else {
-        return matches!(caller, Caller::Build);
+        let is_made_in_rust = value.as_object().is_some_and(|object| object.keys.made_by().is_some());
+        let is_variant =
+            matches!(ty.bare(), Type::Untagged(_)) && is_made_in_rust && !matches!(caller, Caller::Load(_));
+        return is_variant || (matches!(caller, Caller::Build) && !matches!(ty.bare(), Type::Struct(_)));
     };
     let body = schema.body_of(&schema.structs[*body], value);
     let has_every_field =

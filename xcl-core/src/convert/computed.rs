@@ -1,5 +1,6 @@
 //! Finds and sets the computed fields of a value, at any depth.
 
+use super::fit::actual_type;
 use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::value::Value;
 
@@ -32,14 +33,18 @@ fn map_inside(schema: &Schema, ty: &Type, value: &Value, other: Option<&Value>, 
     let may_hold_computed = match ty.layers().last() {
         // A whole entity's computed fields are its own provider's.
         Some(Type::Struct(body)) => !schema.structs[*body].entity,
-        core => matches!(core, Some(Type::Tuple(_))),
+        core => matches!(core, Some(Type::Tuple(_) | Type::Untagged(_))),
     };
     if !may_hold_computed {
         return value.clone();
     }
+    // What was computed for another variant means nothing to this one.
+    let is_same_variant = |other: &&Value| std::ptr::eq(actual_type(schema, ty, other), actual_type(schema, ty, value));
+    let (other, ty) = (other.filter(is_same_variant), actual_type(schema, ty, value));
     let plain = value.unmarked();
     let other = other.map(Value::unmarked);
     let mapped = match (ty.bare(), plain.as_object()) {
+        (Type::Struct(body), _) if schema.structs[*body].entity => plain.clone(),
         (Type::Struct(body), _) => map_computed(schema, &schema.structs[*body], plain, other, compute),
         (Type::Map(inner), Some(object)) => {
             object.map(|key, part| map_inside(schema, inner, part, other.and_then(|other| other.get(key)), compute))
@@ -78,5 +83,9 @@ fn counterpart<'v>(
 
 /// The value with null for what is computed, as a validator sees it.
 pub(crate) fn without_computed(schema: &Schema, body: &Struct, value: &Value) -> Value {
-    if value.is_known() { value.clone() } else { map_computed(schema, body, value, None, &|_, _| Value::NULL) }
+    if value.is_known() || body.untagged {
+        value.clone()
+    } else {
+        map_computed(schema, body, value, None, &|_, _| Value::NULL)
+    }
 }

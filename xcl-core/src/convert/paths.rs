@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::fit::actual_type;
 use crate::host::{Host, under_home};
 use crate::schema::{Field, Scalar, Schema, Sort, Struct, Type};
 use crate::value::Value;
@@ -104,6 +105,7 @@ pub(crate) fn map_field(schema: &Schema, field: &Field, value: &Value, change: C
 }
 
 fn map_type(schema: &Schema, ty: &Type, value: &Value, change: Change<'_>) -> Value {
+    let ty = actual_type(schema, ty, value);
     match ty.bare() {
         Type::Scalar(Scalar::RelativePath) => match value.unmarked().as_str().and_then(change) {
             Some(changed) => changed.marked_if(value.is_marked()),

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::FromValue;
+pub use super::checked::{encode_untagged, untagged_variant};
 use super::round_trip::may_be_inexact;
 use crate::base::path::Segment;
 use crate::base::suggest;
@@ -83,7 +84,17 @@ impl<'a> Fields<'a> {
             Some(position) => position,
             None => choose(name, variants.iter().map(|variant| variant.name))?,
         };
-        Ok((position, Fields { value: self.value, table: &variants[position].body }))
+        Ok(self.of_variant(position))
+    }
+
+    /// A position among an enum's variants, and the fields of that variant.
+    pub(super) fn of_variant(&self, position: usize) -> (usize, Fields<'a>) {
+        (position, Fields { value: self.value, table: &self.table.variants[position].body })
+    }
+
+    /// The whole value, which a variant of an untagged enum wraps.
+    pub fn whole(&self) -> &'a Value {
+        self.value
     }
 
     /// The object of the entries that no field takes.
@@ -202,12 +213,30 @@ pub struct Encoder {
     meta: Option<Meta>,
     variant: Option<&'static str>,
     rest: Value,
+    whole: Option<Value>,
 }
 
 impl Encoder {
     /// Names the variant of an enum.
     pub fn variant(&mut self, name: &'static str) {
         self.variant = Some(name);
+    }
+
+    /// Gives what a variant of an untagged enum wraps.
+    pub fn whole(&mut self, value: Value) {
+        self.whole = Some(value);
+    }
+
+    /// The position of an untagged enum's variant, and its value.
+    pub(super) fn finish_untagged(mut self, table: &'static Struct) -> (usize, Value) {
+        let name = self.variant.take().unwrap_or_default();
+        let position = table.variants.iter().position(|variant| variant.name == name).unwrap_or_default();
+        let value = match (self.whole.take(), &table.variants[position].body) {
+            (Some(wrapped), _) => wrapped,
+            (None, Struct { fields: [], .. }) => name.into(),
+            (None, body) => self.finish(body),
+        };
+        (position, value)
     }
 
     /// Adds the entries of the `rest` field.
@@ -265,7 +294,7 @@ impl Encoder {
 
 /// Reads a derived struct from a value that has been fitted to it.
 pub fn decode<T: Record>(value: &Value) -> Decoded<T> {
-    if T::__XCL_STRUCT.tag.is_empty() {
+    if T::__XCL_STRUCT.tag.is_empty() && !T::__XCL_STRUCT.untagged {
         value.to_object()?;
     }
     T::__xcl_decode(&Fields { value, table: T::__XCL_STRUCT })

@@ -24,6 +24,19 @@ fn owned(names: &'static [&'static str]) -> Vec<Str> {
     names.iter().copied().map(Str::from_static_str).collect()
 }
 
+/// Makes the `Address` in a type take only the entities that have a keyword.
+fn restrict_to_keyword(ty: &mut Type, keyword: &'static str) {
+    match ty {
+        Type::Optional(inner)
+        | Type::List(inner)
+        | Type::Set(inner)
+        | Type::Map(inner)
+        | Type::Sensitive(inner)
+        | Type::Restricted(inner, _) => restrict_to_keyword(inner, keyword),
+        _ => *ty = Type::Restricted(Box::new(ty.clone()), Restriction::Keyword(Str::from_static_str(keyword))),
+    }
+}
+
 impl Schema {
     /// Registers an entity type as `type` or `type.subtype`, and gives the places of its kinds: one for a struct, and one
     /// for each variant of an enum.
@@ -55,7 +68,8 @@ impl Schema {
         let first = self.kinds.len();
         for (position, kind) in kinds.into_iter().enumerate() {
             let body = self.structs[index].variants.get(position).map_or(index, |variant| variant.body);
-            self.kinds.push(Kind { body, provider, build: Some(build), ..kind });
+            let tag = (table.subtype_key != table::DEFAULT_TAG).then(|| Str::from_static_str(table.subtype_key));
+            self.kinds.push(Kind { body, tag, any_name: table.any_name, provider, build: Some(build), ..kind });
         }
         Ok(first..self.kinds.len())
     }
@@ -138,7 +152,8 @@ impl Schema {
         let first = self.structs.len();
         let added = add(self);
         self.mark_fields(first);
-        self.read_defaults(first).inspect_err(|_| self.structs.truncate(first))?;
+        let checked = self.check_structs(first).and_then(|()| self.read_defaults(first));
+        checked.inspect_err(|_| self.structs.truncate(first))?;
         Ok(added)
     }
 
@@ -172,6 +187,13 @@ impl Schema {
             return known;
         }
         let index = self.add_body(table);
+        if table.untagged {
+            self.structs[index].untagged = true;
+            self.structs[index].fields =
+                table.variants.iter().map(|variant| self.add_untagged_variant(variant)).collect();
+            self.structs[index].lay_out();
+            return index;
+        }
         for variant in table.variants {
             let body = self.add_body(&variant.body);
             let added = Variant { name: Str::from_static_str(variant.name), aliases: owned(variant.aliases), body };
@@ -179,6 +201,21 @@ impl Schema {
         }
         self.link_variants(index);
         index
+    }
+
+    /// A variant of an untagged enum, as a field of the type that it takes. One without fields takes its own name.
+    fn add_untagged_variant(&mut self, variant: &'static table::Variant) -> Field {
+        let (name, doc) = (Str::from_static_str(variant.name), Str::from_static_str(variant.body.doc));
+        let field = variant.wrapped().and_then(|wrapped| self.add_field(wrapped)).unwrap_or_else(|| {
+            let ty = match variant.body.fields {
+                [] => {
+                    Type::Choice(vec![Choice { name: name.clone(), aliases: owned(variant.aliases), doc: doc.clone() }])
+                }
+                _ => Type::Struct(self.add_body(&variant.body)),
+            };
+            Field::attribute(name.clone(), ty)
+        });
+        Field { name, doc, ..field }
     }
 
     fn add_body(&mut self, table: &'static table::Struct) -> usize {
@@ -193,6 +230,7 @@ impl Schema {
             doc: Str::from_static_str(doc),
             entity: table.entity,
             tag: Str::from_static_str(table.tag),
+            shorthand: Str::from_static_str(table.shorthand),
             validate: table.validate,
             id: Some((table.id)()),
             ..Struct::default()
@@ -207,13 +245,16 @@ impl Schema {
 
     fn add_field(&mut self, field: &table::Field) -> Option<Field> {
         let role = match field.role {
-            table::Role::Attribute | table::Role::Rest => Role::Attribute,
+            table::Role::Attribute | table::Role::Rest | table::Role::Whole => Role::Attribute,
             table::Role::Block => Role::Block,
             table::Role::Computed => Role::Computed,
             table::Role::Label => Role::Label,
             table::Role::Meta | table::Role::Flatten(_) => return None,
         };
-        let ty = self.add_type(&field.ty);
+        let mut ty = self.add_type(&field.ty);
+        if !field.to.is_empty() {
+            restrict_to_keyword(&mut ty, field.to);
+        }
         let default = match field.fallback {
             table::Fallback::Optional(make) if !ty.is_sensitive() => Some(DefaultValue::OfType(make)),
             table::Fallback::None | table::Fallback::Optional(_) => None,
@@ -229,6 +270,7 @@ impl Schema {
             deprecated: field.deprecated.map(Str::from_static_str),
             volatile: field.volatile,
             replace: field.replace,
+            merge: field.merge,
             validate: field.validate,
             ..Field::attribute(Str::from_static_str(field.name), ty)
         })
@@ -257,6 +299,7 @@ impl Schema {
                 Type::Restricted(Box::new(self.add_type(inner)), self.add_restriction(restriction))
             }
             table::Type::Ref(targets) => Type::Ref(targets.iter().map(|target| self.add_struct(target())).collect()),
+            table::Type::Struct(body) if body().untagged => Type::Untagged(self.add_struct(body())),
             table::Type::Struct(body) => Type::Struct(self.add_struct(body())),
             table::Type::Foreign(form, name, check) => {
                 Type::Foreign { name: short_name(name()), form, check: Some(check) }

@@ -29,7 +29,7 @@ pub fn encode_foreign<T>(
 }
 
 /// A serde type may skip some of its fields on purpose, so the text inside its objects does not count as rounded.
-fn mark_as_inexact(value: &Value, is_serde: bool) -> Value {
+pub(super) fn mark_as_inexact(value: &Value, is_serde: bool) -> Value {
     let plain = value.unmarked();
     let marked = match (plain.as_str(), plain.as_object()) {
         (Some(text), _) => Value::stand_in(text, StandsFor::Rounded),
@@ -61,7 +61,7 @@ pub(super) fn may_be_inexact(ty: &Type, value: &Value) -> bool {
             plain.parts().iter().any(|part| may_be_inexact(inner, part))
         }
         (Type::Tuple(members), _) => members.iter().zip(plain.parts()).any(|(ty, part)| may_be_inexact(ty, part)),
-        (ty @ Type::Foreign(Form::Serde, ..), None) if plain.as_list().is_some() => {
+        (ty @ (Type::Foreign(Form::Serde, ..) | Type::Struct(_)), None) if plain.as_list().is_some() => {
             plain.parts().iter().any(|part| may_be_inexact(ty, part))
         }
         _ => plain.stands_for(StandsFor::Rounded),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Evaluator;
 use crate::base::source::Span;
 use crate::base::text::{Str, clip, quote};
+use crate::schema::ValueKind;
 use crate::syntax::ast::{Expr, For};
 use crate::value::Value;
 use crate::value::collection::VALUE_BYTES;
@@ -44,6 +45,33 @@ impl Evaluator<'_> {
         let object =
             if pairs.len() == entries.len() { self.budget.cache.key_sets.object(pairs) } else { Value::UNKNOWN };
         self.built(span, object, VALUE_BYTES).marked_if(secret)
+    }
+
+    /// Joins the lists of several layers, or merges their objects. Any other value replaces what is before it.
+    pub(super) fn merged(&mut self, span: Span, layers: &[Expr]) -> Value {
+        let values: Vec<Value> = layers.iter().map(|layer| self.evaluate(layer)).collect();
+        let kind = values.last().and_then(ValueKind::of);
+        let joins = |value: &Value| match kind {
+            _ if value.is_unknown() => true,
+            Some(ValueKind::List | ValueKind::Object) => ValueKind::of(value) == kind,
+            _ => false,
+        };
+        let count = values.iter().rev().take_while(|value| joins(value)).count();
+        let joined = &values[values.len() - count..];
+        let merged = match kind {
+            _ if values.last().is_some_and(|last| !joins(last)) => values[values.len() - 1].clone(),
+            _ if joined.iter().any(Value::is_unknown) => Value::UNKNOWN,
+            Some(ValueKind::List) => {
+                Value::list(joined.iter().flat_map(|list| list.unmarked().parts()).cloned().collect())
+            }
+            _ => {
+                let objects = joined.iter().filter_map(|object| object.unmarked().as_object());
+                Value::object(objects.flat_map(|object| object.cloned()).collect())
+            }
+        };
+        let (secret, bytes) = (joined.iter().any(Value::is_marked), VALUE_BYTES * merged.parts().len() as u64);
+        self.merged_layers = joined.to_vec();
+        self.built(span, merged, bytes).marked_if(secret)
     }
 
     pub(super) fn for_each(&mut self, span: Span, each: &For) -> Value {

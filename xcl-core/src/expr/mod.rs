@@ -76,6 +76,8 @@ pub(crate) struct Evaluator<'a> {
     secret: bool,
     /// Something broken was read: an unknown result need not mean that a provider will compute it.
     pub tainted: bool,
+    /// The values that the last `Merged` expression joined.
+    pub merged_layers: Vec<Value>,
     /// Whether the strings that templates build are normalised to NFC.
     pub normalises: bool,
     pub errors: Vec<(Span, ValueError)>,
@@ -99,6 +101,7 @@ impl<'a> Evaluator<'a> {
             depth: 0,
             secret: false,
             tainted: false,
+            merged_layers: Vec::new(),
             normalises: true,
             errors: Vec::new(),
         }
@@ -141,6 +144,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Binary(operator, operands) => self.binary(expr.span, *operator, operands),
             ExprKind::Conditional(parts) => self.conditional(parts),
             ExprKind::For(each) => self.for_each(expr.span, each),
+            ExprKind::Merged(layers) => self.merged(expr.span, layers),
             ExprKind::Broken(_) => self.broken(),
         }
     }

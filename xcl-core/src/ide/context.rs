@@ -7,7 +7,7 @@ use crate::base::source::Sources;
 use crate::base::words::{DEPENDS_ON, FOR_EACH};
 use crate::program::module::Site;
 use crate::run::inspect::may_be_secret;
-use crate::schema::{Field, Level, Reading, Sort, Struct, Type};
+use crate::schema::{Field, Level, Reading, Schema, Sort, Struct, Type, ValueKind};
 use crate::syntax::cursor::{Enclosure, ForVariable, Word};
 
 #[derive(Clone, Copy)]
@@ -18,6 +18,8 @@ pub(super) enum Expected<'a> {
     Body(Fields<'a>),
     /// The keys of an object that stands for a struct.
     Object(Fields<'a>),
+    /// The keys of an object for an untagged enum of which several variants are objects.
+    ObjectOfVariant(&'a Type),
     /// The attributes of a `locals` block.
     Locals,
     /// The names of a module's variables, in a file of variables or in `variables = { … }`.
@@ -38,6 +40,17 @@ pub(super) enum Expected<'a> {
     ModuleSource(Option<usize>),
     /// The schema does not say.
     Anything,
+}
+
+impl<'a> Expected<'a> {
+    /// What is expected inside an object of a type.
+    fn in_object(schema: &'a Schema, ty: &'a Type) -> Expected<'a> {
+        match ty.bare() {
+            Type::Struct(body) => Expected::Object(Fields { body: &schema.structs[*body], level: Level::Plain }),
+            Type::Map(values) => Expected::Keys(values),
+            _ => Expected::Anything,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,7 +102,14 @@ impl<'a> Context<'a> {
     }
 
     pub fn field(&self, name: &str) -> Option<&'a Field> {
-        self.fields()?.find(self.file.schema, name)
+        self.fields().into_iter().chain(self.variants()).find_map(|fields| fields.find(self.file.schema, name))
+    }
+
+    /// The fields of each variant of an untagged enum that the object here may be.
+    pub fn variants(&self) -> Vec<Fields<'a>> {
+        let (schema, Expected::ObjectOfVariant(ty)) = (self.file.schema, self.expected) else { return Vec::new() };
+        let objects = schema.types_taking(ty, ValueKind::Object).into_iter().map(|ty| Expected::in_object(schema, ty));
+        objects.filter_map(|object| if let Expected::Object(fields) = object { Some(fields) } else { None }).collect()
     }
 
     /// The subject that an attribute, a nested block or a key of this name stands for.
@@ -119,13 +139,15 @@ impl<'a> Context<'a> {
             (Enclosure::Block(words), _) => self.block(words),
             (Enclosure::Value(name), _) => self.value(&name.text),
             (Enclosure::Object, Expected::Inputs(module)) => Expected::VariableNames(module),
-            (Enclosure::Object, Expected::Value(ty)) => match ty.bare() {
-                Type::Struct(body) => Expected::Object(Fields { body: &schema.structs[*body], level: Level::Plain }),
-                Type::Map(values) => Expected::Keys(values),
-                _ => Expected::Anything,
+            (Enclosure::Object, Expected::Value(ty)) => match schema.types_taking(ty, ValueKind::Object)[..] {
+                [only] => Expected::in_object(schema, only),
+                _ => Expected::ObjectOfVariant(ty),
             },
             (Enclosure::Element(position), Expected::Value(ty)) => {
-                ty.part(position).map_or(Expected::Anything, Expected::Value)
+                let shorthand = ty.body().and_then(|body| schema.structs[body].shorthand_field());
+                let ty = shorthand.filter(|_| matches!(ty.bare(), Type::Struct(_))).map_or(ty, |field| &field.ty);
+                let list = schema.types_taking(ty, ValueKind::List).first().copied();
+                list.and_then(|list| list.part(position)).map_or(Expected::Anything, Expected::Value)
             }
             (Enclosure::Element(_), same @ (Expected::Address(_) | Expected::FieldPath)) => same,
             (_, Expected::TypeName) => Expected::TypeName,

@@ -46,6 +46,7 @@ impl Help {
         let mut help = Help::new(detail, block_doc.unwrap_or(&field.doc));
         help.paragraphs.push(when_omitted(field));
         help.paragraphs.extend(field.replace.then(|| "A change replaces the resource.".to_owned()));
+        help.paragraphs.extend(field.merge.then(|| "A later layer adds to it.".to_owned()));
         help.paragraphs.extend(field.deprecated.iter().map(|advice| format!("**Deprecated.** {}", prose(advice))));
         help
     }

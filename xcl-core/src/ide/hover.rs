@@ -69,6 +69,9 @@ fn unnamed(cursor: &Cursor<'_>, context: &Context<'_>) -> Option<Help> {
         _ if !cursor.word.is_quoted => return None,
         (Spot::Value, Expected::Variant(body)) => body,
         (Spot::Value, Expected::Value(ty)) => match ty.bare() {
+            Type::Untagged(body) if !context.is_secret => {
+                return Some(Help::new(quote(word), &schema.structs[*body].field(word)?.1.doc));
+            }
             Type::Struct(body) => &schema.structs[*body],
             Type::Choice(choices) if !context.is_secret => {
                 let choice = choices.iter().find(|choice| choice.name == *word || choice.aliases.contains(word))?;

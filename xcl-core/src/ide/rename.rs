@@ -10,6 +10,7 @@ use super::{Location, TextEdit, Workspace};
 use crate::base::address::{Address, Name, name_fault};
 use crate::base::identifier::is_identifier;
 use crate::base::source::{Sources, Span};
+use crate::base::text::quote;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::program::module::Site;
 use crate::program::statements::spelt_address;
@@ -168,6 +169,8 @@ fn record_move(analysis: &Analysis, declared: Declared, name: &str, edits: &mut 
 
     let text = &site.file().parsed.source.text;
     let end = end_of_line(text, block.braces.end as usize);
+    // A name such as `a.b` or `8080` cannot follow a dot, so the address is written in quotes.
+    let from = if is_identifier(&site.declaration.name) { from } else { quote(&from) };
     let moved = format!("\n\nmoved {{\n  from = {from}\n  to   = {to}\n}}");
     let moved = if text.contains("\r\n") { moved.replace('\n', "\r\n") } else { moved };
     edits

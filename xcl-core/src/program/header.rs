@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::base::address::name_fault;
 use crate::base::source::Source;
 use crate::base::suggest::{self, Correction};
 use crate::base::text::{Str, clip, quote};
@@ -133,7 +132,7 @@ pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
         [Label { text: name, .. }] if !kind.singleton => {
             let invalid =
                 |why| Problem::new(Code::Label, format!("{} is not a valid name", quote(&clip(name)))).note(why);
-            (Some(name.clone()), name_fault(name).map(invalid))
+            (Some(name.clone()), schema.name_fault(sort, name).map(invalid))
         }
         _ => {
             let wanted = match (kind.singleton, kind.subtype.is_empty()) {

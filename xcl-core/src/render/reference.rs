@@ -120,6 +120,7 @@ fn functions(heading: &str, is_listed: impl Fn(&BuiltIn) -> bool, mark_extras: b
 fn structs_in<'a>(schema: &'a Schema, ty: &'a Type) -> impl Iterator<Item = usize> {
     ty.nested().into_iter().filter_map(|inner| match inner {
         Type::Struct(body) if !schema.structs[*body].entity => Some(*body),
+        Type::Untagged(body) => Some(*body),
         _ => None,
     })
 }
@@ -150,6 +151,9 @@ fn describe(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {
     if body.is_enum() {
         return describe_enum(schema, body, nested);
     }
+    if body.untagged {
+        return describe_untagged(schema, body, nested);
+    }
     let mut rows = Vec::new();
     for field in body.fields.iter().filter(|field| field.slot.is_some()) {
         add_unlisted(schema, &field.ty, nested);
@@ -159,7 +163,23 @@ fn describe(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {
         add_unlisted(schema, &entry.ty, nested);
         rows.push(["any other name".to_owned(), type_of(schema, &entry, nested), when_omitted(&entry), remarks(rest)]);
     }
-    paragraphs(&body.doc) + &table(["Name", "Type", "Default", "Description"], rows)
+    let shorthand =
+        body.shorthand_field().map(|field| format!("\nA value that is no object stands for {}.\n", code(&field.name)));
+    paragraphs(&body.doc) + &shorthand.unwrap_or_default() + &table(["Name", "Type", "Default", "Description"], rows)
+}
+
+fn describe_untagged(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {
+    let mut rows = Vec::new();
+    for variant in &body.fields {
+        add_unlisted(schema, &variant.ty, nested);
+        rows.push(match &variant.ty {
+            Type::Choice(choices) if choices.len() == 1 => {
+                [code(&quote(&choices[0].name)), prose(&variant.doc) + &other_names(&choices[0].aliases)]
+            }
+            _ => [type_of(schema, variant, nested), remarks(variant)],
+        });
+    }
+    paragraphs(&body.doc) + "\nIt is written in one of these forms.\n" + &table(["Form", "Description"], rows)
 }
 
 fn describe_enum(schema: &Schema, body: &Struct, nested: &mut Sections) -> String {
@@ -214,6 +234,7 @@ fn remarks(field: &Field) -> String {
     }
     remarks.extend(field.aliases.iter().map(|alias| format!("Also written {}.", code(alias))));
     remarks.extend(field.replace.then(|| "A change replaces the resource.".to_owned()));
+    remarks.extend(field.merge.then(|| "A later layer adds to it.".to_owned()));
     remarks.extend(field.volatile.then(|| "An update may change it.".to_owned()));
     remarks.extend(field.deprecated.iter().map(|advice| format!("**Deprecated.** {}", prose(advice))));
     remarks.join(" ").trim().to_owned()

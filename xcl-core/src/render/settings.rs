@@ -28,7 +28,10 @@ fn add_paths(schema: &Schema, open: &[&Struct], start: &str, paths: &mut Vec<Str
         let inner = if let Type::Struct(inner) = field.ty.bare() { Some(&schema.structs[*inner]) } else { None };
         let is_new = |inner: &Struct| open.len() < DEEPEST && !open.iter().any(|outer| std::ptr::eq(*outer, inner));
         match inner.filter(|inner| !inner.entity && !inner.is_enum() && is_new(inner)) {
-            Some(inner) => add_paths(schema, &[open, &[inner]].concat(), &format!("{path}."), paths),
+            Some(inner) => {
+                paths.extend(inner.shorthand_field().map(|_| path.clone()));
+                add_paths(schema, &[open, &[inner]].concat(), &format!("{path}."), paths);
+            }
             None => paths.push(path),
         }
     }

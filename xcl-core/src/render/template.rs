@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::suggest;
 use crate::base::text::quote;
-use crate::convert::fit::Fitter;
+use crate::convert::fit::{Fitter, variant_of};
 use crate::diagnostic::{Code, Problem, printable};
 use crate::host::{Host, MemoryFileSystem};
 use crate::program::{Inputs, Program};
@@ -179,10 +179,11 @@ impl<'a> Writer<'a> {
     /// The field's default, or else the first sample that it takes.
     fn example(&mut self, field: &Field, default: &Value, live: bool) -> String {
         match (Some(default).filter(|default| !default.is_null() && !default.is_sensitive()), field.ty.bare()) {
+            (_, Type::Untagged(index)) => self.untagged(*index, default, live),
             (Some(default), ty) if ty.body().is_none() => default.to_string(),
             _ if field.reading == Reading::ModuleInputs => "{}".to_owned(),
-            (_, Type::Ref(targets)) => self.address(targets, live),
-            (_, Type::Struct(body)) if self.schema.structs[*body].entity => self.address(&[*body], live),
+            (_, Type::Ref(_)) => self.address(&field.ty, live),
+            (_, Type::Struct(body)) if self.schema.structs[*body].entity => self.address(&field.ty, live),
             (_, Type::Struct(body)) => self.object(*body, default, live),
             _ => {
                 let is_taken = |sample: &Value| {
@@ -202,13 +203,17 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A reference to an entity of one of these structs, or of any if there are none. Its block is written too.
-    fn address(&mut self, targets: &[usize], live: bool) -> String {
+    /// An untagged enum, as the variant of its default, or else as the first.
+    fn untagged(&mut self, index: usize, default: &Value, live: bool) -> String {
+        let variant = variant_of(self.schema, index, default).or(self.schema.structs[index].fields.first());
+        variant.map_or_else(|| "null".to_owned(), |variant| self.example(variant, default, live))
+    }
+
+    /// A reference to an entity that a type takes. Its block is written too.
+    fn address(&mut self, ty: &Type, live: bool) -> String {
         let schema = self.schema;
-        let mut fitting = schema.sorts().filter(|(sort, kind)| {
-            let is_target = targets.is_empty() || targets.iter().any(|target| schema.is_of_type(kind, *target));
-            matches!(sort, Sort::Entity(_)) && is_target
-        });
+        let mut fitting =
+            schema.sorts().filter(|(sort, kind)| matches!(sort, Sort::Entity(_)) && schema.takes_entity(ty, kind));
         let Some(first) = fitting.next() else { return "null".to_owned() };
         // The block that is asked for cannot refer to itself.
         let (sort, kind) = if first.0 == self.needed[0] { fitting.next().unwrap_or(first) } else { first };
@@ -270,7 +275,7 @@ fn samples(schema: &Schema, ty: &Type) -> Vec<Value> {
             .chain(samples(inner).into_iter().map(|sample| Value::object(vec![(NAME.into(), sample)])))
             .collect(),
         Type::Scalar(Scalar::Bool) => vec![false.into(), true.into()],
-        Type::Struct(_) | Type::Ref(_) => Vec::new(),
+        Type::Struct(_) | Type::Untagged(_) | Type::Ref(_) => Vec::new(),
         _ => texts
             .into_iter()
             .chain(numbers)

@@ -9,6 +9,7 @@ use super::replacement::{forces_replacement, is_empty};
 use super::without_positions;
 use crate::base::path::{Segment, spell};
 use crate::base::text::Str;
+use crate::convert::fit::actual_type;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
 use crate::value::Value;
 
@@ -93,7 +94,7 @@ pub fn configured_changes(schema: &Schema, sort: Sort, saved: &Value, value: &Va
     all
 }
 
-impl Differ<'_> {
+impl<'a> Differ<'a> {
     fn at(&mut self, segment: Segment, ty: Option<&Type>, old: &Value, new: &Value, within: Within) {
         self.path.push(segment);
         self.compare(ty, old, new, within);
@@ -125,6 +126,7 @@ impl Differ<'_> {
         if old == new && new.is_known() {
             return;
         }
+        let ty = ty.map(|ty| self.shared_variant(ty, old, new));
         if let Some(ty) = ty.filter(|ty| ty.nested().iter().any(|inner| matches!(inner, Type::Ref(_)))) {
             return self.compare(None, &with_addresses(ty, old), &with_addresses(ty, new), within);
         }
@@ -147,6 +149,8 @@ impl Differ<'_> {
                 return self.fields(&self.schema.structs[*body], old, new, Within { copy: true, ..within });
             }
             Some(Type::Struct(body)) if objects => self.fields(&self.schema.structs[*body], old, new, within),
+            // Another variant is one change, whatever keys the two have in common.
+            Some(Type::Untagged(_)) => {}
             _ if objects && (both_present || holds_structs) => {
                 let keys: BTreeSet<&Str> =
                     [old, new].into_iter().filter_map(Value::as_object).flat_map(|object| object.keys.iter()).collect();
@@ -190,6 +194,19 @@ impl Differ<'_> {
             let secret = old.is_marked() || new.is_marked();
             let [old, new] = [old, new].map(|side| side.clone().marked_if(secret && !side.is_null()));
             self.changes.push(Change { path: spell(&self.path), old, new, replace, computed: within.computed });
+        }
+    }
+
+    /// For an untagged enum, the type of the variant that both sides are, if there is one. Else `ty` itself.
+    fn shared_variant<'t>(&self, ty: &'t Type, old: &Value, new: &Value) -> &'t Type
+    where
+        'a: 't,
+    {
+        let (was, is) = (actual_type(self.schema, ty, old), actual_type(self.schema, ty, new));
+        match (old.is_null(), new.is_null()) {
+            (true, _) => is,
+            _ if new.is_null() || std::ptr::eq(was, is) => was,
+            _ => ty,
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::compared::{self, Key};
 use crate::base::address::Address;
+use crate::convert::fit::actual_type;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
 use crate::value::Value;
 use crate::value::meta;
@@ -47,10 +48,14 @@ fn collect_in_struct<'a>(schema: &Schema, body: &Struct, value: &'a Value, found
 }
 
 fn collect_in_type<'a>(schema: &Schema, ty: &Type, value: &'a Value, found: &mut Vec<&'a str>) {
-    let Some(body) = ty.body().map(|body| &schema.structs[body]).filter(|body| !body.entity) else { return };
-    match ty.bare().inner() {
-        Some(element) => value.unmarked().parts().iter().for_each(|part| collect_in_type(schema, element, part, found)),
-        None => collect_in_struct(schema, body, value.unmarked(), found),
+    let ty = actual_type(schema, ty, value);
+    let body = ty.body().map(|body| &schema.structs[body]).filter(|body| !body.entity);
+    match (ty.bare().inner(), body) {
+        (Some(element), _) if body.is_some() || ty.holds_untagged() => {
+            value.unmarked().parts().iter().for_each(|part| collect_in_type(schema, element, part, found));
+        }
+        (None, Some(body)) => collect_in_struct(schema, body, value.unmarked(), found),
+        _ => {}
     }
 }
 

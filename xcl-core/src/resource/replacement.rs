@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::compared::{self, Key};
 use crate::base::text::Str;
+use crate::convert::fit::actual_type;
 use crate::schema::{Role, Schema, Struct, Type};
 use crate::value::Value;
 
@@ -23,6 +24,9 @@ pub(super) fn forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &
             .enumerate()
             .any(|(index, ty)| forces_replacement(schema, ty, &member(old, index), &member(new, index)));
     }
+    if matches!(ty.layers().last(), Some(Type::Untagged(_))) {
+        return untagged_forces_replacement(schema, ty, old, new);
+    }
     let Some(index) = ty.body() else { return false };
     let body = &schema.structs[index];
     // The options of a whole entity are about its own resource.
@@ -39,6 +43,32 @@ pub(super) fn forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &
     };
     let Some(element) = ty.bare().inner() else { return false };
     pairs.iter().any(|[old, new]| forces_replacement(schema, element, old, new))
+}
+
+/// For an untagged enum, or a container of one. Another variant takes the fields of the old one away, and adds its own.
+fn untagged_forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &Value) -> bool {
+    let element = |side: &Value, index| side.parts().get(index).cloned().unwrap_or_default();
+    let pairs = match (ty.bare(), ty.layers().last()) {
+        (_, Some(Type::Untagged(index))) if new.is_unknown() => {
+            return has_replace_field(schema, *index, &mut BTreeSet::new());
+        }
+        (Type::Map(_), _) => pairs_by_key(old, new),
+        (Type::List(_) | Type::Set(_), _) => (0..old.parts().len().max(new.parts().len()))
+            .map(|index| [element(old, index), element(new, index)])
+            .collect(),
+        _ => {
+            let (was, is) = (actual_type(schema, ty, old), actual_type(schema, ty, new));
+            let forces =
+                |variant: &Type, old, new| !std::ptr::eq(variant, ty) && forces_replacement(schema, variant, old, new);
+            let nothing = Value::NULL;
+            return if std::ptr::eq(was, is) {
+                forces(is, old, new)
+            } else {
+                forces(was, old, &nothing) || forces(is, &nothing, new)
+            };
+        }
+    };
+    ty.bare().inner().is_some_and(|inner| pairs.iter().any(|[old, new]| forces_replacement(schema, inner, old, new)))
 }
 
 fn fields_force_replacement(schema: &Schema, body: &Struct, old: &Value, new: &Value) -> bool {
@@ -60,7 +90,10 @@ fn has_replace_field(schema: &Schema, index: usize, seen: &mut BTreeSet<usize>) 
         return false;
     }
     let mut configured = schema.bodies(body).flat_map(Struct::all_fields).filter(|field| field.role != Role::Computed);
-    configured.any(|field| field.replace || field.ty.body().is_some_and(|inner| has_replace_field(schema, inner, seen)))
+    configured.any(|field| match field.ty.layers().last() {
+        Some(Type::Struct(inner) | Type::Untagged(inner)) => field.replace || has_replace_field(schema, *inner, seen),
+        _ => field.replace,
+    })
 }
 
 fn pairs_by_key(old: &Value, new: &Value) -> Vec<[Value; 2]> {

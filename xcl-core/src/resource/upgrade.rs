@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::limits::Limits;
 use crate::base::text::Str;
-use crate::convert::fit::Fitter;
+use crate::convert::fit::{Fitter, variant_of};
 use crate::schema::{Schema, Sort, Struct, Type};
 use crate::value::meta::BUILT_IN;
 use crate::value::scrub::scrub;
@@ -115,6 +115,16 @@ impl<'a> Reader<'a> {
                     body if body.is_enum() => stored.clone(),
                     body => self.fields(body, plain),
                 }
+            }
+            // It was saved when the field had the type that is now the struct's shorthand.
+            Type::Struct(index) if schema.structs[*index].is_shorthand(stored) => {
+                self.value(ty, &schema.structs[*index].expand_shorthand(stored))
+            }
+            Type::Untagged(index) => {
+                let read = variant_of(schema, *index, stored).map(|variant| self.value(&variant.ty, stored));
+                // If the variant is in doubt, what was a secret stays one.
+                let may_be_secret = stored.is_sensitive() && schema.structs[*index].holds_secret();
+                read.filter(|read| read.is_sensitive() || !may_be_secret).unwrap_or_else(|| stored.clone())
             }
             Type::Choice(choices) => {
                 let renamed =

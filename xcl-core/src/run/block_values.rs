@@ -75,6 +75,11 @@ impl Namer<'_> {
         {
             return self.block(body, &Value::object(vec![(body.tag.clone(), block.clone())]), name, depth);
         }
+        if let Some(label) = body.label().filter(|_| name.is_some() && body.is_shorthand(block)) {
+            let entries =
+                vec![(body.shorthand.clone(), block.clone()), (label.name.clone(), name.map(Str::as_str).into())];
+            return Ok(Value::object(entries));
+        }
         let Some(object) = block.as_object() else { return Ok(block.clone()) };
         let body = self.schema.body_of(body, block);
         let is_copy = object.keys.is_shared_with(&body.keys);

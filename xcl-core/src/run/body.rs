@@ -1,6 +1,6 @@
 //! Evaluates the body of a block into an object of its struct.
 
-use super::locate::locate;
+use super::locate::locate_in_layers;
 use super::{advice, block_values, lost_digits};
 use crate::base::path::{Segment, spell};
 use crate::base::source::Span;
@@ -102,7 +102,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Runs a step of fitting the values at a place to the schema, and gives its errors too.
-    pub fn fit<T>(&mut self, span: Span, step: impl FnOnce(&mut Fitter<'_>) -> T) -> (T, Vec<ValueError>) {
+    pub fn fit<'f, T>(&'f mut self, span: Span, step: impl FnOnce(&mut Fitter<'f>) -> T) -> (T, Vec<ValueError>) {
         let mut fitter = Fitter::new(self.evaluator.schema, &self.evaluator.budget.limits, self.computed.clone());
         fitter.directory = &self.evaluator.sources.of(span).directory;
         fitter.host = self.evaluator.host();
@@ -282,7 +282,13 @@ impl<'a> Decoder<'a> {
     fn typed(&mut self, field: &Field, attribute: &Attribute, value: &Value, failed: bool) -> Value {
         let (schema, depth, computed) = (self.evaluator.schema, self.depth, self.computed.clone());
         let (sources, mut numbers) = (self.evaluator.sources, Vec::new());
+        let layers = std::mem::take(&mut self.evaluator.merged_layers);
+        let directory_of = |path: &[Segment]| {
+            let (written, _) = locate_in_layers(&attribute.expr, &layers, path, false);
+            sources.of(written.span).directory.clone()
+        };
         let (converted, errors) = self.fit(attribute.span, |fitter| {
+            fitter.directory_of = Some(&directory_of);
             let converted = match field.role {
                 Role::Block => block_values::fit(fitter, schema, field, value, depth, &computed),
                 _ => fitter.field(field, value),
@@ -297,7 +303,7 @@ impl<'a> Decoder<'a> {
         let mut reported = Vec::new();
         // What stands in for a failed expression keeps its mark, which is no mistake of its own.
         for error in errors.into_iter().filter(|error| !(failed && error.0.code == Code::Sensitive)) {
-            let (at, depth) = locate(&attribute.expr, &error.0.path, error.is_about_key());
+            let (at, depth) = locate_in_layers(&attribute.expr, &layers, &error.0.path, error.is_about_key());
             // One expression that gives many bad elements is one mistake.
             if !error.is_warning() && error.0.path[depth..].iter().any(|segment| !matches!(segment, Segment::Field(_)))
             {

@@ -22,3 +22,27 @@ pub(crate) fn locate<'e>(mut expr: &'e Expr, path: &[Segment], at_key: bool) -> 
     }
     (expr, path.len())
 }
+
+/// Like [`locate`], for an expression that may be `Merged`. `values` are those of its last layers, which were joined.
+pub(crate) fn locate_in_layers<'e>(
+    expr: &'e Expr,
+    values: &[Value],
+    path: &[Segment],
+    at_key: bool,
+) -> (&'e Expr, usize) {
+    let (ExprKind::Merged(layers), [first, rest @ ..]) = (&expr.kind, path) else { return locate(expr, path, at_key) };
+    let mut start: usize = values.iter().map(|value| value.parts().len()).sum();
+    for (layer, value) in layers.iter().rev().zip(values.iter().rev()) {
+        start -= value.parts().len();
+        match first {
+            Segment::Index(index) if *index >= start => {
+                return locate(layer, &[&[Segment::Index(index - start)], rest].concat(), at_key);
+            }
+            Segment::Field(name) | Segment::Key(name) if value.get(name).is_some() => {
+                return locate(layer, path, at_key);
+            }
+            _ => {}
+        }
+    }
+    (expr, 0)
+}

@@ -93,6 +93,14 @@ impl Places {
                 // A set is sorted, so its elements are not where they are written.
                 let is_set = field.is_some_and(|field| field.ty.layers().any(|layer| matches!(layer, Type::Set(_))));
                 let path = if is_set { &[] } else { further };
+                // A shorthand gives one field, and leaves the others out.
+                let is_object = !matches!(attribute.expr.kind, ExprKind::Literal(_) | ExprKind::List(_));
+                if let (Some(Type::Struct(inner)), Some(word), false) =
+                    (field.map(|it| it.ty.bare()), path.first(), is_object)
+                    && self.program.schema.structs[*inner].shorthand_field().is_some_and(|short| short.name != *word)
+                {
+                    return Some(Place::LeftOut(first.head.to(attribute.span)));
+                }
                 self.in_expression(&attribute.expr, first.head.to(attribute.span), value, path)
             }
             (Content::Block(_), Some(_)) if named.blocks.is_empty() => Place::LeftOut(block.head),

@@ -28,11 +28,48 @@ impl Schema {
                 let names: Vec<String> = body.variant_names().map(quote).collect();
                 format!("object whose {} is one of {}", body.tag, names.join(", "))
             }
-            Type::Struct(_) => "object".to_owned(),
+            Type::Struct(index) => match self.structs[*index].shorthand_field() {
+                Some(field) => format!("{}, or object", self.describe_form(&field.ty)),
+                None => "object".to_owned(),
+            },
+            Type::Untagged(index) => self.describe_variants(*index),
             Type::Ref(targets) if targets.is_empty() => "reference to any entity".to_owned(),
             Type::Ref(targets) => format!("reference to {}", self.titles_of(targets)),
             Type::Foreign { name, form: Form::Text, .. } => format!("string ({name})"),
             Type::Foreign { name, .. } => name.to_string(),
+        }
+    }
+
+    /// The forms that an untagged enum takes: `"auto", or whole number from 0 to 255`.
+    pub(crate) fn describe_variants(&self, untagged: usize) -> String {
+        let mut forms: Vec<String> = Vec::new();
+        for form in self.structs[untagged].fields.iter().map(|variant| self.describe_form(&variant.ty)) {
+            if !forms.contains(&form) {
+                forms.push(form);
+            }
+        }
+        let last = forms.pop().unwrap_or_default();
+        if forms.is_empty() { last } else { format!("{}, or {last}", forms.join(", ")) }
+    }
+
+    /// One form of a type that has several. It says nothing of elements that have several too, which may be that type.
+    fn describe_form(&self, ty: &Type) -> String {
+        let has_forms = |inner: &&Type| match inner {
+            Type::Struct(index) => !self.structs[*index].shorthand.is_empty(),
+            other => matches!(other, Type::Untagged(_)),
+        };
+        match ty.bare() {
+            Type::Choice(choices) => choices.iter().map(|choice| quote(&choice.name)).collect::<Vec<_>>().join(", "),
+            Type::List(_) | Type::Set(_) | Type::Tuple(_) if ty.nested().iter().any(has_forms) => "list".to_owned(),
+            Type::Map(_) if ty.nested().iter().any(has_forms) => "map".to_owned(),
+            Type::Struct(index) if self.structs[*index].shorthand.is_empty() && !self.structs[*index].entity => {
+                let required = self.structs[*index].settable().filter(|field| field.is_required());
+                match required.map(|field| field.name.as_str()).collect::<Vec<_>>().join(" and ") {
+                    keys if keys.is_empty() => self.describe(ty),
+                    keys => format!("object with {keys}"),
+                }
+            }
+            _ => self.describe(ty),
         }
     }
 
@@ -43,6 +80,7 @@ impl Schema {
             (Restriction::NonZero, _) => format!("{described}, not 0"),
             (Restriction::Length(length), _) => format!("{described}, of length {length}"),
             (Restriction::Keys(keys), _) => format!("{described}, by {}", self.describe(keys)),
+            (Restriction::Keyword(keyword), _) => format!("reference to {keyword}"),
             (Restriction::Validator { .. }, _) => described,
         }
     }

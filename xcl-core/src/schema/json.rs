@@ -79,6 +79,7 @@ impl Schema {
         }
         (0..schema.structs.len()).for_each(|index| schema.link_variants(index));
         schema.structs.iter_mut().for_each(Struct::lay_out);
+        schema.check_structs(0)?;
         schema.mark_fields(0);
         for kind in types {
             schema
@@ -121,7 +122,7 @@ impl Schema {
             }
         }
         for field in &body.fields {
-            if !field.names().all(|name| is_identifier(name) && names.insert(name)) {
+            if !field.names().all(|name| (is_identifier(name) || body.untagged) && names.insert(name)) {
                 return Err(format!("a name of `{}` is invalid, reserved or used twice", field.name));
             }
             self.check_type(&field.ty)
@@ -146,7 +147,11 @@ impl Schema {
     fn check_type(&self, ty: &Type) -> Result<(), &'static str> {
         for ty in ty.nested() {
             match ty {
-                Type::Struct(index) if *index >= self.structs.len() => return Err("a struct does not exist"),
+                Type::Struct(index) | Type::Untagged(index)
+                    if self.structs.get(*index).is_none_or(|body| body.untagged != matches!(ty, Type::Untagged(_))) =>
+                {
+                    return Err("a struct does not exist");
+                }
                 Type::Ref(targets) if targets.iter().any(|index| *index >= self.structs.len()) => {
                     return Err("a struct does not exist");
                 }
@@ -164,7 +169,7 @@ impl Schema {
             Type::Optional(inner) | Type::List(inner) | Type::Map(inner) => inner,
             other => other,
         };
-        match (field.role, element) {
+        match (field.role, element.bare()) {
             (Role::Block, Type::Struct(index)) if !self.structs[*index].entity => Ok(()),
             (Role::Block, _) => Err("a block's type is a struct, or an option, list or map of one"),
             _ => Ok(()),

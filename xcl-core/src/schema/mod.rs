@@ -3,6 +3,7 @@
 pub(crate) mod body_rules;
 pub(crate) mod built_in;
 mod describe;
+mod forms;
 mod json;
 pub(crate) mod rules;
 mod sort;
@@ -19,12 +20,13 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use crate::base::address::SETTINGS;
-use crate::base::text::Str;
+use crate::base::text::{Str, quote};
 use crate::value::error::ValueError;
 use crate::value::keys::Keys;
 use crate::value::{Value, collection};
 use body_rules::Count;
 pub(crate) use built_in::Reading;
+pub(crate) use forms::ValueKind;
 pub use sort::Sort;
 use table::Validator;
 pub(crate) use types::{Choice, Restriction, Type};
@@ -58,7 +60,13 @@ pub(crate) struct Kind {
     /// Other subtypes that mean this one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Str>,
+    /// The key that names the subtype in a table of a data file, if it is not `type`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tag: Option<Str>,
     pub singleton: bool,
+    /// Its names are any text without control characters.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub any_name: bool,
     pub provider: bool,
     /// It is read in each plan, and never created or destroyed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -94,7 +102,7 @@ impl Kind {
         let labels = [self.subtype.as_str(), if self.singleton { "" } else { name }]
             .into_iter()
             .filter(|label| !label.is_empty());
-        labels.fold(self.name.to_string(), |header, label| format!("{header} \"{label}\""))
+        labels.fold(self.name.to_string(), |header, label| format!("{header} {}", quote(label)))
     }
 }
 
@@ -113,6 +121,12 @@ pub(crate) struct Struct {
     pub tag: Str,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<Variant>,
+    /// The name of the field that a value which is no object stands for; empty if there is none.
+    #[serde(default, skip_serializing_if = "Str::is_empty")]
+    pub shorthand: Str,
+    /// It is an untagged enum, and each of its fields is a variant with the type that the variant takes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untagged: bool,
     #[serde(skip)]
     pub variant_of: Option<VariantOf>,
     /// The sorted keys of its values, those of `rest` aside. A variant has its tag among them. An entity has its
@@ -233,6 +247,9 @@ pub(crate) struct Field {
     pub deprecated: Option<Str>,
     pub volatile: bool,
     pub replace: bool,
+    /// A later layer adds to its list, or merges into its object.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub merge: bool,
     #[serde(skip)]
     pub validate: Option<Validator>,
     /// Its place among the struct's keys; an entity's label has none.
@@ -263,6 +280,7 @@ impl Field {
             deprecated: None,
             volatile: false,
             replace: false,
+            merge: false,
             validate: None,
             slot: None,
             secret: false,
@@ -296,7 +314,7 @@ impl Field {
     /// What it reads as when it is left out, if that needs no fitting to its type.
     pub fn plain_default(&self) -> Option<Value> {
         match (self.role, &self.default, &self.ty) {
-            (Role::Label | Role::Computed, ..) | (_, _, Type::Struct(_)) => None,
+            (Role::Label | Role::Computed, ..) | (_, _, Type::Struct(_) | Type::Untagged(_)) => None,
             (_, Some(default), _) if !self.holds_paths => default.get(),
             (_, None, Type::Optional(_)) => Some(Value::NULL),
             _ => None,

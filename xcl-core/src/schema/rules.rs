@@ -74,6 +74,32 @@ impl Schema {
         }
     }
 
+    /// Checks the rules that span structs, for those from `first` on.
+    pub(crate) fn check_structs(&self, first: usize) -> Result<(), String> {
+        for (index, body) in self.structs.iter().enumerate().skip(first) {
+            if (body.untagged || !body.shorthand.is_empty()) && self.is_its_own_form(index) {
+                return Err(format!(
+                    "{} is one of its own forms; hold the inner one in a list, a map or a field",
+                    body.name
+                ));
+            }
+            if let Some(field) = body.fields.iter().find(|field| field.merge && !self.can_merge(field)) {
+                let (field, owner) = (&field.name, &body.name);
+                return Err(format!(
+                    "`{field}` in {owner} is marked `merge`, but an enum or an entity is replaced whole"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn can_merge(&self, field: &Field) -> bool {
+        match field.ty.bare() {
+            Type::Struct(body) => !self.structs[*body].is_enum() && !self.structs[*body].entity,
+            other => !matches!(other, Type::Untagged(_)),
+        }
+    }
+
     /// Marks the fields that may hold a secret, and those that hold a relative path, in the structs from `first` on.
     pub(crate) fn mark_fields(&mut self, first: usize) {
         // Structs may hold each other, so this goes on until nothing more is found.
@@ -97,14 +123,16 @@ impl Schema {
     /// What serde reads cannot be seen into, so it may hold a secret. A whole entity is written as its address.
     fn holds_secret(&self, field: &Field) -> bool {
         field.ty.nested().into_iter().any(|ty| match ty {
-            Type::Struct(inner) => self.bodies(&self.structs[*inner]).any(|body| !body.entity && body.holds_secret()),
+            Type::Struct(inner) | Type::Untagged(inner) => {
+                self.bodies(&self.structs[*inner]).any(|body| !body.entity && body.holds_secret())
+            }
             other => matches!(other, Type::Sensitive(_) | Type::Foreign { form: Form::Serde, .. }),
         })
     }
 
     fn holds_paths(&self, field: &Field) -> bool {
         field.ty.nested().into_iter().any(|ty| match ty {
-            Type::Struct(inner) => self.bodies(&self.structs[*inner]).any(Struct::holds_paths),
+            Type::Struct(inner) | Type::Untagged(inner) => self.bodies(&self.structs[*inner]).any(Struct::holds_paths),
             other => matches!(other, Type::Scalar(Scalar::RelativePath)),
         })
     }

@@ -1,7 +1,7 @@
 //! The sorts of top-level block, built in and registered, and the addresses that they have.
 
 use super::{Kind, Schema, Struct, Type, built_in, table};
-use crate::base::address::{Address, Name, SETTINGS, name_fault};
+use crate::base::address::{Address, Name, SETTINGS, any_name_fault, name_fault};
 use crate::base::path::{self, Segment};
 
 /// What a top-level block declares.
@@ -112,6 +112,30 @@ impl Schema {
         fields.any(|field| field.secret || field.ty.nested().iter().any(|ty| matches!(ty, Type::Foreign { .. })))
     }
 
+    /// Why `name` cannot name a block of this sort, if it cannot.
+    pub(crate) fn name_fault(&self, sort: Sort, name: &str) -> Option<&'static str> {
+        // Where the struct is not known, neither is whether it has `any_name`.
+        let is_open = matches!(sort, Sort::Entity(_)) && self.body(sort).open;
+        if self.kind(sort).any_name || is_open { any_name_fault(name) } else { name_fault(name) }
+    }
+
+    /// The steps of an address, where a name in brackets was taken for a key of its type: `plugin.limit["a.b"]`.
+    pub(crate) fn with_bracketed_names(&self, steps: Vec<Name>) -> Vec<Name> {
+        let mut read: Vec<Name> = Vec::with_capacity(steps.len());
+        for step in steps {
+            let before = read.last().map_or("", |before| before.block.as_str());
+            let ends_title = |kind: &Kind| match kind.subtype.is_empty() {
+                true => kind.name == step.block && before != "module" && !self.has_type(before),
+                false => kind.subtype == step.block && kind.name == before,
+            };
+            match step.key().filter(|_| self.kinds.iter().any(|kind| kind.any_name && ends_title(kind))) {
+                Some(name) => read.extend([Name::new(step.block.clone(), None), Name::new(name.clone(), None)]),
+                None => read.push(step),
+            }
+        }
+        read
+    }
+
     /// Whether it is read in each plan, and never created or destroyed.
     pub fn is_lookup(&self, sort: Sort) -> bool {
         self.kind(sort).lookup
@@ -135,7 +159,7 @@ impl Schema {
 
     /// Like [`parse_address`](Self::parse_address), for a path that has been parsed.
     pub(crate) fn address_at(&self, path: &[Segment]) -> Option<Address> {
-        let steps = Address::steps(path)?;
+        let steps = self.with_bracketed_names(Address::steps(path)?);
         let is_settings = matches!(path, [Segment::Field(word)] if word == SETTINGS);
         if steps[0].block != "module" || steps[0].key().is_some() {
             return self.address_in(&[], &steps).or_else(|| self.settings_address().filter(|_| is_settings));
@@ -155,7 +179,8 @@ impl Schema {
             let words = [&kind.name, &kind.subtype].into_iter().filter(|word| !word.is_empty());
             let has_title =
                 title.iter().map(|step| &step.block).eq(words) && title.iter().all(|step| step.key().is_none());
-            let has_valid_names = modules.iter().chain(name).all(|name| name_fault(&name.block).is_none());
+            let has_valid_names = modules.iter().all(|module| name_fault(&module.block).is_none())
+                && name.is_none_or(|name| self.name_fault(sort, &name.block).is_none());
             (has_title && has_valid_names).then(|| Address {
                 modules: modules.into(),
                 type_name: kind.name.clone(),

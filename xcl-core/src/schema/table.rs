@@ -37,6 +37,9 @@ impl Default for Version {
     }
 }
 
+/// The key that names a variant or a subtype, unless `tag` gives another.
+pub(crate) const DEFAULT_TAG: &str = "type";
+
 /// What a field holds.
 #[derive(Clone, Copy)]
 pub enum Type {
@@ -99,6 +102,14 @@ impl Type {
         }
     }
 
+    /// The type inside every list, map, `Option`, `Sensitive` and restriction.
+    pub const fn innermost(&self) -> &Type {
+        match self.bare() {
+            Type::List(inner) | Type::Set(inner) | Type::Map(inner) => inner.innermost(),
+            other => other,
+        }
+    }
+
     /// Whether it takes null.
     pub const fn is_optional(&self) -> bool {
         match self {
@@ -135,6 +146,8 @@ pub enum Role {
     Meta,
     /// From the attributes that no other field takes.
     Rest,
+    /// From the whole value: it is what a variant of an untagged enum wraps.
+    Whole,
     /// Its struct's fields are this one's own.
     Flatten(&'static Struct),
 }
@@ -173,6 +186,10 @@ pub struct Field {
     pub volatile: bool,
     /// Whether a change replaces the resource.
     pub replace: bool,
+    /// Whether a later layer adds to it.
+    pub merge: bool,
+    /// The keyword of the entities that its `Address` may name; empty for any.
+    pub to: &'static str,
     /// The program's validator.
     pub validate: Option<Validator>,
 }
@@ -189,6 +206,8 @@ impl Field {
         deprecated: None,
         volatile: false,
         replace: false,
+        merge: false,
+        to: "",
         validate: None,
     };
 }
@@ -204,6 +223,16 @@ pub struct Variant {
     pub body: Struct,
 }
 
+impl Variant {
+    /// What it wraps, if it is such a variant of an untagged enum.
+    pub(crate) const fn wrapped(&self) -> Option<&'static Field> {
+        match self.body.fields {
+            [field @ Field { role: Role::Whole, .. }] => Some(field),
+            _ => None,
+        }
+    }
+}
+
 /// A derived struct, an enum with data, or one variant of that.
 #[derive(Clone, Copy)]
 pub struct Struct {
@@ -217,6 +246,14 @@ pub struct Struct {
     pub entity: bool,
     /// Whether it is marked `singleton`.
     pub singleton: bool,
+    /// Whether it is marked `any_name`.
+    pub any_name: bool,
+    /// Whether it is marked `untagged`.
+    pub untagged: bool,
+    /// The field that a value which is no object stands for; empty if there is none.
+    pub shorthand: &'static str,
+    /// In an `Entity`, the key that names the subtype in a table of a data file.
+    pub subtype_key: &'static str,
     /// Its fields, in written order.
     pub fields: &'static [Field],
     /// The key that names the variant, in a `Block` that is an enum and in its variants; else empty.
@@ -228,6 +265,23 @@ pub struct Struct {
 }
 
 impl Struct {
+    /// A struct without fields or options, to start from.
+    pub const PLAIN: Struct = Struct {
+        name: "",
+        doc: "",
+        id: TypeId::of::<()>,
+        entity: false,
+        singleton: false,
+        any_name: false,
+        untagged: false,
+        shorthand: "",
+        subtype_key: DEFAULT_TAG,
+        fields: &[],
+        tag: "",
+        variants: &[],
+        validate: None,
+    };
+
     /// How many label, `meta` or `rest` fields it has, through `flatten`.
     pub const fn count(&self, role: Role) -> usize {
         let mut count = 0;

@@ -95,6 +95,8 @@ pub(crate) enum Type {
     Restricted(Box<Type>, Restriction),
     /// A struct, or an enum with data.
     Struct(usize),
+    /// An untagged enum. Each field of its struct is a variant.
+    Untagged(usize),
     /// The address of an entity of one of these structs; of any entity if there are none.
     Ref(Vec<usize>),
     Foreign {
@@ -116,6 +118,8 @@ pub(crate) enum Restriction {
     Length(usize),
     /// A map whose keys are of this type.
     Keys(Box<Type>),
+    /// The address of an entity that has this keyword.
+    Keyword(Str),
     /// The validator of a `Newtype`, which a schema from JSON lacks.
     Validator {
         #[serde(skip)]
@@ -195,6 +199,19 @@ impl Type {
     /// Whether it is a `Ref` or an `Address`, or a container of them.
     pub fn holds_refs(&self) -> bool {
         matches!(self.layers().last(), Some(Type::Ref(_)))
+    }
+
+    /// The keyword that `to` gives its references, if it has any.
+    pub fn keyword(&self) -> Option<&Str> {
+        self.layers().find_map(|layer| match layer {
+            Type::Restricted(_, Restriction::Keyword(keyword)) => Some(keyword),
+            _ => None,
+        })
+    }
+
+    /// Whether it is an untagged enum, or a container of one.
+    pub fn holds_untagged(&self) -> bool {
+        self.nested().iter().any(|inner| matches!(inner, Type::Untagged(_)))
     }
 
     /// The type of the part at a position in a list, a set, a map or a tuple.

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Kind, Schema, Struct};
+use super::{Field, Kind, Schema, Struct, Type};
 use crate::base::suggest;
 use crate::base::text::Str;
 use crate::syntax::ast::{Block, Label};
@@ -104,6 +104,16 @@ impl Schema {
     /// Whether the entities of a kind are of the Rust type that this struct describes.
     pub(crate) fn is_of_type(&self, kind: &Kind, body: usize) -> bool {
         kind.body == body || self.structs[kind.body].variant_of.as_ref().is_some_and(|of| of.owner == body)
+    }
+
+    /// Whether a field of references, or of whole entities, takes the entities of a kind.
+    pub(crate) fn takes_entity(&self, ty: &Type, kind: &Kind) -> bool {
+        match ty.layers().last() {
+            Some(Type::Ref(targets)) if targets.is_empty() => ty.keyword().is_none_or(|keyword| *keyword == kind.name),
+            Some(Type::Ref(targets)) => targets.iter().any(|target| self.is_of_type(kind, *target)),
+            Some(Type::Struct(body)) => self.is_of_type(kind, *body),
+            _ => false,
+        }
     }
 
     /// Tells the structs of an enum's variants what they belong to.

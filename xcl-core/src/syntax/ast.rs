@@ -169,6 +169,8 @@ pub(crate) enum ExprKind {
     /// The condition and the two results.
     Conditional(Box<[Expr; 3]>),
     For(Box<For>),
+    /// What several layers write for a field that is marked `merge`, if any of it is computed. No text parses as this.
+    Merged(Box<[Expr]>),
     /// A syntax error, already reported, with the parts around it that could be read. They are never evaluated.
     Broken(Box<[Expr]>),
 }
@@ -319,7 +321,7 @@ impl Expr {
             ExprKind::Reference(reference) => indexes(&reference.steps).for_each(visit),
             ExprKind::Traverse(traversal) => [&traversal.0].into_iter().chain(indexes(&traversal.1)).for_each(visit),
             ExprKind::Template(parts) => parts.iter().for_each(|part| part.expressions(visit)),
-            ExprKind::List(items) | ExprKind::Broken(items) => items.iter().for_each(visit),
+            ExprKind::List(items) | ExprKind::Merged(items) | ExprKind::Broken(items) => items.iter().for_each(visit),
             ExprKind::Object(entries) => entries.iter().flatten().for_each(visit),
             ExprKind::Call(call) => call.arguments.iter().for_each(visit),
             ExprKind::Negate(inner) | ExprKind::Not(inner) => visit(inner),

@@ -155,6 +155,11 @@ impl Value {
         }
     }
 
+    /// NaN or an infinity, which only a Rust value gives.
+    pub(crate) fn as_non_finite(&self) -> Option<f64> {
+        if let Repr::Opaque(what) = &self.0 { what.parse().ok() } else { None }
+    }
+
     pub(crate) fn as_object(&self) -> Option<&Object> {
         if let Repr::Object(object) = &self.0 { Some(object) } else { None }
     }

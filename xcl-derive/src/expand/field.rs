@@ -87,11 +87,14 @@ pub fn entry(field: &Field<'_>) -> TokenStream {
         Role::Computed => quote!(role: __xcl::Role::Computed,),
         Role::Label => quote!(role: __xcl::Role::Label,),
         Role::Rest => quote!(role: __xcl::Role::Rest,),
+        Role::Whole => quote!(role: __xcl::Role::Whole,),
         _ => quote!(),
     };
     let doc = &options.doc;
     let description = description(field);
-    let mut entry = quote!(name: #name, doc: #doc, ty: #description, #role);
+    let mut entry = quote!(name: #name, ty: #description, #role);
+    entry.extend((!doc.is_empty()).then(|| quote!(doc: #doc,)));
+    entry.extend(options.text("to").map(|keyword| quote!(to: #keyword,)));
     entry.extend(fallback(field));
     if options.has("alias") {
         let aliases = options.aliases();
@@ -101,7 +104,7 @@ pub fn entry(field: &Field<'_>) -> TokenStream {
         let advice = options.text("deprecated").map(|text| text.value()).unwrap_or_default();
         entry.extend(quote!(deprecated: ::core::option::Option::Some(#advice),));
     }
-    for flag in ["volatile", "replace"].into_iter().filter(|flag| options.has(flag)) {
+    for flag in ["volatile", "replace", "merge"].into_iter().filter(|flag| options.has(flag)) {
         let flag = Ident::new(flag, Span::call_site());
         entry.extend(quote!(#flag: true,));
     }
@@ -149,6 +152,7 @@ pub fn decode(field: &Field<'_>) -> TokenStream {
         (Role::Meta, _) => quote!(#codec::wrap(#fields.meta())),
         (Role::Flatten | Role::Wrapped, _) => quote!(#codec::decode(#fields)?),
         (Role::Rest, _) => quote!(#codec::decode(&#fields.rest())?),
+        (Role::Whole, _) => quote!(#codec::decode(#fields.whole())?),
         (Role::Label, _) => quote!(#fields.label(#name, #codec::decode)?),
         (Role::Computed, _) => or(unset),
         (_, Fallback::Text(text)) => quote!(#fields.or_text(#name, #codec::decode, #text)?),
@@ -175,6 +179,10 @@ pub fn encode(field: &Field<'_>, reference: &TokenStream) -> TokenStream {
         Role::Flatten | Role::Wrapped => quote!(#codec::encode(#reference, #encoder);),
         Role::Rest => quote!(#encoder.rest(#codec::encode(#reference));),
         Role::Label => quote!(#encoder.label(#name, #codec::encode(#reference));),
+        Role::Whole => {
+            let encoded = encoded(field, reference.clone());
+            quote!(#encoder.whole(#encoded);)
+        }
         _ => {
             let encoded = encoded(field, reference.clone());
             quote!(#encoder.field(#name, #encoded);)

@@ -25,6 +25,7 @@ pub fn expand(input: &DeriveInput, derive: Derive) -> TokenStream {
     let table = table(&record);
     let decode = decode(&record);
     let encode = encode(&record);
+    let to_value = if record.is_untagged() { quote!(encode_untagged) } else { quote!(encode) };
     let validate = validate_method(&record);
     let rules::Rules { items: rules, statements: generic_rules } = rules::of(&record);
     let marker = marker(&record, &generics);
@@ -66,7 +67,7 @@ pub fn expand(input: &DeriveInput, derive: Derive) -> TokenStream {
         impl #parameters __xcl::ToValue for #name #arguments #bounds {
             #[inline]
             fn to_value(&self) -> __xcl::Value {
-                __xcl::encode(self)
+                __xcl::#to_value(self)
             }
         }
 
@@ -124,36 +125,36 @@ fn table(record: &Record<'_>) -> TokenStream {
     body(record, &name, doc, &[], quote!(#(#variants),*))
 }
 
+/// The description of a struct, an enum or a variant. Only what differs from a plain struct is written.
 fn body(record: &Record<'_>, name: &str, doc: &str, fields: &[Field<'_>], variants: TokenStream) -> TokenStream {
-    let entity = record.derive == Derive::Entity;
-    let singleton = record.options.has("singleton");
-    let tag = record.tag().unwrap_or_default();
+    let is_variant = variants.is_empty() && matches!(record.shape, Shape::Enum(_));
+    // The options of an untagged enum are about whichever value it has, and not about the objects of its variants.
+    let has_options = !(is_variant && record.is_untagged());
     let entries = fields.iter().filter(|field| field.is_listed()).map(field::entry);
-    let has_own = record.options.has("validate");
+    let mut body = quote!(name: #name, id: ::core::any::TypeId::of::<Self>, fields: &[#(#entries),*],);
+    body.extend((!doc.is_empty()).then(|| quote!(doc: #doc,)));
+    body.extend((!variants.is_empty()).then(|| quote!(variants: &[#variants],)));
+    body.extend((record.derive == Derive::Entity).then(|| quote!(entity: true,)));
+    body.extend((record.is_untagged() && has_options).then(|| quote!(untagged: true,)));
+    body.extend(record.options.has("singleton").then(|| quote!(singleton: true,)));
+    body.extend(record.options.has("any_name").then(|| quote!(any_name: true,)));
+    body.extend(record.options.text("shorthand").map(|field| quote!(shorthand: #field,)));
+    body.extend(match record.derive {
+        Derive::Block => record.tag().map(|tag| quote!(tag: #tag,)),
+        Derive::Entity => record.options.text("tag").map(|tag| quote!(subtype_key: #tag,)),
+    });
+    let has_own = record.options.has("validate") && has_options;
     let bases: Vec<TokenStream> = fields.iter().filter(|field| field.is_base()).map(codec).collect();
-    let mut validate = quote!(::core::option::Option::None);
     if has_own || !bases.is_empty() {
-        validate = quote! {
-            if #has_own #(|| #bases::BODY.validate.is_some())* {
+        body.extend(quote! {
+            validate: if #has_own #(|| #bases::BODY.validate.is_some())* {
                 ::core::option::Option::Some(__xcl::validate::<Self>)
             } else {
-                #validate
-            }
-        };
+                ::core::option::Option::None
+            },
+        });
     }
-    quote! {
-        __xcl::Struct {
-            name: #name,
-            doc: #doc,
-            id: ::core::any::TypeId::of::<Self>,
-            entity: #entity,
-            singleton: #singleton,
-            fields: &[#(#entries),*],
-            tag: #tag,
-            variants: &[#variants],
-            validate: #validate,
-        }
-    }
+    quote!(__xcl::Struct { #body ..__xcl::Struct::PLAIN })
 }
 
 fn decode(record: &Record<'_>) -> TokenStream {
@@ -175,8 +176,12 @@ fn decode(record: &Record<'_>) -> TokenStream {
                 let fields = fields.iter().map(field::decode);
                 quote!(#position => ::core::result::Result::Ok(Self::#ident { #(#fields,)* }),)
             });
+            let variant = match record.is_untagged() {
+                true => quote!(__xcl::untagged_variant::<Self>(#fields)),
+                false => quote!(#fields.variant()),
+            };
             quote! {
-                let (#position, ref #fields) = #fields.variant()?;
+                let (#position, ref #fields) = #variant?;
                 match #position {
                     #(#arms)*
                     _ => __xcl::mistaken(),

@@ -1,6 +1,6 @@
 //! The rules that need other types than the derived one. Each is a constant, spanned at its field.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::Member;
 use syn::ext::IdentExt;
@@ -20,9 +20,21 @@ pub fn of(record: &Record<'_>) -> Rules {
     let table = quote!(<Self as __xcl::Record>::__XCL_STRUCT);
     let mut rules = Vec::new();
     match &record.shape {
-        Shape::Struct(fields) => rules.extend(of_fields(fields, &table)),
+        Shape::Struct(fields) => {
+            rules.extend(of_fields(fields, &table));
+            let shorthand = record.options.text("shorthand").map(|name| name.value());
+            for field in
+                fields.iter().filter(|field| field.role == Role::Attribute && Some(&field.name) == shorthand.as_ref())
+            {
+                let description = description(field);
+                rules.push(rule(quote!(shorthand(&#description)), field.span()));
+            }
+        }
         Shape::Enum(variants) => {
-            for (position, (_, fields)) in variants.iter().enumerate() {
+            for (position, (variant, fields)) in variants.iter().enumerate() {
+                if record.is_untagged() && position > 0 {
+                    rules.push(rule(quote!(untagged(#table, #position)), variant.ident().span()));
+                }
                 rules.extend(of_fields(fields, &quote!(&#table.variants[#position].body)));
             }
         }
@@ -38,38 +50,45 @@ pub fn of(record: &Record<'_>) -> Rules {
 /// The rules for the fields of one struct or variant, whose description is `table`.
 fn of_fields(fields: &[Field<'_>], table: &TokenStream) -> Vec<TokenStream> {
     let has_base = fields.iter().any(Field::is_base);
-    let message = local("message");
     let mut rules = Vec::new();
     for (index, field) in fields.iter().filter(|field| field.is_listed()).enumerate() {
         let mut calls = of_field(field);
         if has_base {
             calls.insert(0, quote!(with_flatten(#table, #index)));
         }
-        let refuse = quote_spanned!(field.span()=> ::core::panic!("{}", #message));
-        for call in calls {
-            rules.push(quote!(if let ::core::option::Option::Some(#message) = __xcl::rules::#call.text() { #refuse }));
-        }
+        rules.extend(calls.into_iter().map(|call| rule(call, field.span())));
     }
     rules
 }
 
+/// Fails the build at a place if a call of one of `__xcl::rules` gives a message.
+fn rule(call: TokenStream, place: Span) -> TokenStream {
+    let message = local("message");
+    let refuse = quote_spanned!(place=> ::core::panic!("{}", #message));
+    quote!(if let ::core::option::Option::Some(#message) = __xcl::rules::#call.text() { #refuse })
+}
+
 /// The calls that check a field's options against its type.
 fn of_field(field: &Field<'_>) -> Vec<TokenStream> {
-    let Field { member: Member::Named(ident), ty, options, .. } = field else { return Vec::new() };
-    let name = ident.unraw();
+    let Field { member, ty, options, .. } = field;
+    let name = if let Member::Named(ident) = member { format!("`{}`", ident.unraw()) } else { "this".to_owned() };
     let mut calls = Vec::new();
+    for option in ["to", "merge"].into_iter().filter(|option| options.has(option)) {
+        let (rule, description) = (Ident::new(option, Span::call_site()), description(field));
+        calls.push(quote!(#rule(&#description)));
+    }
     if field.role == Role::Block {
         let codec = codec(field);
         calls.push(quote!(block(&#codec::TYPE, #codec::BODY)));
     }
     if options.has("sensitive") {
         let description = description(field);
-        let advice = format!("`{name}` is marked `sensitive`, but its type is plain; wrap it as `xcl::Sensitive<…>`");
+        let advice = format!("{name} is marked `sensitive`, but its type is plain; wrap it as `xcl::Sensitive<…>`");
         calls.push(quote!(require(#description.is_sensitive(), #advice)));
     }
     if options.has("optional") {
         let advice = format!(
-            "`{name}` is marked `optional`, but its type has no `Default`; write `default = …`, or make it an `Option`"
+            "{name} is marked `optional`, but its type has no `Default`; write `default = …`, or make it an `Option`"
         );
         calls.push(quote!(require(__xcl::Probe::<#ty>::DEFAULT.is_some() || __xcl::Probe::<#ty>::IS_STRUCT, #advice)));
     }

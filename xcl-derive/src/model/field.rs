@@ -19,6 +19,8 @@ pub enum Role {
     Flatten,
     /// The one field of a variant such as `Bearer(Token)`, whose struct's fields are the variant's.
     Wrapped,
+    /// The one field of a variant such as `Count(u16)` in an untagged enum, which takes the whole value.
+    Whole,
     Rest,
     Skip,
     /// Its options are wrong, so nothing more is asked of it.
@@ -33,7 +35,7 @@ const ROLES: [(&str, Role, &[&str]); 7] = [
     ("rest", Role::Rest, &["sensitive", "validate", "replace"]),
     ("label", Role::Label, &["rename", "validate", "replace"]),
     ("computed", Role::Computed, &["volatile", "sensitive", "rename", "alias", "from_str", "serde"]),
-    ("block", Role::Block, &["optional", "default", "rename", "alias", "deprecated", "validate", "replace"]),
+    ("block", Role::Block, &["optional", "default", "rename", "alias", "deprecated", "validate", "replace", "merge"]),
 ];
 
 /// What a field is when it is left out.

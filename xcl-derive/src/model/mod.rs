@@ -1,12 +1,13 @@
 //! A struct or an enum as the derives understand it, and the rules that its text alone decides.
 
 mod field;
+mod forms;
 mod variant;
 
 use std::collections::BTreeSet;
 
 use syn::ext::IdentExt;
-use syn::{Data, DataEnum, DataStruct, DeriveInput, Fields, Ident};
+use syn::{Data, DataEnum, DataStruct, DeriveInput, Fields, Ident, LitStr};
 
 use crate::case::Case;
 use crate::options::{self, Errors, Options};
@@ -68,8 +69,12 @@ impl<'a> Record<'a> {
 
     /// The key that names the variant, in an enum that derives `Block`.
     pub fn tag(&self) -> Option<String> {
-        let has_tag = self.derive == Derive::Block && matches!(self.input.data, Data::Enum(_));
+        let has_tag = self.derive == Derive::Block && matches!(self.input.data, Data::Enum(_)) && !self.is_untagged();
         has_tag.then(|| self.options.text("tag").map_or_else(|| "type".to_owned(), |tag| tag.value()))
+    }
+
+    pub fn is_untagged(&self) -> bool {
+        self.derive == Derive::Block && self.options.has("untagged")
     }
 
     /// The version of an entity's saved form.
@@ -78,7 +83,7 @@ impl<'a> Record<'a> {
     }
 
     fn check_options(&self, errors: &mut Errors) {
-        for name in ["singleton", "version", "upgrade"] {
+        for name in ["any_name", "singleton", "version", "upgrade"] {
             if let (Some(given), Derive::Block) = (self.options.get(name), self.derive) {
                 errors.add(given.span, format!("`{name}` is for an `Entity`; remove it, or derive that"));
             }
@@ -86,9 +91,20 @@ impl<'a> Record<'a> {
         if let (Some(given), Derive::Entity, 1) = (self.options.get("upgrade"), self.derive, self.version()) {
             errors.add(given.span, "`upgrade` runs only for state of a lower version; add `version = 2`");
         }
+        for name in ["shorthand", "untagged"] {
+            if let (Some(given), Derive::Entity) = (self.options.get(name), self.derive) {
+                errors.add(
+                    given.span,
+                    format!("an entity is always a block with a header, so `{name}` is for a `Block`"),
+                );
+            }
+        }
+        if let Some(given) = self.options.get("any_name").filter(|_| self.options.has("singleton")) {
+            errors.add(given.span, "a singleton has no name; remove `any_name` or `singleton`");
+        }
         let Some(tag) = self.options.text("tag") else { return };
-        if self.derive == Derive::Entity {
-            errors.add(tag.span(), "an entity's variant is its subtype, and has no key; remove `tag`");
+        if self.is_untagged() {
+            errors.add(tag.span(), "`tag` does not go with `untagged`: remove one of them");
         } else if !is_identifier(&tag.value()) {
             errors.add(tag.span(), unwritable(&tag.value()));
         }
@@ -100,6 +116,7 @@ impl<'a> Record<'a> {
         let read = |field| Field { in_default_struct, ..Field::read(field, case, errors) };
         let mut fields: Vec<Field<'a>> = data.fields.iter().map(read).collect();
         self.check_fields(&mut fields, errors);
+        forms::check_shorthand(&self.options, &fields, errors);
         Shape::Struct(fields)
     }
 
@@ -112,10 +129,13 @@ impl<'a> Record<'a> {
                     errors.add(span, format!("{name:?} cannot be a part of an address; {fix}"));
                 }
             }
-            if let Some(mut fields) = variant.read_fields(errors) {
+            if let Some(mut fields) = variant.read_fields(self.is_untagged(), errors) {
                 self.check_fields(&mut fields, errors);
                 variants.push((variant, fields));
             }
+        }
+        if self.is_untagged() {
+            forms::check_variants(&variants, errors);
         }
         if variants.len() == data.variants.len() { Shape::Enum(variants) } else { Shape::Mistaken }
     }
@@ -134,6 +154,9 @@ impl<'a> Record<'a> {
                     let fix = "give one of the fields another with `#[xcl(rename = \"…\")]`";
                     errors.add(span, format!("the name `{name}` is used twice; {fix}"));
                 }
+            }
+            if let Some(to) = field.options.text("to").filter(|to| !is_identifier(&to.value())) {
+                errors.add(to.span(), "`to` takes the keyword that entities are registered under, such as \"plugin\"");
             }
             let earlier = fields[..index].iter().filter(|other| other.role == field.role).count();
             if let Some(message) = self.role_fault(field.role, earlier) {
@@ -174,7 +197,7 @@ impl<'a> Record<'a> {
                 `#[xcl(rename = \"…\")]`"
             ),
             _ if !is_identifier(name) => unwritable(name),
-            _ if self.tag().as_deref() == Some(name) => format!(
+            _ if self.tag().or(self.options.text("tag").map(LitStr::value)).as_deref() == Some(name) => format!(
                 "`{name}` is the key that names the variant; give this field `#[xcl(rename = \"…\")]`, or the enum \
                 `#[xcl(tag = \"…\")]`"
             ),

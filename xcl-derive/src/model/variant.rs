@@ -53,7 +53,7 @@ impl<'a> Variant<'a> {
     }
 
     /// Its fields; `None` if it is a tuple of several.
-    pub fn read_fields(&self, errors: &mut Errors) -> Option<Vec<Field<'a>>> {
+    pub fn read_fields(&self, is_untagged: bool, errors: &mut Errors) -> Option<Vec<Field<'a>>> {
         let case = Case::read(&self.options, errors);
         let Fields::Unnamed(tuple) = &self.syntax.fields else {
             return Some(self.syntax.fields.iter().map(|field| Field::read(field, case, errors)).collect());
@@ -66,9 +66,11 @@ impl<'a> Variant<'a> {
         if let (Some(given), Some(_)) = (self.options.get("rename_all"), tuple.unnamed.first()) {
             errors.add(given.span, "the fields are those of the variant's struct; put `rename_all` on that");
         }
+        let (grammar, role) =
+            if is_untagged { (&options::WHOLE, Role::Whole) } else { (&options::WRAPPED, Role::Wrapped) };
         let wrapped = tuple.unnamed.iter().map(|field| {
-            let options = Options::read(&field.attrs, &options::WRAPPED, errors);
-            Field { role: Role::Wrapped, ..Field::with_options(field, options, errors) }
+            let options = Options::read(&field.attrs, grammar, errors);
+            Field { role, ..Field::with_options(field, options, errors) }
         });
         Some(wrapped.collect())
     }

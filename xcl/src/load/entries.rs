@@ -38,7 +38,7 @@ struct Repeated {
 
 /// An address with its keys written as they print.
 fn canonical(address: &str) -> Cow<'_, str> {
-    match address.contains('[').then(|| Selector::parse(address)).flatten() {
+    match address.contains(['[', '"']).then(|| Selector::parse(address)).flatten() {
         Some(parsed) => parsed.to_string().into(),
         None => address.into(),
     }

@@ -1,6 +1,7 @@
 //! Checks a table of [`Item`]s against the Rust types, in constant code. It reports only what `load` would too.
 
 mod body;
+mod forms;
 mod references;
 mod values;
 
@@ -40,6 +41,7 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
                 }
             }
             Seen::Assumed(..) => {}
+            Seen::UnusualName(kind) if matches!(kinds[kind].0, Some(tree) if tree.table.any_name) => {}
             Seen::Undeclared(kind) if may_be_declared(items, kind, kinds[kind].0) => {}
             _ => verifier.report(item, &[item.name]),
         }

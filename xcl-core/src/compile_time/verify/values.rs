@@ -58,6 +58,10 @@ impl Verifier {
             }
             (Type::Struct(_), seen) => match tree {
                 None => return,
+                Some(tree) if tree.table.untagged => return self.untagged(item, name, tree, secret),
+                Some(tree) if !tree.table.shorthand.is_empty() && !matches!(seen, Seen::Object | Seen::Null) => {
+                    return self.shorthand(item, name, tree, secret);
+                }
                 Some(tree) if tree.table.entity && matches!(seen, Seen::Object) => return,
                 Some(tree) if tree.table.entity => {}
                 Some(tree) if tree.is_enum() => return self.variant(item, name, tree, secret),
@@ -108,7 +112,7 @@ impl Verifier {
         self.refuse(object, Mistake::NoTag, tag);
     }
 
-    const fn expected(&mut self, ty: &Type, tree: Option<&StructTree>) {
+    pub(super) const fn expected(&mut self, ty: &Type, tree: Option<&StructTree>) {
         match (*ty, tree) {
             (Type::Scalar(scalar), _) => {
                 let starts_with_vowel = matches!(scalar.noun().as_bytes(), [b'I', ..]);

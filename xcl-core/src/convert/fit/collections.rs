@@ -67,6 +67,8 @@ impl Fitter<'_> {
         let Some(object) = map.as_object() else { return map.clone() };
         let mut entries = Vec::with_capacity(object.keys.len());
         let mut seen = HashSet::default();
+        // A key is always written as text.
+        let was_exact = std::mem::take(&mut self.is_exact);
         for (written, item) in object.iter() {
             let errors = self.errors.len();
             self.inside(Segment::Key(written.clone()), |this| {
@@ -80,6 +82,7 @@ impl Fitter<'_> {
             });
             self.errors[errors..].iter_mut().for_each(ValueError::blame_key);
         }
+        self.is_exact = was_exact;
         Value::object(entries)
     }
 }

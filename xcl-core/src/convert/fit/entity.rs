@@ -92,6 +92,16 @@ impl<'a> Fitter<'a> {
     }
 }
 
+/// Checks that a value is an entity whose block has a keyword.
+pub(super) fn check_keyword(keyword: &str, value: &Value) -> Result<(), ValueError> {
+    let wanted = format!("an entity of type {keyword}");
+    match meta_of(value).and_then(|meta| meta.field("type").as_str()) {
+        Some(found) if found == keyword => Ok(()),
+        Some(found) => Err(ValueError::invalid(format!("expected {wanted}, found an entity of type {found}"))),
+        None => Err(no_entity(value, wanted)),
+    }
+}
+
 /// The error for a value that is no entity. `wanted` says what the field takes.
 fn no_entity(value: &Value, wanted: String) -> ValueError {
     let holds_entities = !value.parts().is_empty() && value.parts().iter().all(|part| meta_of(part).is_some());

@@ -5,9 +5,12 @@ pub(crate) mod caller;
 mod collections;
 mod entity;
 mod object;
+mod untagged;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::paths;
 use super::record::choose;
@@ -17,14 +20,18 @@ use crate::diagnostic::Code;
 use crate::host::Host;
 use crate::schema::body_rules::Mistake;
 use crate::schema::table::{Check, Validator};
-use crate::schema::{Choice, Field, Form, Restriction, Role, Scalar, Schema, Struct, Type};
+use crate::schema::{Choice, Field, Form, Restriction, Role, Scalar, Schema, Struct, Type, ValueKind};
 use crate::value::collection;
 use crate::value::error::{FaultKind, ValueError, not_valid, refuse_secret};
 use crate::value::{Repr, StandsFor, Value};
 use caller::{Caller, EntityType, Load};
+pub(crate) use untagged::{actual_type, variant_of};
 
 /// How many errors of one value are collected.
 const MOST_ERRORS: usize = 1000;
+
+/// Gives the directory of the file that holds the part of a value at a path.
+type DirectoryOf<'a> = &'a dyn Fn(&[Segment]) -> PathBuf;
 
 pub(crate) struct Fitter<'a> {
     schema: &'a Schema,
@@ -33,6 +40,8 @@ pub(crate) struct Fitter<'a> {
     computed: Value,
     /// Where a relative path starts; the working directory if this is empty.
     pub directory: &'a Path,
+    /// The same for each part of a value, if layers in several directories may have written them.
+    pub directory_of: Option<DirectoryOf<'a>>,
     /// What tells the home directory.
     pub host: Option<&'a Host>,
     /// The program's types, if `schema` has only the type that a `from_value` reads.
@@ -40,6 +49,14 @@ pub(crate) struct Fitter<'a> {
     path: Vec<Segment>,
     /// The length that the path had where a secret began.
     secret_from: Option<usize>,
+    /// Strings, numbers and bools are not converted into one another.
+    is_exact: bool,
+    /// It only finds out whether a value fits a variant of an untagged enum.
+    is_trying: bool,
+    /// The value has been fitted before, so it may hold computed fields.
+    is_rereading: bool,
+    /// The variant that each list or object was found to be. Holding the value keeps its place from being used again.
+    chosen: HashMap<untagged::Question, (usize, Value)>,
     /// Errors, and warnings.
     pub errors: Vec<ValueError>,
     /// The path of each number that became text.
@@ -53,10 +70,15 @@ impl<'a> Fitter<'a> {
             limits,
             computed,
             directory: Path::new(""),
+            directory_of: None,
             host: None,
             entity_types: None,
             path: Vec::new(),
             secret_from: None,
+            is_exact: false,
+            is_trying: false,
+            is_rereading: false,
+            chosen: HashMap::default(),
             errors: Vec::new(),
             numbers_as_text: Vec::new(),
         }
@@ -104,6 +126,9 @@ impl<'a> Fitter<'a> {
         if is_converted(ty, value) {
             return value.clone();
         }
+        if self.is_exact && ValueKind::of(value).is_some_and(|kind| !self.schema.takes_kind(ty, kind)) {
+            return self.fail(ValueError::expected(self.schema.describe(ty), value));
+        }
         let converted = self.try_value(ty, value).unwrap_or_else(|error| self.fail(error));
         if converted.as_str().is_some() && value.as_number().is_some() {
             self.numbers_as_text.push(self.path.clone());
@@ -125,6 +150,10 @@ impl<'a> Fitter<'a> {
             // Without the Rust type, it cannot be told which parts of a serde value are secrets.
             Type::Foreign { form: Form::Serde, check: None, .. } => Ok(Value::UNKNOWN),
             Type::Foreign { form: Form::Own | Form::Serde, .. } => Ok(value.clone()),
+            Type::Untagged(index) => self.untagged(*index, value),
+            Type::Struct(index) if self.schema.structs[*index].is_shorthand(value) => {
+                Ok(self.shorthand(&self.schema.structs[*index], value))
+            }
             // A secret list is a list of secrets. The keys of a secret map are secret, and no map's keys can be.
             Type::List(inner) if value.is_marked() && inner.is_sensitive() => {
                 let spread = value.unmarked().map_parts(|item| item.clone().marked_if(true));
@@ -134,7 +163,9 @@ impl<'a> Fitter<'a> {
             _ if value.is_marked() => Err(refuse_secret()),
             _ if value.is_unknown() => Ok(Value::UNKNOWN),
             _ if self.secret_from.is_some() && value.stands_for(StandsFor::Unset) => Err(unset_secret()),
-            Type::Scalar(Scalar::RelativePath) => paths::written_in(self.directory, &value.to_text()?, self.host),
+            Type::Scalar(Scalar::RelativePath) => {
+                paths::written_in(&self.current_directory(), &value.to_text()?, self.host)
+            }
             Type::Scalar(scalar) => scalar.convert(value),
             Type::Choice(choices) => choice(choices, value),
             Type::Foreign { check: Some(check), .. } => check(value, &mut Vec::new()),
@@ -152,10 +183,14 @@ impl<'a> Fitter<'a> {
         }
     }
 
+    fn current_directory(&self) -> PathBuf {
+        self.directory_of.map_or_else(|| self.directory.to_owned(), |directory_of| directory_of(&self.path))
+    }
+
     /// Has a type that reads its own value do so.
     fn foreign(&mut self, check: Check, value: &Value) -> Result<Value, ValueError> {
         let load = Rc::new(Load {
-            directory: self.directory.to_owned(),
+            directory: self.current_directory(),
             host: self.host.cloned(),
             limits: self.limits.clone(),
             entity_types: self.entity_types.clone().unwrap_or_else(|| entity::registered_types(self.schema)),
@@ -187,6 +222,10 @@ impl<'a> Fitter<'a> {
         let errors = self.errors.len();
         let converted = match (restriction, ty) {
             (Restriction::NonZero, Type::Scalar(scalar)) if !value.is_unknown() => scalar.convert_nonzero(value)?,
+            (Restriction::Keyword(keyword), _) if !value.is_unknown() && !value.is_marked() => {
+                entity::check_keyword(keyword, value)?;
+                self.try_value(ty, value)?
+            }
             _ => self.try_value(ty, value)?,
         };
         match restriction {

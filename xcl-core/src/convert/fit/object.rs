@@ -7,6 +7,7 @@ use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::convert::paths;
+use crate::convert::reference::meta_of;
 use crate::schema::body_rules::{Mistake, Written, check_form};
 use crate::schema::{DefaultValue, Field, Role, Struct, Type};
 use crate::value::collection::{self, Object};
@@ -14,7 +15,38 @@ use crate::value::error::{ValueError, refuse_secret, too_deep};
 use crate::value::meta::BUILT_IN;
 use crate::value::{StandsFor, Value};
 
+impl Struct {
+    /// Whether a value stands for the struct's shorthand field: it is no object, or it is an entity for that field.
+    pub(crate) fn is_shorthand(&self, value: &Value) -> bool {
+        let Some(field) = self.shorthand_field() else { return false };
+        match value.unmarked() {
+            plain if plain.as_object().is_some() => field.ty.holds_refs() && meta_of(plain).is_some(),
+            _ if value.is_unknown() => value.is_marked() && field.secret,
+            plain => !plain.is_null(),
+        }
+    }
+
+    /// The object that a shorthand stands for.
+    pub(crate) fn expand_shorthand(&self, value: &Value) -> Value {
+        Value::object(vec![(self.shorthand.clone(), value.clone())])
+    }
+}
+
 impl Fitter<'_> {
+    /// A struct of which only the shorthand field is written. What is wrong with that lies in the value itself.
+    pub(super) fn shorthand(&mut self, body: &Struct, value: &Value) -> Value {
+        let (errors, numbers, depth) = (self.errors.len(), self.numbers_as_text.len(), self.path.len());
+        let whole = body.expand_shorthand(value);
+        let converted = whole.as_object().map(|object| self.object(body, object)).unwrap_or_default();
+        let paths = self.errors[errors..].iter_mut().map(|error| &mut error.0.path);
+        for path in paths.chain(&mut self.numbers_as_text[numbers..]) {
+            if path.get(depth) == Some(&Segment::Field(body.shorthand.clone())) {
+                path.remove(depth);
+            }
+        }
+        converted
+    }
+
     /// An enum: an object whose tag names the variant, or that name alone.
     pub(super) fn variant(&mut self, body: &Struct, value: &Value) -> Result<Value, ValueError> {
         if value.as_str().is_some() {
@@ -127,7 +159,7 @@ impl Fitter<'_> {
                 this.fail(if is_unset { unset_secret() } else { missing(this.schema, field) })
             }),
             // A whole entity comes with what its provider has computed.
-            (Some(value), Some(Mistake::Computed)) if body.entity => this.value(&field.ty, value),
+            (Some(value), Some(Mistake::Computed)) if body.entity || this.is_rereading => this.value(&field.ty, value),
             (Some(_), Some(mistake)) => this.fail(mistake.error(&field.name)),
             (Some(value), None) => {
                 if let Some(advice) = &field.deprecated {
@@ -186,6 +218,12 @@ impl Fitter<'_> {
     /// A field's default. No file holds it, so a relative path in it starts at the working directory.
     fn default(&self, field: &Field) -> Option<Value> {
         let default = field.default.as_ref().and_then(DefaultValue::get)?;
+        // Registration leaves a string default that holds a path as it is written.
+        if field.holds_paths && matches!(field.default, Some(DefaultValue::Fixed(_))) && default.as_str().is_some() {
+            let mut fitter = Fitter::new(self.schema, self.limits, self.computed.clone());
+            fitter.host = self.host;
+            return Some(fitter.value(&field.ty, &default));
+        }
         let join = |path: &str| paths::written_in(Path::new(""), path, self.host).ok();
         Some(paths::map_field(self.schema, field, &default, &join))
     }

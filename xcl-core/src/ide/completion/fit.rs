@@ -47,10 +47,7 @@ fn entity_fits(file: FileView<'_>, wanted: &Type, target: &Target<'_>) -> Option
         Type::Struct(body) if schema.structs[*body].entity => std::slice::from_ref(body),
         _ => return None,
     };
-    let fits = |sort: Sort| {
-        let is_wanted = bodies.is_empty() || bodies.iter().any(|body| schema.is_of_type(schema.kind(sort), *body));
-        is_wanted && matches!(sort, Sort::Entity(_))
-    };
+    let fits = |sort: Sort| matches!(sort, Sort::Entity(_)) && schema.takes_entity(wanted, schema.kind(sort));
     let sort = match (&target.shape, target.declared()) {
         (Shape::Subtypes(_, keyword), _) => {
             return Some(schema.sorts().any(|(sort, kind)| kind.name == *keyword && fits(sort)));
@@ -68,7 +65,7 @@ fn entity_fits(file: FileView<'_>, wanted: &Type, target: &Target<'_>) -> Option
 
 fn of_type(ty: &Type) -> Option<Class> {
     match ty.bare() {
-        Type::Scalar(Scalar::Any) | Type::Foreign { form: Form::Own | Form::Serde, .. } => None,
+        Type::Scalar(Scalar::Any) | Type::Untagged(_) | Type::Foreign { form: Form::Own | Form::Serde, .. } => None,
         Type::Scalar(Scalar::Bool) => Some(Class::Bool),
         Type::Scalar(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Float(_)) => Some(Class::Number),
         Type::List(_) | Type::Set(_) | Type::Tuple(_) => Some(Class::List),

@@ -36,6 +36,7 @@ impl<'a> Completer<'a, '_> {
             }
             Expected::VariableNames(module) => self.variables(module, &written),
             Expected::Object(fields) if fields.body.is_enum() => return self.keys_of_enum(fields, &written),
+            Expected::ObjectOfVariant(_) => return self.keys_of_variants(&written),
             _ => {}
         }
         if let Some(fields) = self.context.fields() {
@@ -142,7 +143,7 @@ impl<'a> Completer<'a, '_> {
 
     fn fields(&mut self, fields: Fields<'a>, written: &[Entry]) {
         let schema = self.context.file.schema;
-        let is_object = matches!(self.context.expected, Expected::Object(_));
+        let is_object = matches!(self.context.expected, Expected::Object(_) | Expected::ObjectOfVariant(_));
         let own = fields.body.settable().filter(|field| field.deprecated.is_none());
         let own = own.map(|field| (field, if field.is_required() { Rank::Wanted } else { Rank::Possible }));
         for (field, rank) in own.chain(fields.words(schema).map(|word| (word, Rank::Unlikely))) {
@@ -171,6 +172,17 @@ impl<'a> Completer<'a, '_> {
         if let Some(body) = name.and_then(|(name, _)| file.schema.variant(fields.body, &name)) {
             self.fields(Fields { body, ..fields }, written);
         }
+    }
+
+    /// The fields of each variant of an untagged enum that has all the keys that are written.
+    fn keys_of_variants(&mut self, written: &[Entry]) {
+        let (schema, mut seen) = (self.context.file.schema, HashSet::default());
+        for variant in self.context.variants() {
+            if written.iter().all(|entry| variant.find(schema, &entry.name.text).is_some()) {
+                self.fields(variant, written);
+            }
+        }
+        self.found.items.retain(|item| seen.insert(item.label.clone()));
     }
 
     fn variables(&mut self, module: usize, written: &[Entry]) {

@@ -39,7 +39,11 @@ impl Completer<'_, '_> {
                     self.add(constant, CompletionKind::Constant, Rank::Wanted, Help::new("bool", ""));
                 }
             }
-            Type::Struct(body) if !schema.structs[*body].entity => self.variant_values(&schema.structs[*body]),
+            Type::Untagged(body) => schema.structs[*body].fields.iter().for_each(|variant| self.constants(&variant.ty)),
+            Type::Struct(body) if !schema.structs[*body].entity => match schema.structs[*body].shorthand_field() {
+                Some(field) => self.constants(&field.ty),
+                None => self.variant_values(&schema.structs[*body]),
+            },
             _ => {}
         }
     }

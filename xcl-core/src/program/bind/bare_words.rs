@@ -8,7 +8,7 @@ use crate::base::suggest::{self, Correction};
 use crate::base::text::clip;
 use crate::diagnostic::{Certainty, Code, Problem};
 use crate::program::resolve::as_text;
-use crate::schema::{Field, Reading, Scalar, Schema, Sort, Type};
+use crate::schema::{Field, Reading, Scalar, Schema, Sort, Type, ValueKind};
 use crate::syntax::ast::{Body, Expr, ExprKind, Operator};
 
 /// How many items of one body, or variables of `for`, a word is compared with.
@@ -34,6 +34,8 @@ impl Wanted {
             Type::Scalar(Scalar::Bool) => Wanted::Bool,
             Type::Scalar(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Float(_)) => Wanted::Number,
             Type::Tuple(_) => Wanted::Other,
+            Type::Struct(_) | Type::Untagged(_) if schema.takes_kind(ty, ValueKind::String) => Wanted::Text,
+            Type::Untagged(_) => Wanted::Other,
             Type::Ref(_) => Wanted::Entity,
             Type::Struct(body) if schema.structs[*body].entity => Wanted::Entity,
             Type::Struct(body) if !schema.structs[*body].is_enum() => Wanted::Other,

@@ -195,7 +195,10 @@ pub(super) fn written(item: &Item) -> Written {
 }
 
 fn takes_object(field: &Field) -> bool {
-    matches!(field.ty.bare(), Type::Map(_) | Type::Struct(_) | Type::Scalar(Scalar::Any) | Type::Foreign { .. })
+    matches!(
+        field.ty.bare(),
+        Type::Map(_) | Type::Struct(_) | Type::Untagged(_) | Type::Scalar(Scalar::Any) | Type::Foreign { .. }
+    )
 }
 
 /// Adds the names of a block and of those in it. `None` if one has a label or is repeated, as no object's key can be.

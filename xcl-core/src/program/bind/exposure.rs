@@ -63,11 +63,19 @@ impl Checker<'_> {
             });
         }
         self.plain.push(shown);
+        // The parts of a merged value lie in the files of their layers.
+        let parts: &[Expr] = match &value.kind {
+            ExprKind::List(parts) | ExprKind::Merged(parts) => parts,
+            ExprKind::Object(entries) => entries.as_flattened(),
+            _ => &[],
+        };
+        parts.iter().filter(|part| part.span.file != shown.file).for_each(|part| self.expose_value(part, part.span));
     }
 
     /// In a value of a type that may hold secrets, lets excerpts show the keys, the variants, and the fields that take none.
     pub(super) fn expose_structure(&mut self, ty: &Type, value: &Expr) {
-        if self.current.damaged || ty.is_sensitive() {
+        // Which variant an untagged value is, only fitting tells.
+        if self.current.damaged || ty.is_sensitive() || matches!(ty.bare(), Type::Untagged(_)) {
             return;
         }
         match &value.kind {

@@ -4,6 +4,7 @@ use super::Checker;
 use super::bare_words::{Wanted, borrowed_reference};
 use super::words::Each;
 use crate::base::path::{Segment, spell};
+use crate::base::selector::Selector;
 use crate::base::source::Span;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
@@ -43,6 +44,7 @@ impl Checker<'_> {
                 self.report(entry.span, not_literal());
                 continue;
             };
+            let address = Selector { steps: self.schema.with_bracketed_names(address.steps) };
             match resolver.entry(&address) {
                 Ok((target, pick)) => {
                     self.edges.push(Edge { target, pick, span: entry.span, field: Str::from_static_str(DEPENDS_ON) })

@@ -1,7 +1,8 @@
 //! Writes one value at a path in a block, as if the text had it there.
 
 use super::draft::{DraftAttribute, DraftBlock, DraftBody, DraftObject, DraftValue, Group, Head};
-use super::merge::merge;
+use super::merge::{add_to, merge};
+use super::parts::type_with_part;
 use crate::base::path::Segment;
 use crate::base::source::Span;
 use crate::base::text::Str;
@@ -65,6 +66,10 @@ impl Assignment<'_> {
         if value.is_null() {
             *value = self.left_out(None);
         }
+        let ty = ty.map(|ty| type_with_part(self.schema, ty, Some(value), &first.word()));
+        if let Some(Type::Struct(body)) = ty.map(Type::bare) {
+            value.expand_shorthand(&self.schema.structs[*body]);
+        }
         if let Some(object) = self.variant_as_object(ty, value) {
             *value = object;
         }
@@ -75,6 +80,10 @@ impl Assignment<'_> {
             (DraftValue::Object(object), Segment::Field(name) | Segment::Key(name)) => {
                 let field = self.field_in(ty, name);
                 let found = object.position(name, field);
+                if let (Some(position), Some(field @ Field { merge: true, .. }), []) = (found, field, rest) {
+                    add_to(self.schema, &field.ty, &mut object.entries[position].1, self.given());
+                    return Ok(());
+                }
                 let position = found.unwrap_or_else(|| object.push(name, self.span, self.left_out(field)));
                 let inner = field.map(|field| &field.ty).or_else(|| ty?.bare().inner());
                 self.in_value(inner, &mut object.entries[position].1, rest)

@@ -7,7 +7,7 @@ use super::index::Index;
 use crate::base::source::Span;
 use crate::base::text::Str;
 use crate::base::words::LIFECYCLE;
-use crate::schema::{Field, Role, Schema, Struct, built_in};
+use crate::schema::{Field, Role, Schema, Struct, ValueKind, built_in};
 use crate::syntax::ast::{Attribute, Block, Body, Content, Expr, ExprKind, Item};
 use crate::value::Value;
 
@@ -61,6 +61,8 @@ pub(super) struct DraftBlock {
 pub(super) enum DraftValue {
     Object(DraftObject),
     List(Span, Vec<DraftValue>),
+    /// What layers write for a field that is marked `merge`, where they cannot be joined until they are evaluated.
+    Merged(Span, Vec<DraftValue>),
     /// It has no parts until it is evaluated.
     Other(Expr),
 }
@@ -193,6 +195,34 @@ impl DraftValue {
         self.literal().is_some_and(Value::is_null)
     }
 
+    pub fn span(&self) -> Span {
+        match self {
+            DraftValue::Object(DraftObject { span, .. }) | DraftValue::Other(Expr { span, .. }) => *span,
+            DraftValue::List(span, _) | DraftValue::Merged(span, _) => *span,
+        }
+    }
+
+    /// What kind of value it gives, if the text tells.
+    pub fn kind(&self) -> Option<ValueKind> {
+        match self {
+            DraftValue::Object(_) => Some(ValueKind::Object),
+            DraftValue::List(..) => Some(ValueKind::List),
+            DraftValue::Other(Expr { kind: ExprKind::Template(parts), .. }) if parts.len() > 1 => {
+                Some(ValueKind::String)
+            }
+            _ => ValueKind::of(self.literal()?),
+        }
+    }
+
+    /// If it is the shorthand of a struct, makes it the object that it stands for.
+    pub fn expand_shorthand(&mut self, body: &Struct) {
+        if !body.shorthand.is_empty() && self.kind().is_some_and(|kind| kind != ValueKind::Object) {
+            let mut object = DraftObject::new(self.span(), Vec::new());
+            object.push(&body.shorthand, self.span(), self.clone());
+            *self = DraftValue::Object(object);
+        }
+    }
+
     fn finish(self) -> Expr {
         match self {
             DraftValue::Object(DraftObject { span, entries, .. }) => {
@@ -201,6 +231,9 @@ impl DraftValue {
             }
             DraftValue::List(span, items) => {
                 Expr { span, kind: ExprKind::List(items.into_iter().map(DraftValue::finish).collect()) }
+            }
+            DraftValue::Merged(span, layers) => {
+                Expr { span, kind: ExprKind::Merged(layers.into_iter().map(DraftValue::finish).collect()) }
             }
             DraftValue::Other(expr) => expr,
         }

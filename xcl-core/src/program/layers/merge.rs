@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::draft::{DraftBlock, DraftBody, Group};
+use super::draft::{DraftBlock, DraftBody, DraftValue, Group};
 use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE, VALIDATION};
 use crate::schema::body_rules::Count;
-use crate::schema::{Field, Role, Schema, Struct};
+use crate::schema::{Field, Role, Schema, Struct, Type};
 
 /// How an item meets those of its name in earlier layers.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,7 +14,7 @@ enum Meeting {
     Replaces,
     /// It merges with the block that has the same label.
     Merges,
-    /// It is a mistake, which is reported in each layer that makes it.
+    /// It stands beside them: it is added to a list, or is a mistake that is reported in each layer that makes it.
     Stands,
 }
 
@@ -34,13 +34,65 @@ pub(super) fn merge(schema: &Schema, owner: &Struct, earlier: &mut DraftBody, la
     }
 }
 
+/// Adds what a later layer writes for a field that is marked `merge` to what is written for it so far.
+pub(super) fn add_to(schema: &Schema, ty: &Type, earlier: &mut DraftValue, mut later: DraftValue) {
+    let body = if let Type::Struct(body) = ty.bare() { Some(&schema.structs[*body]) } else { None };
+    if let Some(body) = body {
+        earlier.expand_shorthand(body);
+        later.expand_shorthand(body);
+    }
+    let span = later.span();
+    match (earlier, later) {
+        (DraftValue::List(own_span, items), DraftValue::List(_, added)) => {
+            *own_span = span;
+            items.extend(added);
+        }
+        (DraftValue::Object(object), DraftValue::Object(added))
+            if !object.has_computed_key && !added.has_computed_key =>
+        {
+            object.span = span;
+            for (key, value) in added.entries {
+                let name = key.key_text().unwrap_or_default();
+                let field = body.and_then(|body| body.field(&name)).map(|(_, field)| field);
+                match (object.position(&name, field), field) {
+                    (Some(position), Some(field)) if field.merge => {
+                        add_to(schema, &field.ty, &mut object.entries[position].1, value)
+                    }
+                    (Some(position), _) => object.entries[position].1 = value,
+                    (None, _) => _ = object.push(&name, key.span, value),
+                }
+            }
+        }
+        (earlier, later) if earlier.literal().is_some() || later.literal().is_some() => *earlier = later,
+        (DraftValue::Merged(own_span, layers), later) => {
+            *own_span = span;
+            layers.push(later);
+        }
+        (earlier, later) => *earlier = DraftValue::Merged(span, vec![earlier.clone(), later]),
+    }
+}
+
 impl Merger<'_> {
-    fn merge_group(&self, earlier: &mut Group, later: Group) {
+    fn merge_group(&self, earlier: &mut Group, mut later: Group) {
+        if let Some(field) = self.field.filter(|field| field.merge)
+            && let ([], [added]) = (&later.blocks[..], &mut later.attributes[..])
+            && !added.value.is_null()
+        {
+            match &mut earlier.attributes[..] {
+                [own] if earlier.blocks.is_empty() => {
+                    (own.head, own.span) = (added.head.clone(), added.span);
+                    return add_to(self.schema, &field.ty, &mut own.value, added.value.clone());
+                }
+                // Blocks and a value cannot be joined. Both stay, for checking to report.
+                _ if !earlier.blocks.is_empty() => return earlier.attributes.append(&mut later.attributes),
+                _ => {}
+            }
+        }
         let replaces = !later.attributes.is_empty() && self.attribute_meeting(&later.name) == Meeting::Replaces;
         let has_block = |meeting| later.blocks.iter().any(|block| self.block_meeting(block) == meeting);
         if replaces || has_block(Meeting::Replaces) {
             earlier.clear();
-        } else if has_block(Meeting::Merges) {
+        } else if has_block(Meeting::Merges) && !self.field.is_some_and(|field| field.merge) {
             // Blocks never merge with what is written with `=`.
             earlier.attributes.clear();
         }
@@ -67,6 +119,7 @@ impl Merger<'_> {
         match (field.count(), &block.label) {
             _ if field.role != Role::Block => Meeting::Stands,
             (Count::List, Some(label)) if !label.is_empty() => Meeting::Merges,
+            (Count::List, _) if field.merge => Meeting::Stands,
             (Count::List, _) => Meeting::Replaces,
             (_, Some(_)) => Meeting::Merges,
             (_, None) => Meeting::Stands,

@@ -8,7 +8,7 @@ use crate::base::text::Str;
 use crate::base::words::DISABLED;
 use crate::program::inputs::in_capitals;
 use crate::schema::body_rules::Count;
-use crate::schema::{Field, Form, Level, Reading, Role, Scalar, Schema, Sort, Struct, Type};
+use crate::schema::{Field, Form, Level, Reading, Role, Scalar, Schema, Sort, Struct, Type, ValueKind};
 
 static BOOL: Type = Type::Scalar(Scalar::Bool);
 static ANY: Type = Type::Scalar(Scalar::Any);
@@ -106,6 +106,9 @@ impl<'a> Part<'a> {
 
     /// The part that a field's name, a key or an index leads to.
     pub fn step(&self, word: &str) -> Option<(Segment, Part<'a>)> {
+        if let Some(variant) = self.as_variant_with(word) {
+            return variant.step(word);
+        }
         if let Some(fields) = self.fields() {
             return self.field(fields, word);
         }
@@ -129,6 +132,14 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// If it is an untagged enum, the same part as the variant that a word leads into.
+    fn as_variant_with(&self, word: &str) -> Option<Part<'a>> {
+        let (Shape::Value(written), Some(ty)) = (self.shape, self.ty) else { return None };
+        let value = if let Written::Value(value) = written { Some(value) } else { None };
+        let variant = type_with_part(self.schema, ty, value, word);
+        (!std::ptr::eq(variant, ty)).then(|| self.value(variant, written))
+    }
+
     /// The struct whose fields are its parts. An enum has one only where the text names the variant.
     fn fields(&self) -> Option<&'a Struct> {
         let (body, written) = match (self.shape, self.ty.map(Type::bare)) {
@@ -149,6 +160,13 @@ impl<'a> Part<'a> {
 
     /// The words that its struct gives it.
     fn field_names(&self) -> Vec<Str> {
+        if let (Shape::Value(written), Some(ty @ Type::Untagged(_))) = (self.shape, self.ty.map(Type::bare)) {
+            let objects = self.schema.types_taking(ty, ValueKind::Object).into_iter();
+            let mut names: Vec<Str> = objects.flat_map(|ty| self.value(ty, written).field_names()).collect();
+            names.sort();
+            names.dedup();
+            return names;
+        }
         let Some(fields) = self.fields() else { return Vec::new() };
         let settable = fields.settable().filter(|field| field.reading != Reading::Syntax);
         let disabled = self.takes_disabled().then(|| Str::from_static_str(DISABLED));
@@ -196,6 +214,12 @@ impl<'a> Part<'a> {
     /// The attribute of its block, or the entry of its object, that has a name.
     fn entry(&self, name: &str, field: Option<&Field>) -> Written<'a> {
         match self.shape {
+            Shape::Value(Written::Value(short)) if short.kind().is_some_and(|kind| kind != ValueKind::Object) => {
+                match self.fields().map(|fields| fields.shorthand.as_str()) {
+                    None | Some("") => Written::Computed,
+                    Some(shorthand) => Written::of((shorthand == name).then_some(short)),
+                }
+            }
             Shape::Value(written) => written.entry(name, field),
             _ => Written::of(self.group(name).and_then(|group| group.attributes.first()).map(|own| &own.value)),
         }
@@ -244,6 +268,29 @@ impl<'a> Part<'a> {
         };
         Some((segment, Part { schema: self.schema, ty: None, shape: self.block_shape(field, found)? }))
     }
+}
+
+/// For an untagged enum, the type of the variant whose part a word names, given what is written. Else `ty` itself.
+pub(super) fn type_with_part<'a>(
+    schema: &'a Schema,
+    ty: &'a Type,
+    written: Option<&DraftValue>,
+    word: &str,
+) -> &'a Type {
+    let kind = written.and_then(DraftValue::kind).unwrap_or(ValueKind::Object);
+    let has_key = |variant: &Type, key: &str| match variant.bare() {
+        Type::Struct(body) => {
+            let body = &schema.structs[*body];
+            body.rest.is_some() || body.tag == key || schema.fields_named(body, key).next().is_some()
+        }
+        other => matches!(other, Type::Map(_) | Type::List(_) | Type::Tuple(_)) || is_untyped(other),
+    };
+    let has_written_keys = |variant: &Type| match written {
+        Some(DraftValue::Object(object)) => object.keys.names().all(|key| has_key(variant, key)),
+        _ => true,
+    };
+    let variants = if matches!(ty.bare(), Type::Untagged(_)) { schema.types_taking(ty, kind) } else { Vec::new() };
+    variants.into_iter().find(|variant| has_key(variant, word) && has_written_keys(variant)).unwrap_or(ty)
 }
 
 /// Whether the schema says nothing about the parts of a type's values, so that only the text tells what they are.

@@ -1,8 +1,9 @@
 //! Reads the text of an environment variable or a flag by the type of the field that it sets.
 
+use crate::convert::fit::Fitter;
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::host::Host;
-use crate::schema::{Form, Scalar, Schema, Type};
+use crate::schema::{Field, Form, Scalar, Schema, Type, ValueKind};
 use crate::syntax::ast::ExprKind;
 use crate::syntax::{Options, parse_expression};
 use crate::value::Value;
@@ -31,12 +32,53 @@ pub(super) fn read(schema: &Schema, host: &Host, ty: &Type, text: &str) -> Resul
             items.enumerate().map(read_item).collect::<Result<_, _>>().map(Value::list)
         }
         Type::Struct(body) if schema.structs[*body].is_enum() && !starts_with(&['{']) => Ok(text.into()),
+        Type::Struct(body) if !starts_with(&['{']) => match schema.structs[*body].shorthand_field() {
+            Some(field) => read(schema, host, &field.ty, text),
+            None => expression(schema, host, text),
+        },
+        Type::Untagged(index) => Ok(variant(schema, host, *index, text)),
         Type::Struct(_) | Type::Map(_) => expression(schema, host, text),
         Type::Foreign { form: Form::Serde | Form::Own, .. } if starts_with(&['[', '{']) => {
             Ok(expression(schema, host, text).unwrap_or_else(|_| text.into()))
         }
         Type::Scalar(Scalar::Any) | Type::Foreign { form: Form::Serde | Form::Own, .. } => Ok(typed_text(text)),
         _ => Ok(text.into()),
+    }
+}
+
+/// Text for an untagged enum, as a value of the kind that the first variant which it fits takes.
+fn variant(schema: &Schema, host: &Host, untagged: usize, text: &str) -> Value {
+    if text.trim_start().starts_with(['[', '{'])
+        && let Ok(value) = expression(schema, host, text)
+        && ValueKind::of(&value).is_some_and(|kind| schema.variants_taking(untagged, kind).next().is_some())
+    {
+        return value;
+    }
+    let as_variant = |variant: &Field| {
+        let value = read(schema, host, &variant.ty, text).ok()?;
+        let mut fitter = Fitter::new(schema, &host.limits, Value::NULL);
+        fitter.host = Some(host);
+        fitter.field(variant, &value);
+        let fits = fitter.errors.iter().all(ValueError::is_warning);
+        fits.then(|| of_own_kind(schema, &variant.ty, value))
+    };
+    // Where none fits, a number is reported as the number that it was meant to be.
+    let is_taken = |value: &Value| {
+        ValueKind::of(value).is_some_and(|kind| schema.variants_taking(untagged, kind).next().is_some())
+    };
+    let unfit = || Some(typed_text(text)).filter(is_taken).unwrap_or_else(|| text.into());
+    schema.structs[untagged].fields.iter().find_map(as_variant).unwrap_or_else(unfit)
+}
+
+/// Text as the number or the bool that a type reads it as, if the type takes no strings.
+fn of_own_kind(schema: &Schema, ty: &Type, value: Value) -> Value {
+    match ty.bare() {
+        Type::Scalar(scalar) if !schema.takes_kind(ty, ValueKind::String) => scalar.convert(&value).unwrap_or(value),
+        Type::Struct(body) => match schema.structs[*body].shorthand_field() {
+            Some(field) if value.as_str().is_some() => of_own_kind(schema, &field.ty, value),
+            _ => value,
+        },
+        _ => value,
     }
 }
 

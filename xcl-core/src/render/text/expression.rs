@@ -4,7 +4,7 @@ use super::Writer;
 use crate::base::identifier::is_identifier;
 use crate::base::path::Segment;
 use crate::base::text::{Str, quote};
-use crate::convert::fit::is_opaque;
+use crate::convert::fit::{actual_type, is_opaque};
 use crate::diagnostic::Problem;
 use crate::schema::{Kind, Role, Struct, Type};
 use crate::value::print::{self, enclose};
@@ -12,7 +12,7 @@ use crate::value::{StandsFor, Value};
 
 /// Whether a type holds structs or entities, which are not written as they print.
 fn has_structure(ty: &Type) -> bool {
-    ty.nested().iter().any(|inner| matches!(inner, Type::Struct(_) | Type::Ref(_)))
+    ty.nested().iter().any(|inner| matches!(inner, Type::Struct(_) | Type::Untagged(_) | Type::Ref(_)))
 }
 
 impl Writer<'_> {
@@ -22,15 +22,16 @@ impl Writer<'_> {
             value.stands_for(StandsFor::Rounded) || value.unmarked().parts().iter().any(holds_rounded)
         }
         let is_only_read = self.options.computed || (value.is_marked() && !self.options.reveal);
-        !is_only_read && holds_rounded(value) && !has_structure(ty)
+        !is_only_read && holds_rounded(value) && !has_structure(actual_type(self.schema, ty, value))
     }
 
     pub(super) fn expression(&mut self, ty: Option<&Type>, value: &Value) -> Result<String, Problem> {
         let value = &if self.options.reveal { value.reveal() } else { value.clone() };
+        let schema = self.schema;
+        let ty = ty.map(|ty| actual_type(schema, ty, value));
         if ty.is_some_and(|ty| self.is_rounded(ty, value)) {
             return Err(self.no_text("a value that prints as text which reads back as another value"));
         }
-        let schema = self.schema;
         let ty = ty.map(Type::bare).filter(|ty| has_structure(ty) && !value.is_marked());
         match (ty, value.as_object()) {
             (Some(Type::Ref(_)), Some(_)) => self.address(value, |_| true),
