@@ -75,3 +75,23 @@ fn with_figment() {
         &["`var.x` is a reference", "bad.hcl:1:5"],
     );
 }
+
+#[test]
+fn figments_number_is_no_text() {
+    #[derive(Debug, Deserialize)]
+    struct Release {
+        version: String,
+        #[serde(default)]
+        pins: Vec<Option<String>>,
+    }
+    // This is how figment's `Env` reads a variable.
+    let extract = |version: &str, pins: &str| {
+        let layers = [("version", version), ("pins", pins)]
+            .map(|(key, text)| (key, text.parse::<figment::value::Value>().unwrap()));
+        xcl::figment::extract::<Release>(&layers.into_iter().fold(figment::Figment::new(), figment::Figment::merge))
+    };
+    assert_has(extract("1.10", "[]").unwrap_err(), &["version", "found a number", "quotes"]);
+    assert_has(extract("v1", "[a, 007]").unwrap_err(), &["pins[1]", "found a number"]);
+    let quoted = extract("\"1.10\"", "[\"007\"]").unwrap();
+    assert_eq!((quoted.version.as_str(), quoted.pins), ("1.10", vec![Some("007".to_owned())]));
+}

@@ -313,6 +313,14 @@ fn wrong_usage_never_quotes_a_secret() {
             assert_lacks(ran.out + &ran.err, &["hunter2"]);
         }
     }
+    // Base64 ends in `=`, so by itself it reads as a name with a value.
+    for option in ["--var", "--set"] {
+        for secret in ["hunter2==", "hunter2=", "task.a.hunter2=="] {
+            let ran = sandbox.tasks(&["validate", "c", option, secret]);
+            assert_ne!(ran.status, 0);
+            assert_lacks(ran.out + &ran.err, &["hunter2"]);
+        }
+    }
     let error = |arguments: &[&str]| sandbox.tasks(arguments).fails(2);
     assert_has(error(&["validate", "c", "--var", "pw", "hunter2"]), &["--var name=value"]);
     assert_has(error(&["validate", "c", "--var", "hunter2"]), &["--var takes NAME=VALUE"]);

@@ -179,7 +179,7 @@ fn registration_refuses_what_only_it_can_know() {
         (registry.register::<Mysql>("mysql"), "two labels"),
         (registry.register::<Only>("only.one"), "a singleton has no subtype"),
         (registry.register::<BadDefault>("bad"), "the default of `wait`"),
-        (registry.function("upper", |text: String| text), "a built-in function"),
+        (registry.function("two words", |text: String| text), "a name is made of"),
         (registry.function("slugify", |text: String| text), "registered already"),
     ];
     table.into_iter().for_each(|(result, message)| assert_has(result.unwrap_err(), &[message]));

@@ -231,3 +231,17 @@ fn saving_keeps_permissions_and_follows_a_link() {
     options.open("a.hcl").unwrap().save("b.hcl").unwrap();
     assert_eq!(options.open("b.hcl").unwrap().to_string(), "a = 1");
 }
+
+#[test]
+fn a_number_is_read_as_text_only_if_it_keeps_its_digits() {
+    let read = |value: &str| {
+        let document: xcl::Document = format!("app {{\n  versions = [{value}]\n}}").parse().unwrap();
+        document.deserialize_at::<std::collections::BTreeMap<String, Vec<String>>>("app")
+    };
+    for (value, text) in [("1.5", "1.5"), ("-80", "-80"), ("2 * 1.50", "3"), ("\"1.10\"", "1.10")] {
+        assert_eq!(read(value).unwrap()["versions"], [text]);
+    }
+    for value in ["1.10", "007", "1e3", "-1.0"] {
+        assert_has(read(value).unwrap_err(), &["would not keep its digits", "app.versions[0]", ":2:15"]);
+    }
+}

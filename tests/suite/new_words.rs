@@ -19,9 +19,6 @@ const WORDS: [&str; 12] = [
     "templatefile",
 ];
 
-const FUNCTIONS: [&str; 9] =
-    ["cidrnetmask", "cidrsubnets", "fileexists", "fileset", "templatefile", "tolist", "tomap", "toset", "transpose"];
-
 #[derive(Clone, Entity)]
 struct Named {
     #[xcl(label)]
@@ -122,7 +119,10 @@ fn a_for_variable_keeps_its_name_in_a_repeated_block_too() {
 
 #[test]
 fn a_function_keeps_its_name() {
-    for word in WORDS.into_iter().chain(FUNCTIONS) {
+    let table = xcl::__private::built_in_functions();
+    let built_in: Vec<&str> = table.lines().filter_map(|row| row.strip_prefix("| `")?.split('(').next()).collect();
+    assert!(built_in.contains(&"upper") && built_in.contains(&"try"));
+    for word in WORDS.into_iter().chain(built_in) {
         let mut registry = Registry::new();
         registry.function(word, |number: u32| number + 1).unwrap();
         let config = loader_for(registry, &[("main.xcl", &output(&format!("{word}(1)")))]).load(".").unwrap();

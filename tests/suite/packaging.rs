@@ -5,20 +5,36 @@ use std::process::Command;
 
 use crate::support::{Ran, root};
 
-/// A crate that is not listed fails the build. None is an async runtime or a C library; `cc` is there for the few
-/// lines of assembly in the stack guard of Handlebars's parser.
+/// The crates that xcl builds with these features.
+fn crates(features: &str) -> BTreeSet<String> {
+    let arguments =
+        "tree --locked --offline --package=xcl --edges=normal,build --prefix=none --target=x86_64-unknown-linux-gnu";
+    let mut command = Command::new(env!("CARGO"));
+    let tree = Ran::of(command.args(arguments.split(' ')).args(["--features", features]).current_dir(root())).ok();
+    tree.lines().filter_map(|line| line.split(' ').next()).map(String::from).collect()
+}
+
+/// A crate that is not listed fails the build. None is an async runtime, and none needs a C compiler.
 #[test]
-fn the_dependencies_under_default_features() {
-    let arguments = [
-        "tree",
-        "--locked",
-        "--offline",
-        "--package=xcl",
-        "--edges=normal,build",
-        "--prefix=none",
-        "--target=x86_64-unknown-linux-gnu",
+fn the_dependencies_without_features() {
+    assert_eq!(crates(""), include_str!("../fixtures/dependencies.txt").lines().map(String::from).collect());
+}
+
+#[test]
+fn a_feature_brings_no_heavy_crate_of_another() {
+    let heavy = ["handlebars", "regex", "rusqlite", "tempfile", "tokio", "tokio-postgres"];
+    let table: [(&str, &[&str]); 8] = [
+        ("functions", &["regex"]),
+        ("handlebars", &["handlebars"]),
+        ("edit", &["tempfile"]),
+        ("cli", &["tempfile"]),
+        ("watch,check", &[]),
+        ("apply", &["tokio"]),
+        ("sqlite", &["rusqlite", "tempfile", "tokio"]),
+        ("postgres", &["tokio", "tokio-postgres"]),
     ];
-    let tree = Ran::of(Command::new(env!("CARGO")).args(arguments).current_dir(root())).ok();
-    let found: BTreeSet<&str> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(found, include_str!("../fixtures/dependencies.txt").lines().collect());
+    for (features, expected) in table {
+        let crates = crates(features);
+        assert_eq!(heavy.into_iter().filter(|name| crates.contains(*name)).collect::<Vec<_>>(), expected, "{features}");
+    }
 }

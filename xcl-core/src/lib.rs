@@ -2,6 +2,13 @@
 //!
 //! Each module imports only those declared before it. docs/architecture.md is the map.
 
+// A helper that only a gated module uses needs no gate of its own, since the compiler emits no code for it. A build with
+// every feature still reports what is really unused.
+#![cfg_attr(
+    not(all(feature = "apply", feature = "check", feature = "edit", feature = "ide")),
+    allow(dead_code, unused_imports)
+)]
+
 mod base;
 
 pub mod diagnostic;
@@ -32,6 +39,7 @@ pub mod render;
 
 pub mod compile_time;
 
+#[cfg(feature = "ide")]
 pub mod ide;
 
 pub use base::address::{Address, repeated_block};

@@ -63,14 +63,18 @@
 //!
 //! # Features
 //!
+//! A program compiles only what it asks for: there are no default features.
+//!
 //! | Feature | Adds |
 //! |---|---|
-//! | `functions` (default) | the built-in functions that need regular expressions, Handlebars, dates, CSV or hashes |
-//! | `apply` | `Provider` and `Engine`, on tokio |
-//! | `sqlite`, `postgres` | state stores |
-//! | `cli` | a ready-made command line in `xcl::cli`, and the `xcl` binary |
-//! | `watch` | `Loader::watch`, on notify |
+//! | `functions` | the built-in functions that need regular expressions, dates, CSV, Base64, hashes or patterns of files |
+//! | `handlebars` | the function `template_file` |
+//! | `edit` | changing files: `set`, `remove`, `edit` and `save` of a [`Document`] |
+//! | `watch` | `Loader::watch` and `Loader::watch_as`, on notify |
+//! | `cli` | a ready-made command line with a language server in `xcl::cli`, and the `xcl` binary; it brings `edit` |
 //! | `check` | `check_config!` |
+//! | `apply` | `Provider` and `Engine`, on tokio |
+//! | `sqlite`, `postgres` | state stores; each brings `apply` |
 //! | `config`, `figment` | plain HCL as a layer for those crates |
 
 #[cfg(feature = "cli")]
@@ -134,7 +138,7 @@ pub use xcl_derive::{Block, Choice, Entity, Newtype};
 /// xcl::check_config!("settings.xcl", Settings);
 /// ```
 ///
-/// It never rejects what loading accepts. Variables, `env`, `file`, and the program's functions and validators are
+/// It never rejects what loading accepts. Variables, calls of functions and the program's validators are
 /// left for run time. A change to a checked file rebuilds the crate; to notice a new file too, put
 /// `println!("cargo::rerun-if-changed=config");` in `build.rs`.
 #[cfg(feature = "check")]
@@ -150,9 +154,10 @@ macro_rules! check_config {
 pub mod __private {
     pub use serde::Serialize;
     pub use serde::de::DeserializeOwned;
+    pub use xcl_core::compile_time::rules;
+    #[cfg(feature = "check")]
     pub use xcl_core::compile_time::{
-        At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, rules, settings_tree,
-        verify,
+        At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, settings_tree, verify,
     };
     pub use xcl_core::convert::checked::checked;
     pub use xcl_core::convert::field::*;

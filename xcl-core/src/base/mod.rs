@@ -8,6 +8,7 @@ mod lines;
 pub(crate) mod parallel;
 pub(crate) mod path;
 pub(crate) mod selector;
+pub(crate) mod sorting;
 pub(crate) mod source;
 pub(crate) mod suggest;
 pub(crate) mod text;

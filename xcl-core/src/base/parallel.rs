@@ -3,6 +3,8 @@
 use std::num::NonZero;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use super::sorting;
+
 /// Each thread should have at least this many pieces.
 const PIECES_PER_THREAD: usize = 3;
 
@@ -28,6 +30,6 @@ pub(crate) fn map<T, R: Send>(pieces: impl ExactSizeIterator<Item = T> + Send, w
         }
         done
     });
-    done.sort_by_key(|(index, _)| *index);
+    sorting::sort_by_key(&mut done, |(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::lines::LineBreaks;
+use super::sorting;
 use super::text::Str;
 
 pub(crate) const BOM: &str = "\u{feff}";
@@ -165,7 +166,7 @@ impl Source {
         let Exposure { plain, garbled, .. } = &mut *self.exposure();
         plain.extend(spans);
         if garbled.is_empty() {
-            plain.sort();
+            sorting::sort(plain);
             plain.dedup_by(|next, kept| {
                 let between = self.text.as_bytes().get(kept.end as usize..next.start as usize).unwrap_or_default();
                 let joins = between.iter().all(|byte| b" \t\r\n={}".contains(byte));

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::sorting;
 use super::text::Str;
 
 /// Up to this many names are all compared; of more, only those that sort close by.
@@ -45,18 +46,18 @@ impl Correction {
 /// The letters and digits of a name, whatever their order and their case, and without `-` and `_`.
 fn letters(name: &str) -> Vec<char> {
     let mut letters: Vec<char> = name.to_lowercase().chars().filter(|c| !matches!(c, '-' | '_')).collect();
-    letters.sort_unstable();
+    sorting::sort(&mut letters);
     letters
 }
 
 /// The candidate that differs only in case, or else one within a third of the length in edits, or with the same letters.
 /// Of equally near names the longest is taken, since a letter is more often dropped than added, and then the first.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    close_names(name, candidates).first().map(|(_, candidate)| *candidate)
+    close_names(name, &mut candidates.into_iter()).first().map(|(_, candidate)| *candidate)
 }
 
 /// The candidates that are near a name, each with its distance. The likeliest is the first.
-fn close_names<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<(usize, &'a str)> {
+fn close_names<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Vec<(usize, &'a str)> {
     if name.len() > LONGEST {
         return Vec::new();
     }
@@ -72,15 +73,20 @@ fn close_names<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         let is_near = (distance <= allowed && distance < length.max(other)) || letters(candidate) == own_letters;
         is_near.then_some((distance, candidate))
     };
-    let mut close: Vec<_> = candidates.into_iter().filter_map(near).collect();
-    close.sort_by_key(|&(distance, candidate)| (distance, Reverse(candidate.chars().count()), candidate));
+    let mut close: Vec<_> = candidates.filter_map(near).collect();
+    sorting::sort_by_key(&mut close, |&(distance, candidate)| {
+        (distance, Reverse(candidate.chars().count()), candidate)
+    });
     close.dedup();
     close
 }
 
 /// The [`nearest`] name, as a correction.
 pub(crate) fn correction<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Correction> {
-    let close = close_names(name, candidates);
+    likeliest(name, &close_names(name, &mut candidates.into_iter()))
+}
+
+fn likeliest(name: &str, close: &[(usize, &str)]) -> Option<Correction> {
     let (distance, meant) = *close.first()?;
     // `web2` is more likely another thing than a slip for `web1`.
     let differs_in_digits = name.trim_end_matches(char::is_numeric) == meant.trim_end_matches(char::is_numeric);
@@ -131,9 +137,9 @@ pub(crate) struct Names {
 
 impl Names {
     pub fn new(mut forward: Vec<Str>) -> Names {
-        forward.sort();
+        sorting::sort(&mut forward);
         let mut backward = if forward.len() > SCANNED { forward.clone() } else { Vec::new() };
-        backward.sort_by(|a, b| a.bytes().rev().cmp(b.bytes().rev()));
+        sorting::sort_by(&mut backward, |a, b| a.bytes().rev().cmp(b.bytes().rev()));
         Names { forward, backward }
     }
 
@@ -159,7 +165,11 @@ impl Names {
 
 /// Names for a message, cut short if there are many.
 pub(crate) fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let mut shown: Vec<String> = names.into_iter().take(LISTED + 1).map(crate::base::text::clip).collect();
+    first_names(&mut names.into_iter())
+}
+
+fn first_names(names: &mut dyn Iterator<Item = &str>) -> String {
+    let mut shown: Vec<String> = names.take(LISTED + 1).map(crate::base::text::clip).collect();
     if let Some(extra) = shown.get_mut(LISTED) {
         *extra = "…".to_owned();
     }

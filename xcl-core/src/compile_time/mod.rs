@@ -3,19 +3,28 @@
 //! For `check_config!`, [`survey`] parses and resolves the files inside the macro and lists what only the Rust types
 //! can decide. The macro emits that list as one table of [`Item`]s, and [`verify`] goes through it in constant code.
 
+#[cfg(feature = "check")]
 mod fields;
+#[cfg(feature = "check")]
 mod kinds;
 mod message;
 pub mod rules;
+#[cfg(feature = "check")]
 mod survey;
+#[cfg(feature = "check")]
 mod tree;
+#[cfg(feature = "check")]
 mod verify;
+#[cfg(feature = "check")]
 mod words;
 
 use crate::schema::Scalar;
 pub use message::Message;
+#[cfg(feature = "check")]
 pub use survey::{Row, Survey, survey, survey_file};
+#[cfg(feature = "check")]
 pub use tree::{At, Depth, Describe, Described, Holds, NoTree, StructTree, block_tree, entity_tree, settings_tree};
+#[cfg(feature = "check")]
 pub use verify::verify;
 
 /// One thing in a configuration, for constant code.

@@ -18,7 +18,7 @@ mod scalars;
 use crate::schema::Form;
 use crate::schema::table::{Type, Version};
 use crate::value::Value;
-pub use crate::value::de::from_value as deserialize;
+pub use crate::value::de::from_parsed_value;
 use crate::value::error::ValueError;
 use fit::caller::Caller;
 use record::Record;

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::fit::actual_type;
+use crate::base::sorting;
 use crate::host::{Host, under_home};
 use crate::schema::{Field, Scalar, Schema, Sort, Struct, Type};
 use crate::value::Value;
@@ -45,7 +46,7 @@ impl Checkout {
     pub fn new<'a>(root: &Path, directories: impl IntoIterator<Item = &'a Path>) -> Checkout {
         let outside = directories.into_iter().filter(|directory| !directory.starts_with(root));
         let mut others: Vec<PathBuf> = outside.map(Path::to_owned).collect();
-        others.sort();
+        sorting::sort(&mut others);
         others.dedup();
         Checkout { root: root.to_owned(), others }
     }

@@ -4,6 +4,7 @@
 use std::any::TypeId;
 use std::fmt::Debug;
 
+use crate::base::sorting;
 use crate::schema::Form;
 use crate::schema::table::Type;
 use crate::value::error::ValueError;
@@ -46,7 +47,7 @@ pub(super) fn mark_as_inexact(value: &Value, is_serde: bool) -> Value {
 pub(super) fn print_alike<T: Debug>(a: &T, b: &T) -> bool {
     fn sorted_lines(text: &str) -> Vec<&str> {
         let mut lines: Vec<&str> = text.lines().collect();
-        lines.sort_unstable();
+        sorting::sort(&mut lines);
         lines
     }
     sorted_lines(&format!("{a:#?}")) == sorted_lines(&format!("{b:#?}"))

@@ -6,16 +6,24 @@ use foldhash::HashMap;
 
 use super::{Code, Diagnostic, Problem, Severity, render_error};
 use crate::base::limits::Limits;
+use crate::base::sorting;
 
 /// Everything that went wrong.
 ///
 /// Both `Display` and `Debug` give the report, without colour, so `fn main() -> Result<(), xcl::Error>` reads well.
-#[derive(Clone, thiserror::Error)]
-#[error("{}", render_error(self, false).trim_end())]
+#[derive(Clone)]
 pub struct Error {
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) shown: usize,
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(render_error(self, false).trim_end())
+    }
+}
+
+impl std::error::Error for Error {}
 
 impl Error {
     /// Every problem in source order, warnings included. At least one is an error, unless it comes from `Config::report`.
@@ -77,7 +85,7 @@ fn arrange(problems: Vec<Problem>) -> Vec<Diagnostic> {
     for diagnostic in &mut kept {
         diagnostic.guesses.extend(diagnostic.fixes.extract_if(.., |fix| !fix.is_certain()));
     }
-    kept.sort_by_key(|diagnostic| {
+    sorting::sort_by_key(&mut kept, |diagnostic| {
         let file = diagnostic.source.as_ref().map_or(u32::MAX, |source| source.id);
         (file, diagnostic.labels.first().map(|label| label.span.start))
     });

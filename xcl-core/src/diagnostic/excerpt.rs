@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use codespan_reporting::files::{Error, Files};
 
+use crate::base::sorting;
 use crate::base::source::{Source, Span};
 use crate::base::text::push_printable;
 
@@ -16,7 +17,7 @@ const AFTER: u32 = 140;
 
 /// Sorts spans and joins those that touch.
 fn merged(mut spans: Vec<Span>) -> Vec<Span> {
-    spans.sort();
+    sorting::sort(&mut spans);
     spans.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
         if touches {

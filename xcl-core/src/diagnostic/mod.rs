@@ -4,6 +4,8 @@ mod code;
 mod error;
 mod excerpt;
 mod fix;
+#[cfg(feature = "edit")]
+mod fixing;
 mod offer;
 mod problem;
 mod report;
@@ -19,7 +21,9 @@ use crate::base::source::{Source, Span};
 pub use code::Code;
 pub use error::{Error, conclude, failure};
 pub(crate) use fix::Certainty;
-pub use fix::{Edit, Fix, FixedFile, apply_fixes};
+pub use fix::{Edit, Fix};
+#[cfg(feature = "edit")]
+pub use fixing::{FixedFile, apply_fixes};
 pub use problem::Problem;
 pub use report::{printable, render, render_error};
 

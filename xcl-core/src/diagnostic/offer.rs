@@ -2,6 +2,7 @@
 
 use super::{Certainty, Edit, Fix, Problem};
 use crate::base::identifier::is_identifier;
+use crate::base::sorting;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest::Correction;
 use crate::base::text::{clip, quote};
@@ -27,7 +28,7 @@ impl Problem {
         if edits.iter().any(|edit| edit.source.giver.is_some()) {
             return self;
         }
-        edits.sort_by_key(|edit| edit.span);
+        sorting::sort_by_key(&mut edits, |edit| edit.span);
         self.0.fixes.push(Fix { message: message.into(), edits, certainty: Certainty::Certain });
         self
     }

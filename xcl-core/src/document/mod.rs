@@ -1,5 +1,6 @@
 //! Plain HCL documents: no schema, no references, read and edited by dotted key.
 
+#[cfg(feature = "edit")]
 mod edit;
 mod key;
 mod tree;
@@ -12,9 +13,11 @@ use serde::de::DeserializeOwned;
 
 use crate::base::limits::Limits;
 use crate::base::path::Segment;
+use crate::base::sorting;
 use crate::base::source::Source;
 use crate::diagnostic::{Code, Error, Problem, conclude};
 use crate::syntax::{Options, parse_file};
+use crate::value::error::ValueError;
 use crate::value::{Value, de};
 use tree::Node;
 
@@ -98,17 +101,35 @@ impl Plain {
     pub fn keys(&self) -> Vec<String> {
         let mut keys = Vec::new();
         self.root.attributes(&mut Vec::new(), &mut |path, span| keys.push((span, key::spell(path))));
-        keys.sort();
+        sorting::sort(&mut keys);
         keys.into_iter().map(|(_, key)| key).collect()
     }
 
     /// What stands at a key as any serde type.
     pub fn deserialize<T: DeserializeOwned>(&self, key: &str) -> Result<T, Problem> {
         let base = key::parse(key)?;
-        de::from_value(self.find(&base)?).map_err(|error| {
+        let problem = |error: ValueError| {
             let path = [&base[..], &error.0.path].concat();
             let span = self.root.locate(&path, error.0.code == Code::UnknownAttribute).unwrap_or_default();
             error.into_problem().at(&self.source, span).field(key::spell(&path))
-        })
+        };
+        let (typed, remarks) = de::read(self.find(&base)?).map_err(problem)?;
+        remarks.numbers_as_text.iter().try_for_each(|path| self.check_digits(&[&base[..], path].concat()))?;
+        Ok(typed)
+    }
+
+    /// Refuses a number that is read as text, if that text would not be what is written, as with `1.10` and `007`.
+    fn check_digits(&self, path: &[Segment]) -> Result<(), Problem> {
+        let Some(span) = self.root.locate(path, false) else { return Ok(()) };
+        let written = self.source.slice(span);
+        let is_literal =
+            written.starts_with(|c: char| c.is_ascii_digit() || c == '-') && written.parse::<f64>().is_ok();
+        if !is_literal || self.find(path)?.to_text().is_ok_and(|text| text == written) {
+            return Ok(());
+        }
+        Err(Problem::new(Code::InvalidValue, "this number would not keep its digits as text")
+            .at(&self.source, span)
+            .field(key::spell(path))
+            .note("put it in quotes, so that it stays as it is written"))
     }
 }

@@ -34,7 +34,7 @@ pub(crate) struct Cache {
     pub template_files: TemplateFiles,
     #[cfg(feature = "functions")]
     pub patterns: crate::expr::functions::Patterns,
-    #[cfg(feature = "functions")]
+    #[cfg(feature = "handlebars")]
     pub templates: crate::expr::functions::Templates,
 }
 

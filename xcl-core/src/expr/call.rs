@@ -69,9 +69,7 @@ fn run(
         (Implementation::Outside(_), Reach::Nothing) => return reach.host().map(|_| Value::UNKNOWN),
         (Implementation::Whole(run), _) if is_known => (run, true),
         (Implementation::Selective(run) | Implementation::Outside(run), _) if is_known => (run, false),
-        (Implementation::Absent, _) => {
-            return Err(failed("this program is built without xcl's `functions` feature".to_owned()));
-        }
+        (Implementation::Absent(feature), _) => return Err(ValueError::left_out("this function", feature)),
         _ => return Ok(Value::UNKNOWN),
     };
     let size = values.iter().fold(0, |size, value| value.summary().size.saturating_add(size));
@@ -98,17 +96,9 @@ impl Evaluator<'_> {
     pub(super) fn call(&mut self, span: Span, call: &Call) -> Value {
         let schema = self.schema;
         let (own, built_in) = (schema.functions.get(&call.name), functions::find(&call.name));
-        let is_certain = || {
-            built_in.is_some_and(|function| {
-                function.is_reserved()
-                    && matches!(
-                        function.implementation,
-                        Implementation::Whole(_) | Implementation::Selective(_) | Implementation::Shape(_)
-                    )
-            })
-        };
         match (own, built_in) {
-            _ if matches!(self.reach, Reach::Sealed) && !is_certain() => Value::UNKNOWN,
+            // At compile time the program's functions are not known, and one of them may have any name.
+            _ if matches!(self.reach, Reach::Sealed) => Value::UNKNOWN,
             (Some(function), _) => self.call_own(span, call, function),
             (None, Some(function)) => match function.implementation {
                 Implementation::Try | Implementation::Can => self.attempt(span, call, function),

@@ -189,7 +189,7 @@ impl<'a> Evaluator<'a> {
         let kept: Vec<_> = self
             .errors
             .drain(before..)
-            .filter(|(_, error)| error.is_limit() && (keep_limits || self.budget.exhausted))
+            .filter(|(_, error)| !error.can_be_caught() && (keep_limits || self.budget.exhausted))
             .collect();
         self.errors.extend(kept);
         (value, failed)

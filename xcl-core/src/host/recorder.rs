@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::FileSystem;
+use crate::base::sorting;
 
 /// What was done with a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +42,7 @@ impl Recorder {
     /// All that was asked for, in order of path.
     pub(crate) fn accesses(&self) -> Vec<(PathBuf, Access)> {
         let mut seen = self.seen();
-        seen.sort();
+        sorting::sort(&mut seen);
         seen.dedup();
         seen.clone()
     }

@@ -20,20 +20,29 @@ use crate::syntax::cursor::Scanner;
 use crate::syntax::end_of_line;
 
 /// Why something is not renamed.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub enum RenameError {
     /// The place names nothing, or something whose name is the program's.
-    #[error("only an entity, a module, a variable, a local, an output or a `for` variable can be renamed")]
     NotAName,
     /// The new name is not valid, for this reason.
-    #[error("{0}")]
     InvalidName(&'static str),
     /// Something of the same sort has the new name.
-    #[error("this name is taken")]
     Taken,
     /// Something names it in a way that cannot be followed, or the new name is at odds with something else.
-    #[error("the new name would cause an error: {0}")]
     Breaks(String),
+}
+
+impl std::fmt::Display for RenameError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            RenameError::NotAName => f.write_str(
+                "only an entity, a module, a variable, a local, an output or a `for` variable can be renamed",
+            ),
+            RenameError::InvalidName(why) => f.write_str(why),
+            RenameError::Taken => f.write_str("this name is taken"),
+            RenameError::Breaks(error) => write!(f, "the new name would cause an error: {error}"),
+        }
+    }
 }
 
 /// The subject that can be renamed at an offset, and its name there.

@@ -1,6 +1,7 @@
 //! Checks a path into an entity against the entity's struct.
 
 use crate::base::path::{self, Segment};
+use crate::base::sorting;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
@@ -61,7 +62,7 @@ pub(super) fn check<'a>(
 /// The keys that a value of a struct has, or that of any variant of an enum.
 fn keys(schema: &Schema, body: &Struct) -> Vec<Str> {
     let mut keys: Vec<Str> = schema.bodies(body).flat_map(|body| body.keys.iter().cloned()).collect();
-    keys.sort();
+    sorting::sort(&mut keys);
     keys.dedup();
     keys
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::base::sorting;
 use crate::base::source::Source;
 use crate::base::suggest::{self, Correction};
 use crate::base::text::{Str, clip, quote};
@@ -20,7 +21,7 @@ pub(super) struct Header {
 
 pub(super) fn keywords(schema: &Schema) -> Vec<&str> {
     let mut keywords: Vec<&str> = schema.sorts().map(|(_, kind)| kind.name.as_str()).collect();
-    keywords.sort_unstable();
+    sorting::sort(&mut keywords);
     keywords.dedup();
     keywords
 }

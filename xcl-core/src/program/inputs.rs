@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::parses::Parses;
+use crate::base::sorting;
 use crate::base::text::Str;
 use crate::convert::fit::is_opaque;
 use crate::expr::Budget;
@@ -41,6 +42,13 @@ pub enum Input {
 }
 
 impl Input {
+    /// Whether this and its name look like the two halves of Base64 that was given in place of `name=value`, as
+    /// `c2VjcmV0MQ==` is. An error must not quote such a name.
+    pub(crate) fn may_be_padding_of(&self, name: &str) -> bool {
+        matches!(self, Input::Text(text) if text.is_empty() || text == "=")
+            && name.contains(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
+    }
+
     /// Checks that it is within the limits, and a value of the language.
     pub(crate) fn admit(&self, budget: &Budget) -> Result<(), ValueError> {
         match self {
@@ -81,7 +89,7 @@ impl Prefixed {
         let is_own = |name: &str| name.starts_with("XCL_VAR_") || name.starts_with("XCL_STATE");
         let mut variables = host.environment.all();
         variables.retain(|(name, _)| name.starts_with(&prefix) && !is_own(name));
-        variables.sort();
+        sorting::sort(&mut variables);
         Prefixed { prefix, variables }
     }
 

@@ -10,6 +10,7 @@ mod declare;
 mod expand;
 pub(crate) mod field_path;
 mod former;
+mod graph;
 mod header;
 mod inputs;
 mod layers;
@@ -26,8 +27,6 @@ pub(crate) mod variable_type;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::base::address::{Address, Name};
 pub use crate::base::selector::Selector;
@@ -86,8 +85,7 @@ pub struct Program {
     /// The root is the first.
     pub(crate) uses: Vec<Use>,
     nodes: Vec<Node>,
-    /// From each node to those that it waits for. A weight is the index of the edge that is written for it, if any.
-    graph: DiGraph<(), Option<u32>>,
+    graph: graph::Graph,
     order: Vec<usize>,
     pub(crate) statements: Statements,
     pub(crate) problems: Vec<Problem>,
@@ -117,7 +115,7 @@ impl Program {
             modules: read.modules,
             uses: Vec::new(),
             nodes: Vec::new(),
-            graph: DiGraph::new(),
+            graph: graph::Graph::default(),
             order: Vec::new(),
             statements: Statements::default(),
             problems: read.problems,
@@ -151,7 +149,7 @@ impl Program {
 
     /// The nodes that a node waits for directly.
     pub fn dependencies(&self, node: usize) -> impl Iterator<Item = usize> {
-        self.graph.neighbors(NodeIndex::new(node)).map(NodeIndex::index)
+        self.graph.edges(node).map(|(target, _)| target)
     }
 
     /// What a node declares; `None` for the end of a module.

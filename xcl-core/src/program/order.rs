@@ -1,13 +1,11 @@
 //! The dependency graph: its edges, its order and its cycles. Nothing here recurses, so a chain has no bound.
 
 use foldhash::HashSet;
-use petgraph::Direction;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
-use petgraph::visit::EdgeRef;
 
 use super::Program;
+use super::graph::{Graph, Reason};
 use super::module::Edge;
+use crate::base::sorting;
 use crate::diagnostic::{Code, Problem};
 use crate::schema::Sort;
 
@@ -24,80 +22,61 @@ enum Visit {
 impl Program {
     pub(super) fn connect(&mut self) {
         self.graph = self.required_edges();
-        let required = self.graph.edge_count();
         self.prefer_validations();
         if !self.put_in_order() {
             return;
         }
-        if self.graph.edge_count() > required {
-            self.drop_cyclic_preferences(required);
-            self.put_in_order();
+        // A validation may read what reads its variable, which then cannot wait for the validation.
+        self.graph.drop_cyclic_preferences();
+        self.put_in_order();
+        for members in self.graph.cycles() {
+            self.problems.push(self.cycle(members.into_iter().collect()));
         }
-        let groups = kosaraju_scc(&self.graph).into_iter();
-        let groups = groups.filter(|group| group.len() > 1 || self.graph.contains_edge(group[0], group[0]));
-        let cycles: Vec<Problem> =
-            groups.map(|group| self.cycle(group.into_iter().map(NodeIndex::index).collect())).collect();
-        self.problems.extend(cycles);
     }
 
-    fn required_edges(&self) -> DiGraph<(), Option<u32>> {
-        let mut graph = DiGraph::with_capacity(self.nodes.len(), self.nodes.len());
-        self.nodes.iter().for_each(|_| _ = graph.add_node(()));
-        let mut wait = |node: usize, target: usize, edge: Option<u32>| {
-            graph.add_edge(NodeIndex::new(node), NodeIndex::new(target), edge);
-        };
+    fn required_edges(&self) -> Graph {
+        let mut graph = Graph::new(self.nodes.len());
         for node in 0..self.nodes.len() {
             let holder = self.holder(node);
             if let Some(block) = holder.block {
-                wait(node, block, None);
+                graph.add(node, block, Reason::Implied);
             }
             let Some(site) = self.site(node) else {
-                (holder.first..node).for_each(|inside| wait(node, self.completion(inside), None));
+                (holder.first..node).for_each(|inside| graph.add(node, self.completion(inside), Reason::Implied));
                 continue;
             };
             if site.declaration.sort == Sort::Validation {
-                wait(node, node - 1, None);
+                graph.add(node, node - 1, Reason::Implied);
             }
             for (index, edge) in site.declaration.edges.iter().enumerate() {
-                wait(node, self.completion(self.node(holder, edge.target)), Some(index as u32));
+                graph.add(node, self.completion(self.node(holder, edge.target)), Reason::Written(index as u32));
             }
         }
         for (node, import) in &self.statements.imports {
-            wait(import.resource, *node, None);
+            graph.add(import.resource, *node, Reason::Implied);
         }
         graph
     }
 
     /// Makes what reads a variable wait for its validation too, so that a value that is refused causes no more errors.
     fn prefer_validations(&mut self) {
-        for validation in 0..self.nodes.len() {
-            if self.sort(validation) == Some(Sort::Validation) {
-                let readers = self.graph.neighbors_directed(NodeIndex::new(validation - 1), Direction::Incoming);
-                for reader in readers.filter(|reader| reader.index() != validation).collect::<Vec<_>>() {
-                    self.graph.add_edge(reader, NodeIndex::new(validation), None);
-                }
+        for reader in 0..self.nodes.len() {
+            // The node of a variable's validation follows the variable's own.
+            let is_validation = |node: &usize| *node < self.nodes.len() && self.sort(*node) == Some(Sort::Validation);
+            let validations = self.dependencies(reader).map(|read| read + 1).filter(is_validation);
+            for validation in validations.filter(|validation| *validation != reader).collect::<Vec<_>>() {
+                self.graph.add(reader, validation, Reason::Preferred);
             }
         }
-    }
-
-    /// A validation may read what reads its variable, which then cannot wait for it. The first edges are `required`.
-    fn drop_cyclic_preferences(&mut self, required: usize) {
-        let mut group_of = vec![0; self.nodes.len()];
-        for (group, members) in kosaraju_scc(&self.graph).into_iter().enumerate() {
-            members.into_iter().for_each(|member| group_of[member.index()] = group);
-        }
-        let is_kept = |edge: EdgeIndex| {
-            let ends = self.graph.edge_endpoints(edge);
-            edge.index() < required || ends.is_some_and(|(from, to)| group_of[from.index()] != group_of[to.index()])
-        };
-        self.graph = self.graph.filter_map(|_, ()| Some(()), |edge, weight| is_kept(edge).then_some(*weight));
     }
 
     /// The references and `depends_on` entries of a node, each with the node that it waits for.
     fn written_edges(&self, node: usize) -> impl Iterator<Item = (usize, &Edge)> {
         let written = self.site(node).map_or(&[][..], |site| &site.declaration.edges);
-        let edges = self.graph.edges(NodeIndex::new(node));
-        edges.filter_map(|edge| Some((edge.target().index(), &written[(*edge.weight())? as usize])))
+        self.graph.edges(node).filter_map(|(target, reason)| match reason {
+            Reason::Written(index) => Some((target, &written[index as usize])),
+            Reason::Implied | Reason::Preferred => None,
+        })
     }
 
     /// The node that is done when this one is wholly done: for a module, its end.
@@ -123,7 +102,9 @@ impl Program {
                     stack.push((node, true));
                     let first = stack.len();
                     stack.extend(self.dependencies(node).map(|dependency| (dependency, false)));
-                    stack[first..].sort_by_key(|(dependency, _)| std::cmp::Reverse(self.visible(*dependency)));
+                    sorting::sort_by_key(&mut stack[first..], |(dependency, _)| {
+                        std::cmp::Reverse(self.visible(*dependency))
+                    });
                 }
                 (visit, false) => is_cyclic |= visit == Visit::Open,
             }
@@ -138,7 +119,7 @@ impl Program {
         let start = members.iter().copied().min().unwrap_or_default();
         let is_simple = members.iter().all(|member| next(*member).len() == 1);
         let mut nodes: Vec<usize> = members.iter().copied().collect();
-        nodes.sort_unstable();
+        sorting::sort(&mut nodes);
         if is_simple {
             nodes =
                 std::iter::successors(Some(start), |node| next(*node).into_iter().next()).take(members.len()).collect();

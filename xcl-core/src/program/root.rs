@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::inputs::Overlay;
+use crate::base::sorting;
 use crate::base::source::Source;
 use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, cause, or_current, unreadable};
@@ -216,7 +217,7 @@ impl<'a> FileFinder<'a> {
     fn list(&self, directory: &Location, extension: &str) -> io::Result<Vec<Location>> {
         let mut names = self.host.files.list(&directory.absolute)?;
         names.retain(|name| has_extension(name, extension) && !is_leftover(name));
-        names.sort_by(|a, b| a.as_encoded_bytes().cmp(b.as_encoded_bytes()));
+        sorting::sort_by(&mut names, |a, b| a.as_encoded_bytes().cmp(b.as_encoded_bytes()));
         let inside = |name| Location { shown: directory.shown.join(name), absolute: directory.absolute.join(name) };
         Ok(names.iter().map(inside).collect())
     }

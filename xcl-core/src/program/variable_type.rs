@@ -1,5 +1,6 @@
 //! Reads a variable's `type`: `list(object({ port = optional(number, 80) }))`.
 
+use crate::base::sorting;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
@@ -84,7 +85,7 @@ impl<'a> VariableType<'a> {
             ("object", ExprKind::Object(entries)) => {
                 let mut members =
                     entries.iter().map(|[key, ty]| Member::parse(key, ty, sources)).collect::<Parsed<Vec<_>>>()?;
-                members.sort_by(|a, b| a.name.cmp(&b.name));
+                sorting::sort_by(&mut members, |a, b| a.name.cmp(&b.name));
                 match members.windows(2).find(|pair| pair[0].name == pair[1].name) {
                     Some(pair) => Err(refuse(span, &format!("the object type has `{}` twice", clip(&pair[0].name)))),
                     None => Ok(Self::Object(members)),

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use crate::base::address::Address;
 use crate::base::address::Name;
+use crate::base::sorting;
 use crate::base::text::is_control;
 use crate::run::Evaluation;
 use crate::schema::Sort;
@@ -19,7 +20,7 @@ pub struct Graph {
 
 /// The graph of these nodes. An edge is the index of a reader, that of what it reads, and its attribute.
 pub fn graph(nodes: Vec<Address>, mut edges: Vec<(usize, usize, String)>) -> Graph {
-    edges.sort();
+    sorting::sort(&mut edges);
     edges.dedup();
     Graph { nodes, edges }
 }
@@ -119,7 +120,7 @@ impl Graph {
         };
         let mut nodes: Vec<(Vec<Name>, usize)> =
             self.nodes.iter().enumerate().map(|(id, address)| (cluster(address), id)).collect();
-        nodes.sort();
+        sorting::sort(&mut nodes);
         let (mut text, mut open, mut clusters) = (head.to_owned(), Vec::<Name>::new(), 0..);
         let mut line = |depth: usize, stroke| _ = writeln!(text, "{}{}", "  ".repeat(depth + 1), write(stroke));
         for (modules, id) in nodes.into_iter().map(|(modules, id)| (modules, Some(id))).chain([(Vec::new(), None)]) {

@@ -69,7 +69,7 @@ pub fn reference(schema: &Schema, prefix: Option<&str>) -> String {
     if !schema.functions.is_empty() {
         text += &format!("\n### This program's\n{}", table(["Function", "Result"], own));
     }
-    text + &functions("###", |function| !schema.functions.contains_key(function.name), false)
+    text + &functions("###", |function| !schema.functions.contains_key(function.name))
 }
 
 /// The words of the language that are not types with an address. One that a registered type has taken is left out.
@@ -97,16 +97,11 @@ fn built_in_blocks(schema: &Schema, nested: &mut Sections) -> String {
 
 /// The tables of built-in functions, as docs/functions.md has them.
 pub fn built_in_functions() -> String {
-    functions("##", |_| true, true)
+    functions("##", |_| true)
 }
 
-fn functions(heading: &str, is_listed: impl Fn(&BuiltIn) -> bool, mark_extras: bool) -> String {
-    let row = |function: &BuiltIn| {
-        [
-            code(&function.to_string()) + if mark_extras && !function.is_reserved() { " †" } else { "" },
-            function.help.to_owned(),
-        ]
-    };
+fn functions(heading: &str, is_listed: impl Fn(&BuiltIn) -> bool) -> String {
+    let row = |function: &BuiltIn| [code(&function.to_string()), function.help.to_owned()];
     let group = |(name, functions): (&str, &[BuiltIn])| {
         format!(
             "\n{heading} {name}\n{}",

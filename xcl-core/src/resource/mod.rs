@@ -3,12 +3,18 @@
 mod compared;
 mod diff;
 mod difference;
+#[cfg(feature = "apply")]
 mod ignored;
+#[cfg(feature = "apply")]
 mod references;
 mod replacement;
+#[cfg(feature = "apply")]
 mod secrets;
+#[cfg(feature = "apply")]
 mod selection;
+#[cfg(feature = "apply")]
 mod stored;
+#[cfg(feature = "apply")]
 mod upgrade;
 
 use std::collections::BTreeMap;
@@ -20,11 +26,17 @@ use crate::value::error::ValueError;
 use crate::value::{Value, collection};
 pub use diff::{Change, changes, configured_changes};
 pub use difference::{Difference, DifferenceKind, Side, differences};
+#[cfg(feature = "apply")]
 pub use ignored::with_ignored;
+#[cfg(feature = "apply")]
 pub use references::{references, replacing_references, with_moves};
+#[cfg(feature = "apply")]
 pub use secrets::{computes_secret, secrets};
+#[cfg(feature = "apply")]
 pub use selection::Selection;
+#[cfg(feature = "apply")]
 pub use stored::{Seal, StoredAddress, decode, encode};
+#[cfg(feature = "apply")]
 pub use upgrade::{Upgraded, upgrade, version};
 
 /// The configured value of a resource with the computed fields of another copy; null where that has none.

@@ -77,7 +77,10 @@ pub(super) fn gather(
     for (name, input) in &program.values {
         match gatherer.find(name) {
             Ok(variable) => gatherer.accept(variable, Giver::Application(name.clone()), Ok(input.clone()), budget),
-            Err(error) => gatherer.problems.extend(error.map(ValueError::into_problem)),
+            Err(error) => {
+                let problem = error.map(|error| error.redacted_if(input.may_be_padding_of(name)).into_problem());
+                gatherer.problems.extend(problem);
+            }
         }
     }
     gatherer.given

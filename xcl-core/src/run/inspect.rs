@@ -7,6 +7,7 @@ use super::for_each::each;
 use super::view::View;
 use super::{Evaluation, Purpose, reach};
 use crate::base::address::Name;
+use crate::base::sorting;
 use crate::base::source::Source;
 use crate::base::text::Str;
 use crate::expr::Evaluator;
@@ -113,7 +114,7 @@ impl Inspector {
                 wanted.extend(program.dependencies(node));
             }
         }
-        nodes.sort_by_key(|node| self.ranks[*node]);
+        sorting::sort_by_key(&mut nodes, |node| self.ranks[*node]);
         for node in nodes {
             self.evaluation.step(node);
             self.lacks_variable |= self.evaluation.is_unset(node);

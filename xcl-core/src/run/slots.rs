@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use crate::base::address::{Address, Name};
+use crate::base::sorting;
 use crate::base::text::Str;
 use crate::base::words::FOR_EACH;
 use crate::program::Program;
@@ -179,7 +180,7 @@ impl Slots {
         let enabled = instances.slots.clone().filter(|slot| self[*slot].state != State::Disabled);
         let entries = enabled.map(|slot| Some((self[slot].key.clone()?, self.read(slot)?.clone())));
         let mut entries: Vec<(Str, Value)> = entries.collect::<Option<_>>()?;
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        sorting::sort_by(&mut entries, |a, b| a.0.cmp(&b.0));
         let (keys, values): (Vec<Str>, Vec<Value>) = entries.into_iter().unzip();
         Some(Value::record(keys.into(), values, Role::Instances))
     }

@@ -3,19 +3,9 @@
 use super::{Field, Form, Kind, Role, Scalar, Schema, Struct, Type};
 use crate::base::address::name_fault;
 use crate::base::identifier::is_identifier;
+use crate::base::sorting;
 use crate::base::text::Str;
 use crate::value::meta::BUILT_IN;
-
-/// The language's own functions, which a program cannot replace. Every other built-in function yields to the program's.
-const RESERVED_FUNCTIONS: &str = "abs ceil chomp chunklist coalescelist compact concat contains csvdecode dir distinct \
-    element env file flatten floor format formatdate formatlist home indent join jsondecode jsonencode keys len log \
-    lower max merge min parseint pow range regex regexall reverse setintersection setproduct setsubtract setunion \
-    signum slice sort split strrev substr template_file timeadd title trim trimprefix trimspace trimsuffix upper \
-    values zipmap";
-
-pub(crate) fn is_reserved_function(name: &str) -> bool {
-    RESERVED_FUNCTIONS.split(' ').any(|reserved| reserved == name)
-}
 
 impl Struct {
     /// Sorts the keys of its values, gives each field its place among them, and indexes the fields by name.
@@ -26,7 +16,7 @@ impl Struct {
         if !self.tag.is_empty() {
             keys.push(self.tag.clone());
         }
-        keys.sort();
+        sorting::sort(&mut keys);
         keys.dedup();
         for field in &mut self.fields {
             field.slot = keys.binary_search(&field.name).ok();
@@ -65,8 +55,6 @@ impl Schema {
     pub(crate) fn check_function_name(&self, name: &str) -> Result<(), &'static str> {
         if !name.split("::").all(is_identifier) {
             Err("a name is made of letters, digits, `_` and `-`")
-        } else if is_reserved_function(name) {
-            Err("a built-in function has that name")
         } else if self.functions.contains_key(name) {
             Err("it is registered already")
         } else {

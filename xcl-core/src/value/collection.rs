@@ -7,6 +7,7 @@ use triomphe::ThinArc;
 
 use super::keys::{Keys, share};
 use super::{Repr, Value, number};
+use crate::base::sorting;
 use crate::base::text::Str;
 
 /// What one value counts towards the size limit, beside its text and its parts.
@@ -137,7 +138,7 @@ impl Object {
 pub(crate) fn sort_entries(entries: &mut Vec<(Str, Value)>) {
     if !entries.is_sorted_by(|a, b| a.0 < b.0) {
         entries.reverse();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        sorting::sort_by(entries, |a, b| a.0.cmp(&b.0));
         entries.dedup_by(|later, kept| later.0 == kept.0);
     }
 }

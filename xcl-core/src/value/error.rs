@@ -15,9 +15,16 @@ use crate::diagnostic::{Code, Problem};
 /// Why a [`Value`] does not fit a type: the error of `FromValue`.
 ///
 /// xcl reports it at the attribute, and leaves its text out when the value is a secret.
-#[derive(Clone, thiserror::Error)]
-#[error("{}{}", self.path_prefix(), self.message())]
+#[derive(Clone)]
 pub struct ValueError(pub(crate) Box<Fault>);
+
+impl fmt::Display for ValueError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.path_prefix(), self.message())
+    }
+}
+
+impl std::error::Error for ValueError {}
 
 #[derive(Clone)]
 pub(crate) struct Fault {
@@ -56,6 +63,8 @@ pub(crate) enum FaultKind {
     NotAList,
     /// No mistake, but a number that was read as text, which may have lost digits that it was written with.
     NumberAsText,
+    /// It needs a feature that the program is built without.
+    LeftOut,
     Other,
 }
 
@@ -211,6 +220,20 @@ impl ValueError {
 
     pub(crate) fn is_limit(&self) -> bool {
         self.0.code == Code::Limit
+    }
+
+    /// The error of a function for which the program lacks a feature.
+    pub(crate) fn left_out(what: &str, feature: &str) -> ValueError {
+        let message = format!("{what} needs xcl's `{feature}` feature, which this program is built without");
+        let mut error = ValueError::coded(Code::Function, message);
+        error.0.kind = FaultKind::LeftOut;
+        error
+    }
+
+    /// Whether `try` and `can` catch it. A limit or a missing feature says nothing about the configuration's values, and
+    /// to catch one would give the same file other values in another program.
+    pub(crate) fn can_be_caught(&self) -> bool {
+        !self.is_limit() && self.0.kind != FaultKind::LeftOut
     }
 
     pub(crate) fn message(&self) -> &str {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::error::{FaultKind, ValueError};
 use super::{Repr, Value};
+use crate::base::sorting;
 
 /// What values must become to be of one type.
 pub(crate) enum Common {
@@ -114,7 +115,7 @@ pub(crate) fn are_unlike(values: &[&Value]) -> bool {
 /// Some of the values, which have the same common type as all of them, also together with others.
 pub(crate) fn one_of_each_type(values: &[Value]) -> Vec<Value> {
     let mut values: Vec<&Value> = values.iter().collect();
-    values.sort_by(|a, b| order_by_type(a, b));
+    sorting::sort_by(&mut values, |a, b| order_by_type(a, b));
     values.dedup_by(|a, b| order_by_type(a, b).is_eq());
     values.into_iter().cloned().collect()
 }
@@ -145,7 +146,7 @@ pub(crate) fn unify(values: &[Value]) -> Result<Vec<Value>, ValueError> {
 
 /// The set of these values, which is sorted and has no repeats.
 pub(crate) fn to_set(mut values: Vec<Value>) -> Value {
-    values.sort_by(Value::order);
+    sorting::sort_by(&mut values, Value::order);
     values.dedup();
     Value::set(values)
 }

@@ -14,22 +14,21 @@ use xcl_core::host::Host;
 use super::disk;
 use crate::{Error, FileSystem, Limits, Value};
 
-/// A plain HCL file, as Vault, Consul and Nomad use it, read and edited by dotted key.
+/// A plain HCL file, as Vault, Consul and Nomad use it, read by dotted key. The `edit` feature adds changing it.
 ///
 /// A block's type and labels are segments of a key. A segment with a dot or another odd character is quoted, and an
 /// element of a list has an index: `path."secret/*".capabilities[0]`. `Display` gives the text, byte for byte where
 /// it was not edited.
 ///
 /// ```
-/// let mut document: xcl::Document = "listener \"tcp\" {\n  port = 8200 # the API\n}\n".parse()?;
+/// let document: xcl::Document = "listener \"tcp\" {\n  port = 8200 # the API\n}\n".parse()?;
 /// assert_eq!(document.get("listener.tcp.port"), Some(&8200.into()));
-/// document.set("listener.tcp.port", 8300)?;
-/// assert_eq!(document.to_string(), "listener \"tcp\" {\n  port = 8300 # the API\n}\n");
 /// # Ok::<(), xcl::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Document {
     plain: Plain,
+    #[cfg(feature = "edit")]
     host: Host,
 }
 
@@ -90,6 +89,7 @@ impl DocumentOptions {
     pub(crate) fn read(&self, source: Result<Arc<Source>, Problem>) -> Result<Document, Error> {
         Ok(Document {
             plain: Plain::read(source.map_err(Problem::into_error)?, self.leniency.clone())?,
+            #[cfg(feature = "edit")]
             host: self.host.clone(),
         })
     }
@@ -130,11 +130,21 @@ impl Document {
     pub fn deserialize_at<T: DeserializeOwned>(&self, key: &str) -> Result<T, Error> {
         self.plain.deserialize(key).map_err(Problem::into_error)
     }
+}
 
+#[cfg(feature = "edit")]
+impl Document {
     /// Sets an attribute of the top level or of a block, or adds it. All other bytes stay as they are.
     ///
     /// It refuses a key inside an attribute's value, one that needs a new block, one that names a block, and a
     /// sensitive value; the document is then unchanged.
+    ///
+    /// ```
+    /// let mut document: xcl::Document = "port = 8200 # the API\n".parse()?;
+    /// document.set("port", 8300)?;
+    /// assert_eq!(document.to_string(), "port = 8300 # the API\n");
+    /// # Ok::<(), xcl::Error>(())
+    /// ```
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Error> {
         if let Some(edited) = self.plain.set(key, &value.into())? {
             self.plain = edited;

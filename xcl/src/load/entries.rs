@@ -55,6 +55,7 @@ pub(super) enum Basis {
         waiting: HashSet<String>,
     },
     /// With what makes their graph.
+    #[cfg_attr(not(feature = "apply"), expect(dead_code))]
     State(MakeGraph),
 }
 

@@ -6,10 +6,14 @@ pub(crate) mod config;
 pub(crate) mod disk;
 pub(crate) mod document;
 mod entries;
+#[cfg(not(all(feature = "edit", feature = "watch")))]
+mod left_out;
 pub(crate) mod loaded;
 pub(crate) mod loader;
 pub(crate) mod preview;
 pub(crate) mod registry;
+#[cfg(feature = "edit")]
+mod saving;
 pub(crate) mod single_file;
 #[cfg(feature = "watch")]
 pub(crate) mod watch;

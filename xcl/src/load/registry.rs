@@ -68,7 +68,7 @@ impl Registry {
     /// Registers a closure as a function of the language.
     ///
     /// Its arguments convert as fields do. If one is sensitive, so is the result, and the closure's error is not
-    /// shown. A name among the language's own 57 is refused; any other built-in function yields to it.
+    /// shown. If a built-in function has the same name, this one takes its place.
     pub fn function<Arguments, F: Function<Arguments>>(&mut self, name: &str, function: F) -> Result<(), Error> {
         self.documented_function(name, "", function)
     }

@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use super::Fitter;
 use super::entity::is_disabled_target;
 use crate::base::path::Segment;
+use crate::base::sorting;
 use crate::base::text::clip;
 use crate::schema::Type;
 use crate::value::error::{FaultKind, ValueError};
@@ -40,7 +41,7 @@ impl Fitter<'_> {
         }
         // References are equal and ordered by their addresses, wherever their blocks are written.
         let address = |reference: &Value| reference.field("meta").field("id").clone();
-        items.sort_by(|a, b| address(a).order(&address(b)));
+        sorting::sort_by(&mut items, |a, b| address(a).order(&address(b)));
         items.dedup_by_key(|reference| address(reference));
         Ok(Value::set(items))
     }

@@ -7,6 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::Implementation::{Selective, Shape, Whole};
 use super::arguments::wrong;
 use super::{Arguments, BuiltIn, Outcome, function, search};
+use crate::base::sorting;
 use crate::base::text::Str;
 use crate::expr;
 use crate::value::collection::VALUE_BYTES;
@@ -249,7 +250,7 @@ fn slice(arguments: &mut Arguments<'_>) -> Outcome {
 
 fn sort(arguments: &mut Arguments<'_>) -> Outcome {
     let mut texts = arguments.elements(0, Value::to_text)?;
-    texts.sort();
+    sorting::sort(&mut texts);
     Ok(Value::list(texts.into_iter().map(Value::string).collect()))
 }
 

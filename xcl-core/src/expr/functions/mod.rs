@@ -1,12 +1,15 @@
 //! The built-in functions. Each is declared once, beside its code, with its signature and its help.
 
-/// The implementation of a function that needs the `functions` feature. Without it the name is still known.
+/// The implementation of a function that needs a feature, `functions` by default. Without it the name is still known.
 macro_rules! optional {
-    ($kind:ident, $run:path) => {{
-        #[cfg(feature = "functions")]
+    ($kind:ident, $run:path) => {
+        optional!($kind, $run, "functions")
+    };
+    ($kind:ident, $run:path, $feature:literal) => {{
+        #[cfg(feature = $feature)]
         let implementation = Implementation::$kind($run);
-        #[cfg(not(feature = "functions"))]
-        let implementation = Implementation::Absent;
+        #[cfg(not(feature = $feature))]
+        let implementation = Implementation::Absent($feature);
         implementation
     }};
 }
@@ -32,7 +35,7 @@ mod patterns;
 mod search;
 mod sets;
 mod strings;
-#[cfg(feature = "functions")]
+#[cfg(feature = "handlebars")]
 mod templates;
 
 use std::fmt;
@@ -46,7 +49,9 @@ use crate::value::error::ValueError;
 pub(crate) use arguments::Arguments;
 pub(super) use arguments::{path as file_path, read_file};
 #[cfg(feature = "functions")]
-pub(crate) use {patterns::Patterns, templates::Templates};
+pub(crate) use patterns::Patterns;
+#[cfg(feature = "handlebars")]
+pub(crate) use templates::Templates;
 
 type Outcome = Result<Value, ValueError>;
 type Run = fn(&mut Arguments<'_>) -> Outcome;
@@ -69,9 +74,9 @@ pub(crate) enum Implementation {
     Can,
     /// It sets or clears the sensitive mark.
     Mark(bool),
-    /// It needs the `functions` feature, which is off.
-    #[cfg_attr(feature = "functions", expect(dead_code))]
-    Absent,
+    /// It needs this feature, which is off.
+    #[cfg_attr(all(feature = "functions", feature = "handlebars"), expect(dead_code))]
+    Absent(&'static str),
 }
 
 pub(crate) struct BuiltIn {
@@ -113,11 +118,6 @@ pub(crate) fn find(name: &str) -> Option<&'static BuiltIn> {
 }
 
 impl BuiltIn {
-    /// Whether it is one of the language's own, which a program cannot replace.
-    pub fn is_reserved(&self) -> bool {
-        crate::schema::rules::is_reserved_function(self.name)
-    }
-
     /// The fewest and the most arguments that it takes.
     pub fn arity(&self) -> (usize, usize) {
         let required = self.parameters.iter().filter(|parameter| !parameter.ends_with(['?', '.'])).count();

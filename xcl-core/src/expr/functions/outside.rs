@@ -43,7 +43,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "template_file",
         &["path: string", "values: object"],
         "A Handlebars template rendered with the values, with nothing escaped for HTML.",
-        optional!(Outside, super::templates::render),
+        optional!(Outside, super::templates::render, "handlebars"),
     ),
     function(
         "templatefile",

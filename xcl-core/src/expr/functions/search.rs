@@ -1,6 +1,7 @@
 //! Finds an element in a list. A long list that is searched more than once gets an index.
 
 use super::Arguments;
+use crate::base::sorting;
 use crate::expr::{Budget, Operation, STEP};
 use crate::value::Value;
 use crate::value::error::ValueError;
@@ -30,6 +31,6 @@ fn sorted_positions(budget: &mut Budget, list: &Value) -> Result<Value, ValueErr
     budget.spend(list.summary().size)?;
     let elements = list.parts();
     let mut positions: Vec<usize> = (0..elements.len()).collect();
-    positions.sort_by(|a, b| elements[*a].order(&elements[*b]));
+    sorting::sort_by(&mut positions, |a, b| elements[*a].order(&elements[*b]));
     Ok(positions.into())
 }

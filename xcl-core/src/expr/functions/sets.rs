@@ -2,6 +2,7 @@
 
 use super::Implementation::Whole;
 use super::{Arguments, BuiltIn, Outcome, function};
+use crate::base::sorting;
 use crate::expr::STEP;
 use crate::value::Value;
 use crate::value::error::ValueError;
@@ -46,9 +47,9 @@ fn unified(arguments: &mut Arguments<'_>) -> Result<Vec<Vec<Value>>, ValueError>
 
 fn distinct(arguments: &mut Arguments<'_>) -> Outcome {
     let mut numbered: Vec<(usize, Value)> = unified(arguments)?.into_iter().flatten().enumerate().collect();
-    numbered.sort_by(|a, b| a.1.order(&b.1));
+    sorting::sort_by(&mut numbered, |a, b| a.1.order(&b.1));
     numbered.dedup_by(|later, first| later.1 == first.1);
-    numbered.sort_by_key(|(position, _)| *position);
+    sorting::sort_by_key(&mut numbered, |(position, _)| *position);
     Ok(Value::list(numbered.into_iter().map(|(_, element)| element).collect()))
 }
 

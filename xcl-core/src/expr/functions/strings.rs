@@ -199,10 +199,7 @@ fn replace(arguments: &mut Arguments<'_>) -> Outcome {
         #[cfg(feature = "functions")]
         return super::patterns::replace(arguments, &text, _pattern, &replacement);
         #[cfg(not(feature = "functions"))]
-        return Err(super::arguments::wrong(
-            1,
-            "a pattern needs xcl's `functions` feature, which this program is built without",
-        ));
+        return Err(crate::value::error::ValueError::left_out("a pattern", "functions").at_argument(1));
     }
     arguments.room(text.matches(search.as_str()).count(), replacement.len())?;
     built(text.replace(search.as_str(), &replacement))

@@ -1,6 +1,7 @@
 //! Which literals an excerpt may show. All are hidden until checking has found that they cannot be secrets.
 
 use super::Checker;
+use crate::base::sorting;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest;
 use crate::expr::functions;
@@ -11,7 +12,7 @@ use crate::value::Value;
 
 /// Lets excerpts show these spans, which may lie in several files.
 pub(super) fn expose(sources: &dyn Sources, mut spans: Vec<Span>) {
-    spans.sort_by_key(|span| span.file);
+    sorting::sort_by_key(&mut spans, |span| span.file);
     spans.chunk_by(|a, b| a.file == b.file).for_each(|of_file| sources.of(of_file[0]).expose(of_file));
 }
 
@@ -118,7 +119,7 @@ impl Checker<'_> {
         let text = self.sources.slice(value);
         let found = literals(value.file, text);
         let mut quoted = [found.doubtful, found.secret].concat();
-        quoted.sort();
+        sorting::sort(&mut quoted);
         let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
         for (sign, _) in text.match_indices('=') {
             let head = text[..sign].trim_end_matches([' ', '\t']);

@@ -4,6 +4,7 @@
 //! proportion to its own size, however large the block has grown.
 
 use super::index::Index;
+use crate::base::sorting;
 use crate::base::source::Span;
 use crate::base::text::Str;
 use crate::base::words::LIFECYCLE;
@@ -114,7 +115,7 @@ impl DraftBody {
             items.extend(attributes.into_iter().map(DraftAttribute::finish));
             items.extend(blocks.into_iter().map(DraftBlock::finish));
             if is_mixed {
-                items[first..].sort_by_key(|item| item.head);
+                sorting::sort_by_key(&mut items[first..], |item| item.head);
             }
         }
         Body { items: items.into(), damaged: self.damaged }

@@ -63,6 +63,10 @@ impl Setter<'_, '_> {
         match Finder::new(self.stack).follow(&words) {
             Ok(target) => self.assign(&target, Giver::Application(path.to_owned()), Ok(input.clone())),
             Err(_) if self.stack.is_incomplete => {}
+            Err(_) if input.may_be_padding_of(path) => {
+                let problem = Problem::new(Code::UnknownAttribute, "a value is set at a path that fits nothing");
+                self.stack.problems.push(problem.note("the path is not shown, since it may be a part of a secret"));
+            }
             Err(miss) => self.stack.problems.push(missed(path, &words, miss)),
         }
     }

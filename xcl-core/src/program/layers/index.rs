@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
+use crate::base::sorting;
 use crate::base::suggest::Names;
 use crate::base::text::Str;
 use crate::program::inputs::in_capitals;
@@ -56,7 +57,7 @@ impl Index {
         self.spellings.get_or_init(|| {
             let mut names = HashMap::<Str, Vec<Str>>::default();
             self.names().for_each(|name| names.entry(in_capitals(name)).or_default().push(name.clone()));
-            names.values_mut().for_each(|alike| alike.sort());
+            names.values_mut().for_each(|alike| sorting::sort(alike));
             Box::new(Spellings { sorted: Names::new(names.keys().cloned().collect()), names })
         })
     }

@@ -4,6 +4,7 @@ use super::index::Index;
 use super::parts::Part;
 use super::stack::Stack;
 use crate::base::path::{Segment, spell};
+use crate::base::sorting;
 use crate::base::suggest;
 use crate::base::text::Str;
 use crate::program::inputs::in_capitals;
@@ -123,7 +124,7 @@ impl<'a> Finder<'a> {
                 let mut words = self.keywords(node);
                 words.retain(|word| in_capitals(word) == capitals);
                 words.extend(self.settings_at(node).into_iter().flat_map(|settings| self.spelt(&settings, capitals)));
-                words.sort();
+                sorting::sort(&mut words);
                 words.dedup();
                 words
             }
@@ -174,7 +175,7 @@ impl<'a> Finder<'a> {
             Node::Names(sort) => self.names(*sort).into_iter().flat_map(Index::names).cloned().collect(),
             Node::Inside { part, .. } => part.words(),
         };
-        words.sort();
+        sorting::sort(&mut words);
         words.dedup();
         words
     }

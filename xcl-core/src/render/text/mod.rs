@@ -9,6 +9,7 @@ use crate::base::address::Address;
 use crate::base::identifier::is_identifier;
 use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::path::Segment;
+use crate::base::sorting;
 use crate::base::source::Sources;
 use crate::base::text::{Str, quote};
 use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE};
@@ -91,7 +92,7 @@ pub fn entries<'e>(
         writer.entry(entry, original, expand).map_err(|problem| problem.entity(&entry.address))
     };
     let mut entries: Vec<&Entry> = entries.into_iter().collect();
-    entries.sort_by_key(|entry| entry.sort != Sort::Settings);
+    sorting::sort_by_key(&mut entries, |entry| entry.sort != Sort::Settings);
     Ok(layout(&entries.into_iter().map(write).collect::<Result<Vec<_>, _>>()?.join("\n")))
 }
 
@@ -295,7 +296,7 @@ impl Writer<'_> {
             originals.clear();
         }
         if keys.is_some() {
-            originals.sort_by_key(|block| self.schema.block_name(field, block));
+            sorting::sort_by_key(&mut originals, |block| self.schema.block_name(field, block));
         }
         let (mut texts, mut names) = (Vec::new(), BTreeSet::new());
         for (position, block) in

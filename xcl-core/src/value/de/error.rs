@@ -16,12 +16,19 @@ use crate::value::error::ValueError;
 pub(super) const DURATION: &str = "struct Duration";
 
 /// An error, with what is needed to tell whether a conversion could mend it.
-#[derive(Debug, thiserror::Error)]
-#[error("{error}")]
+#[derive(Debug)]
 pub(super) struct ReadError {
     pub error: ValueError,
     pub refusal: Option<Refusal>,
 }
+
+impl std::fmt::Display for ReadError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.error)
+    }
+}
+
+impl std::error::Error for ReadError {}
 
 /// A type's refusal of a string, a number or a bool.
 #[derive(Debug)]

@@ -32,6 +32,18 @@ pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
     read(value).map(|(typed, _)| typed)
 }
 
+/// Like [`from_value`], but no number is read as text. It is for values that another parser has made, where the number
+/// 1.1 may have been written `1.10`.
+pub fn from_parsed_value<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
+    let (typed, mut remarks) = read(value)?;
+    remarks.numbers_as_text.truncate(1);
+    let Some(path) = remarks.numbers_as_text.pop() else { return Ok(typed) };
+    let mut error =
+        ValueError::invalid("expected a string, found a number; put it in quotes, so that it keeps its digits");
+    error.0.path = path;
+    Err(error)
+}
+
 /// Like [`from_value`], with what the type was seen to do with the value.
 pub(crate) fn read<T: DeserializeOwned>(value: &Value) -> Result<(T, Remarks), ValueError> {
     let plain = value.reveal();

@@ -23,9 +23,11 @@ fn read<T: DeserializeOwned>(document: Result<Document, crate::Error>) -> Result
 
 /// Like [`Figment::extract`], with the conversions that xcl makes and figment does not: `"5s"` for a `Duration`, and
 /// `404` for a key that is a number, under `#[serde(flatten)]` and `#[serde(tag)]` too.
+///
+/// Like figment, it refuses a number for a string: by then `VERSION=1.10` is the number 1.1.
 #[allow(clippy::result_large_err, reason = "it stands in for a method of figment's")]
 pub fn extract<T: DeserializeOwned>(figment: &Figment) -> Result<T, Error> {
-    xcl_core::convert::deserialize(&figment.extract()?).map_err(|error| error.to_string().into())
+    xcl_core::convert::from_parsed_value(&figment.extract()?).map_err(|error| error.to_string().into())
 }
 
 impl Format for Hcl {

@@ -1,0 +1,40 @@
+//! Replaces a file on disk, all or nothing.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+/// How many links in a row are followed to the file that is written.
+const LINKS: usize = 40;
+
+/// Writes a file beside the real one, gives it that one's owner and permissions, and renames it over it.
+pub(super) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let target = std::iter::successors(Some(std::path::absolute(path)?), follow).take(LINKS).last().unwrap_or_default();
+    let existing = match fs::metadata(&target) {
+        Ok(metadata) if !metadata.is_file() => {
+            return Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file"));
+        }
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+        found => found.ok(),
+    };
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    if existing.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let mut draft = builder.tempfile_in(target.parent().unwrap_or(&target))?;
+    draft.write_all(contents)?;
+    if let Some(existing) = existing {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away; anyone else becomes its owner, as with any editor that renames.
+            let _ = fchown(&draft, Some(existing.uid()), Some(existing.gid()))
+                .or_else(|_| fchown(&draft, None, Some(existing.gid())));
+        }
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(target).map(drop).map_err(|failure| failure.error)
+}
