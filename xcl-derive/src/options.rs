@@ -42,7 +42,7 @@ pub enum Takes {
 fn takes(name: &str, grammar: &Grammar) -> Takes {
     match name {
         "alias" | "rename" | "rename_all" | "shorthand" | "tag" | "to" => Takes::Text,
-        "crate" | "upgrade" | "validate" => Takes::Path,
+        "crate" | "upgrade" | "validate" | "with" => Takes::Path,
         "version" => Takes::Version,
         "default" if grammar.place == FIELD.place => Takes::Expression,
         "deprecated" => Takes::Advice,
@@ -81,6 +81,7 @@ pub const FIELD: Grammar = Grammar {
         "to",
         "validate",
         "volatile",
+        "with",
     ],
 };
 pub const STRUCT: Grammar = Grammar {
@@ -105,13 +106,15 @@ pub const VARIANT: Grammar = Grammar { place: "a variant", options: &["alias", "
 pub const WRAPPED: Grammar = Grammar { place: "the struct that a variant wraps", options: &[] };
 pub const WHOLE: Grammar = Grammar {
     place: "what a variant of an untagged enum wraps",
-    options: &["from_str", "relative", "sensitive", "serde", "to", "validate"],
+    options: &["from_str", "relative", "sensitive", "serde", "to", "validate", "with"],
 };
 pub const CHOICE: Grammar = Grammar { place: "a `Choice`", options: &["crate", "rename_all"] };
 pub const CHOICE_VARIANT: Grammar = Grammar { place: "a variant of a `Choice`", options: &["alias", "rename"] };
 pub const NEWTYPE: Grammar = Grammar { place: "a `Newtype`", options: &["crate", "validate"] };
-pub const NEWTYPE_FIELD: Grammar =
-    Grammar { place: "the field of a `Newtype`", options: &["from_str", "relative", "serde", "validate"] };
+pub const NEWTYPE_FIELD: Grammar = Grammar {
+    place: "the field of a `Newtype`",
+    options: &["from_str", "relative", "sensitive", "serde", "validate", "with"],
+};
 
 /// One option as it is written.
 pub struct Given {

@@ -44,19 +44,24 @@
 //! | `meta` | receives [`Meta`] |
 //! | `block` | nested blocks: `T`, `Option<T>`, `Vec<T>`, or a map by name |
 //! | `computed`, `volatile` | set by a provider; if `volatile`, an update may change it |
-//! | `sensitive` | asserts that the type is a [`Sensitive`]; the type alone is enough |
+//! | `sensitive` | asserts that the type is a [`Sensitive`]; the type alone is enough. It makes a foreign type a secret |
 //! | `flatten` | the fields of a [`Block`] are this type's own |
 //! | `rename = "…"`, `alias = "…"`, `skip` | as in serde |
 //! | `deprecated = "…"` | using it gives a warning |
 //! | `validate = PATH` | `fn(&T) -> Result<(), impl Display>` |
-//! | `from_str`, `serde` | a foreign type, through `FromStr` and `Display` or through serde |
+//! | `from_str`, `serde`, `with = MODULE` | a foreign type, through `FromStr`, serde, or the module's `from_value` and `to_value` |
 //! | `replace` | a change replaces the resource |
 //! | `relative` | a `PathBuf` starts at the directory of the file that holds it |
+//! | `merge` | a later layer adds to its list or its object |
+//! | `to = "…"` | an [`Address`] takes only the entities under this keyword |
 //! | `rest` | a map that takes the attributes that no other field does |
 //!
 //! On a struct: `validate = PATH`, `rename_all = "…"`, `default`, `crate = PATH`, and `singleton` for one that has a
 //! `meta` field but no name. [`Block`] and [`Entity`] derive on an enum too, whose variants take `rename` and `alias`;
 //! `tag = "…"` renames the key `type`. A [`Ref`] names another entity, and [`Newtype`] derives on a wrapper.
+//!
+//! A field may have several forms: `shorthand = "…"` on a struct names the field that a value which is no object stands
+//! for, and an `untagged` enum is written as its variant is. `any_name` lets an entity's name be any text.
 //!
 //! On an [`Entity`] that state saves: `version = 2` says that its fields have changed, and `upgrade = PATH` names a
 //! `fn(u32, &mut BTreeMap<String, Value>) -> Result<(), impl Display>` that converts the fields of a lower version.
@@ -75,6 +80,7 @@
 //! | `check` | `check_config!` |
 //! | `apply` | `Provider` and `Engine`, on tokio |
 //! | `sqlite`, `postgres` | state stores; each brings `apply` |
+//! | `indexmap` | `IndexMap` and `IndexSet` as fields, in written order |
 //! | `config`, `figment` | plain HCL as a layer for those crates |
 
 #[cfg(feature = "cli")]
@@ -159,8 +165,9 @@ pub mod __private {
     pub use xcl_core::compile_time::{
         At, Depth, Describe, Holds, Item, NoTree, Seen, StructTree, block_tree, entity_tree, settings_tree, verify,
     };
-    pub use xcl_core::convert::checked::checked;
+    pub use xcl_core::convert::checked::{checked, encode_untagged, untagged_variant};
     pub use xcl_core::convert::field::*;
+    pub use xcl_core::convert::foreign::*;
     pub use xcl_core::convert::probe::{Otherwise, Probe};
     pub use xcl_core::convert::record::*;
     pub use xcl_core::convert::round_trip::encode_foreign;

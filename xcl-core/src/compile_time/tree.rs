@@ -65,6 +65,8 @@ containers! {
     Option<T>, Box<T>, Arc<T>, Sensitive<T>, Vec<T>, VecDeque<T>, [T; N][const N: usize],
     BTreeSet<T>, HashSet<T, S>[S], BTreeMap<K, T>[K], HashMap<K, T, S>[K, S],
 }
+#[cfg(feature = "indexmap")]
+containers!(indexmap::IndexSet < T, S > [S], indexmap::IndexMap < K, T, S > [K, S]);
 
 /// A number as a type: `()` is zero, and `(D,)` one more than `D`.
 pub trait Depth {

@@ -1,6 +1,6 @@
 //! Finds and sets the computed fields of a value, at any depth.
 
-use super::fit::actual_type;
+use super::fit::untagged::actual_type;
 use crate::schema::{Field, Role, Schema, Struct, Type};
 use crate::value::Value;
 

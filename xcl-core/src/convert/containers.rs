@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use super::field::{MapKey, PathField, TextField};
+use super::field::{MapKey, PathField};
+use super::foreign::{Mode, NATIVE, ReadsKeys, TextField, Way};
 use super::{FromValue, ToValue};
 use crate::base::path::Segment;
+use crate::base::text::Str;
 use crate::schema::Scalar;
 use crate::schema::table::{Restriction, Type};
 use crate::value::Value;
@@ -29,11 +31,15 @@ fn elements<T, C: FromIterator<T>>(value: &Value, decode: Decode<T>) -> Result<C
     Ok(decoded.into_iter().collect())
 }
 
-fn entries<K: MapKey, T, C: Default + Extend<(K, T)>>(value: &Value, decode: Decode<T>) -> Result<C, ValueError> {
+fn entries<K, T, C: Default + Extend<(K, T)>>(
+    value: &Value,
+    decode_key: Decode<K>,
+    decode: Decode<T>,
+) -> Result<C, ValueError> {
     let mut map = C::default();
-    for (key, item) in value.to_object()?.iter() {
+    for (key, item) in value.to_object()?.in_written_order() {
         let place = |error: ValueError| error.inside(Segment::Key(key.clone()));
-        map.extend([(K::__xcl_read(&Value::string(key.clone())).map_err(place)?, decode(item).map_err(place)?)]);
+        map.extend([(decode_key(&Value::string(key.clone())).map_err(place)?, decode(item).map_err(place)?)]);
     }
     Ok(map)
 }
@@ -46,9 +52,23 @@ fn set<'a, T: 'a>(items: impl IntoIterator<Item = &'a T>, encode: fn(&T) -> Valu
     to_set(items.into_iter().map(encode).collect())
 }
 
-fn object<'a, K: MapKey + 'a, T: 'a>(map: impl IntoIterator<Item = (&'a K, &'a T)>, encode: fn(&T) -> Value) -> Value {
-    let entries = map.into_iter().map(|(key, item)| Some((key.to_value().to_text().ok()?, encode(item))));
-    entries.collect::<Option<_>>().map_or_else(|| Value::opaque("a map whose keys are not text"), Value::object)
+/// Writes a map, whose entries `build` makes a value of.
+fn object<'a, K: 'a, T: 'a>(
+    map: impl IntoIterator<Item = (&'a K, &'a T)>,
+    encode_key: fn(&K) -> Value,
+    encode: fn(&T) -> Value,
+    build: fn(Vec<(Str, Value)>) -> Value,
+) -> Value {
+    let mut entries = Vec::new();
+    for (key, item) in map {
+        let key = encode_key(key);
+        match key.to_text() {
+            Ok(text) => entries.push((text, encode(item))),
+            Err(_) if key.is_unwritable() => return key,
+            Err(_) => return Value::opaque("a map whose keys are not text"),
+        }
+    }
+    build(entries)
 }
 
 /// A map needs no restriction if its keys are any text.
@@ -97,7 +117,7 @@ macro_rules! container {
             container!(@codec |$value, $decode| $read, |$this, $encode| $write);
         }
 
-        impl<Path, T: TextField<Path> + $($bounds)*, $($reads)*> TextField<(Path,)> for $ty {
+        impl<How, Path, T: TextField<How, Path> + $($bounds)*, $($reads)*> TextField<How, (Path,)> for $ty {
             const TYPE: Type = container!(@describe $inner = T::TYPE, $describe);
             container!(@codec |$value, $decode| $read, |$this, $encode| $write);
         }
@@ -189,18 +209,69 @@ container! {
     |items, encode| set(items, encode),
 }
 
-container! {
-    BTreeMap<K, T>, reads [K: MapKey + Ord] [], writes [K: MapKey],
-    |inner| map_type(const { &K::__XCL_TYPE }, const { &Type::Map(inner!()) }),
-    |value, decode| entries::<K, T, _>(value, decode),
-    |map, encode| object(map, encode),
+/// Implements the traits for a map. In its description, `$inner!()` is that of `T`.
+macro_rules! map {
+    ($ty:ty $([$hasher:ident])?, keys [$($keys:tt)*], |$inner:ident| $values:expr, $build:path) => {
+        impl<K: MapKey + $($keys)*, T: FromValue $(, $hasher: BuildHasher + Default)?> FromValue for $ty {
+            const __XCL_TYPE: Type = map!(@describe Mode<K, NATIVE>, $inner = T::__XCL_TYPE, $values);
+
+            fn from_value(value: &Value) -> Result<Self, ValueError> {
+                entries(value, K::__xcl_read, T::from_value)
+            }
+
+            fn __xcl_read(value: &Value) -> Result<Self, ValueError> {
+                entries(value, K::__xcl_read, T::__xcl_read)
+            }
+        }
+
+        impl<K: MapKey, T: ToValue $(, $hasher)?> ToValue for $ty {
+            fn to_value(&self) -> Value {
+                object(self, K::to_value, T::to_value, $build)
+            }
+        }
+
+        impl<K: MapKey + $($keys)*, T: PathField $(, $hasher: BuildHasher + Default)?> PathField for $ty {
+            map!(@codec Mode<K, NATIVE>, $inner, $values, $build);
+        }
+
+        impl<How: ReadsKeys<K>, Path, K: $($keys)*, T: TextField<How, Path> $(, $hasher: BuildHasher + Default)?>
+            TextField<How, (Path,)> for $ty
+        {
+            map!(@codec How::Way, $inner, $values, $build);
+        }
+    };
+    (@describe $keys:ty, $inner:ident = $description:expr, $values:expr) => {
+        container!(@describe $inner = $description, map_type(const { &<$keys>::TYPE }, const { &Type::Map($values) }))
+    };
+    (@codec $keys:ty, $inner:ident, $values:expr, $build:path) => {
+        const TYPE: Type = map!(@describe $keys, $inner = T::TYPE, $values);
+
+        fn decode(value: &Value) -> Result<Self, ValueError> {
+            entries(value, <$keys>::decode, T::decode)
+        }
+
+        fn encode(&self) -> Value {
+            object(self, <$keys>::encode, T::encode, $build)
+        }
+    };
 }
 
+map!(BTreeMap<K, T>, keys [Ord], |inner| inner!(), Value::object);
+map!(HashMap < K, T, S > [S], keys[Eq + Hash], |inner| inner!(), Value::object);
+
+#[cfg(feature = "indexmap")]
+map! {
+    indexmap::IndexMap<K, T, S>[S], keys [Eq + Hash],
+    |inner| const { &Type::Restricted(inner!(), Restriction::InOrder) },
+    Value::ordered_map
+}
+
+#[cfg(feature = "indexmap")]
 container! {
-    HashMap<K, T, S>, reads [K: MapKey + Eq + Hash, S: BuildHasher + Default] [], writes [K: MapKey, S],
-    |inner| map_type(const { &K::__XCL_TYPE }, const { &Type::Map(inner!()) }),
-    |value, decode| entries::<K, T, _>(value, decode),
-    |map, encode| object(map, encode),
+    indexmap::IndexSet<T, S>, reads [S: BuildHasher + Default] [Eq + Hash], writes [S],
+    |inner| Type::Restricted(const { &Type::List(inner!()) }, Restriction::Distinct),
+    |value, decode| elements(value, decode),
+    |items, encode| list(items, encode),
 }
 
 macro_rules! tuples {

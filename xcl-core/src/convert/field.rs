@@ -2,26 +2,21 @@
 //! writes the same calls for all, and so that a type that does not fit gets a message that names the fix.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::Display;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
-use std::str::FromStr;
-
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::record::{Encoder, Fields, Record, Verdict};
-use super::{Block, FromValue, ToValue, foreign};
+use super::{Block, FromValue, ToValue};
+use crate::schema::Scalar;
 use crate::schema::table::{Struct, Type};
-use crate::schema::{Form, Scalar};
+use crate::value::Value;
 use crate::value::error::ValueError;
 use crate::value::meta::Meta;
-use crate::value::{Value, de, ser};
 
 macro_rules! codec {
-    ($(#[$attribute:meta])* $name:ident $(<$path:ident>)? $({ $($more:tt)* })?) => {
+    ($(#[$attribute:meta])* $name:ident $({ $($more:tt)* })?) => {
         $(#[$attribute])*
-        pub trait $name $(<$path>)?: Sized {
+        pub trait $name: Sized {
             /// The type's description.
             const TYPE: Type;
             $($($more)*)?
@@ -53,8 +48,9 @@ codec! {
     #[diagnostic::on_unimplemented(
         message = "`{Self}` has no configuration form",
         label = "xcl cannot read this type",
-        note = "for a type of another crate, write `#[xcl(from_str)]` if it has `FromStr` and `Display`, or `#[xcl(serde)]`",
+        note = "for a type of another crate, write `#[xcl(from_str)]` if it has `FromStr`, `#[xcl(serde)]`, or `#[xcl(with = module)]`",
         note = "for your own, derive `xcl::Block`, `xcl::Choice` or `xcl::Newtype`, or implement `xcl::FromValue` and `xcl::ToValue`",
+        note = "`IndexMap` and `IndexSet` need xcl's `indexmap` feature",
         note = "a `Ref` names types that derive `xcl::Entity`, and a map's key is a string, an integer, a `Choice` or a `Newtype`"
     )]
     Attribute
@@ -104,7 +100,7 @@ codec! {
     /// The type of a field marked `block`.
     #[diagnostic::on_unimplemented(
         message = "`{Self}` is not a block",
-        label = "`#[xcl(block)]` needs a `Block`, or an `Option`, `Vec`, `BTreeMap` or `HashMap` of one",
+        label = "`#[xcl(block)]` needs a `Block`, or an `Option`, `Vec`, `BTreeMap`, `HashMap` or `IndexMap` of one",
         note = "put `#[derive(xcl::Block)]` on the struct, or remove `block` to make this an attribute"
     )]
     BlockField {
@@ -124,6 +120,8 @@ macro_rules! block_fields {
     )*};
 }
 block_fields!(T, Option<T>, Vec<T>, BTreeMap<String, T>, HashMap<String, T, S>[S]);
+#[cfg(feature = "indexmap")]
+block_fields!(indexmap::IndexMap < String, T, S > [S]);
 
 codec! {
     /// The type of a field marked `relative`.
@@ -167,60 +165,7 @@ impl<T: FromValue, S: BuildHasher + Default> RestField for HashMap<String, T, S>
 )]
 pub trait MapKey: FromValue {}
 
-codec! {
-    /// The type of a field marked `from_str`. `Path` is inferred: it tells a container from what it holds.
-    #[diagnostic::on_unimplemented(
-        message = "`{Self}` cannot be read from a string",
-        label = "`#[xcl(from_str)]` needs `FromStr` and `Display`",
-        note = "the type may stand inside `Option`, `Vec`, a set, a map or `Sensitive`; for a serde type write `#[xcl(serde)]`"
-    )]
-    TextField<Path>
-}
-
-/// A type with `FromStr` and `Display`.
-pub trait Parsed: FromStr<Err: Display> + Display {}
-
-impl<T: FromStr<Err: Display> + Display> Parsed for T {}
-
-/// References read the text as it is written, since `Display` may round what it prints.
-#[diagnostic::do_not_recommend]
-impl<T: Parsed> TextField<()> for T {
-    const TYPE: Type = Type::Foreign(Form::Text, std::any::type_name::<T>, |value, _| {
-        <T as TextField<()>>::decode(value).and(value.to_text().map(Value::string))
-    });
-
-    fn decode(value: &Value) -> Result<T, ValueError> {
-        value.to_text()?.parse().map_err(ValueError::new)
-    }
-
-    fn encode(&self) -> Value {
-        self.to_string().into()
-    }
-}
-
-codec! {
-    /// The type of a field marked `serde`.
-    #[diagnostic::on_unimplemented(
-        message = "`{Self}` cannot go through serde",
-        label = "`#[xcl(serde)]` needs `Serialize` and `Deserialize`"
-    )]
-    SerdeField
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Serialize + DeserializeOwned> SerdeField for T {
-    const TYPE: Type = Type::Foreign(Form::Serde, std::any::type_name::<T>, foreign::check::<T>);
-
-    fn decode(value: &Value) -> Result<T, ValueError> {
-        de::from_value(value)
-    }
-
-    fn encode(&self) -> Value {
-        ser::to_value(self).unwrap_or_else(|_| Value::opaque("a value that does not serialize"))
-    }
-}
-
-/// The description of a `serde` field, which is read whole but may be optional or sensitive.
+/// The description of a `serde` or `with` field, which is read whole but may be optional or sensitive.
 pub const fn serde_type(plain: &'static Type, secret: &'static Type, is_option: bool, is_sensitive: bool) -> Type {
     let inner = if is_sensitive { secret } else { plain };
     if is_option { Type::Optional(inner) } else { *inner }

@@ -5,7 +5,7 @@ pub(crate) mod computed;
 mod containers;
 pub mod field;
 pub(crate) mod fit;
-mod foreign;
+pub mod foreign;
 pub mod function;
 pub mod paths;
 pub mod probe;

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::fit::actual_type;
+use super::fit::untagged::actual_type;
 use crate::base::sorting;
 use crate::host::{Host, under_home};
 use crate::schema::{Field, Scalar, Schema, Sort, Struct, Type};

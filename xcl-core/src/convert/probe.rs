@@ -1,10 +1,14 @@
 //! Questions about a field's type that the derives leave to the compiler.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::marker::PhantomData;
+use std::str::FromStr;
 
-use super::Block;
+use serde::Serialize;
+
+use super::field::MapKey;
 use super::round_trip::{Same, print_alike};
+use super::{Block, FromValue};
 use crate::value::sensitive::Sensitive;
 
 /// Asks about a type in constant code: an inherent constant applies where its bound holds, and else [`Otherwise`].
@@ -24,6 +28,16 @@ pub trait Otherwise<T> {
     const IS_SENSITIVE: bool = false;
     /// It is no struct that derives `Block`.
     const IS_STRUCT: bool = false;
+    /// It has no `FromValue`.
+    const IS_NATIVE: bool = false;
+    /// It is no [`MapKey`].
+    const IS_KEY: bool = false;
+    /// It has no `FromStr`.
+    const PARSES: bool = false;
+    /// It has no `Display`.
+    const PRINTS: bool = false;
+    /// It has no `Serialize`.
+    const SERIALIZES: bool = false;
 }
 
 impl<T> Otherwise<T> for Probe<T> {}
@@ -47,6 +61,16 @@ impl<T: Block> Probe<T> {
     /// Whether it is a struct, and no enum.
     pub const IS_STRUCT: bool = T::__XCL_STRUCT.variants.is_empty();
 }
+
+macro_rules! has_trait {
+    ($($answer:ident: $bound:path),*) => {$(
+        impl<T: $bound> Probe<T> {
+            /// It has the trait.
+            pub const $answer: bool = true;
+        }
+    )*};
+}
+has_trait!(IS_NATIVE: FromValue, IS_KEY: MapKey, PARSES: FromStr, PRINTS: Display, SERIALIZES: Serialize);
 
 impl<T> Probe<Option<T>> {
     /// It is an `Option`.

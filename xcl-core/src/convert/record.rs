@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::FromValue;
-pub use super::checked::{encode_untagged, untagged_variant};
 use super::round_trip::may_be_inexact;
 use crate::base::path::Segment;
 use crate::base::suggest;
@@ -128,7 +127,7 @@ impl<'a> Fields<'a> {
     ) -> Decoded<T> {
         match self.value.get(name) {
             Some(value) if value.is_null() => Ok(decode(value).unwrap_or(default)),
-            Some(value) if *value != encode(&default) => decode_field(name, value, decode),
+            Some(value) if !value.is_same(&encode(&default)) => decode_field(name, value, decode),
             _ => Ok(default),
         }
     }

@@ -310,6 +310,8 @@ impl Schema {
     fn add_restriction(&mut self, restriction: table::Restriction) -> Restriction {
         match restriction {
             table::Restriction::NonZero => Restriction::NonZero,
+            table::Restriction::Distinct => Restriction::Distinct,
+            table::Restriction::InOrder => Restriction::InOrder,
             table::Restriction::Length(length) => Restriction::Length(length),
             table::Restriction::Keys(keys) => Restriction::Keys(Box::new(self.add_type(keys))),
             table::Restriction::Validator(validate) => Restriction::Validator { validate: Some(validate) },

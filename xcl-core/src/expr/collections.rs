@@ -15,9 +15,11 @@ use crate::value::error::ValueError;
 #[derive(Default)]
 struct Gathered {
     items: Vec<Value>,
-    entries: BTreeMap<Str, Value>,
+    entries: Vec<(Str, Value)>,
     /// In place of `entries`, after `...`.
-    groups: BTreeMap<Str, Vec<Value>>,
+    groups: Vec<(Str, Vec<Value>)>,
+    /// The position of each key among the entries or the groups.
+    positions: BTreeMap<Str, usize>,
     size: u64,
     secret: bool,
     /// A key or a filter is unknown, so the result is.
@@ -66,7 +68,7 @@ impl Evaluator<'_> {
             }
             _ => {
                 let objects = joined.iter().filter_map(|object| object.unmarked().as_object());
-                Value::object(objects.flat_map(|object| object.cloned()).collect())
+                Value::object_in_order(objects.flat_map(|object| object.cloned_in_order()).collect())
             }
         };
         let (secret, bytes) = (joined.iter().any(Value::is_marked), VALUE_BYTES * merged.parts().len() as u64);
@@ -93,10 +95,10 @@ impl Evaluator<'_> {
         let result = match each.key {
             _ if gathered.unknown => Value::UNKNOWN,
             None => Value::list(gathered.items),
-            Some(_) if each.grouped => {
-                Value::object(gathered.groups.into_iter().map(|(key, values)| (key, Value::list(values))).collect())
-            }
-            Some(_) => self.budget.cache.key_sets.object(gathered.entries.into_iter().collect()),
+            Some(_) if each.grouped => Value::object_in_order(
+                gathered.groups.into_iter().map(|(key, values)| (key, Value::list(values))).collect(),
+            ),
+            Some(_) => self.budget.cache.key_sets.object(gathered.entries),
         };
         self.built(span, result, VALUE_BYTES).marked_if(gathered.secret)
     }
@@ -147,13 +149,20 @@ impl Evaluator<'_> {
         match key {
             None => gathered.items.push(value),
             Some((_, None)) => gathered.unknown = true,
-            Some((_, Some(key))) if each.grouped => gathered.groups.entry(key).or_default().push(value),
-            Some((span, Some(key))) if gathered.entries.contains_key(&key) => {
+            Some((_, Some(key))) if each.grouped => {
+                let position = *gathered.positions.entry(key.clone()).or_insert(gathered.groups.len());
+                gathered.groups.extend((position == gathered.groups.len()).then(|| (key, Vec::new())));
+                gathered.groups[position].1.push(value);
+            }
+            Some((span, Some(key))) if gathered.positions.contains_key(&key) => {
                 let error = ValueError::invalid("two elements give the same key")
                     .detailed(format!("two elements give the key {}", quote(&clip(&key))));
                 self.fail(span, error.note("write `...` after the value to gather them in a list"), gathered.secret);
             }
-            Some((_, Some(key))) => _ = gathered.entries.insert(key, value),
+            Some((_, Some(key))) => {
+                gathered.positions.insert(key.clone(), gathered.entries.len());
+                gathered.entries.push((key, value));
+            }
         }
     }
 }

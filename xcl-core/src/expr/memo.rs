@@ -118,9 +118,9 @@ impl Key {
                 self.0.push(Token::List(list.items().len()));
                 return list.items().iter().try_for_each(|item| self.add(item));
             }
-            Repr::Object(object) if is_small && object.role == Role::Plain => {
+            Repr::Object(object) if is_small && object.role == Role::Plain && !object.keys.order_matters() => {
                 self.0.push(Token::Object(object.keys.len()));
-                for (name, part) in object.iter() {
+                for (name, part) in object.in_written_order() {
                     self.add(&Value::string(name.clone()))?;
                     self.add(part)?;
                 }

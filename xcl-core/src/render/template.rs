@@ -178,7 +178,10 @@ impl<'a> Writer<'a> {
 
     /// The field's default, or else the first sample that it takes.
     fn example(&mut self, field: &Field, default: &Value, live: bool) -> String {
-        match (Some(default).filter(|default| !default.is_null() && !default.is_sensitive()), field.ty.bare()) {
+        match (
+            Some(default).filter(|default| !default.is_null() && !default.is_sensitive() && !default.is_unwritable()),
+            field.ty.bare(),
+        ) {
             (_, Type::Untagged(index)) => self.untagged(*index, default, live),
             (Some(default), ty) if ty.body().is_none() => default.to_string(),
             _ if field.reading == Reading::ModuleInputs => "{}".to_owned(),

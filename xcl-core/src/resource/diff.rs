@@ -123,7 +123,7 @@ impl<'a> Differ<'a> {
     }
 
     fn compare(&mut self, ty: Option<&Type>, old: &Value, new: &Value, within: Within) {
-        if old == new && new.is_known() {
+        if old.is_same(new) && new.is_known() {
             return;
         }
         let ty = ty.map(|ty| self.shared_variant(ty, old, new));
@@ -149,6 +149,8 @@ impl<'a> Differ<'a> {
                 return self.fields(&self.schema.structs[*body], old, new, Within { copy: true, ..within });
             }
             Some(Type::Struct(body)) if objects => self.fields(&self.schema.structs[*body], old, new, within),
+            // Another order is a change of the whole map.
+            _ if old.is_reordered(new) => {}
             // Another variant is one change, whatever keys the two have in common.
             Some(Type::Untagged(_)) => {}
             _ if objects && (both_present || holds_structs) => {
@@ -183,8 +185,11 @@ impl<'a> Differ<'a> {
             _ => {}
         }
         // Two copies of whole entities may differ only in what is ignored.
-        let only_ignored =
-            both_present && holds_structs && old.parts().len() == new.parts().len() && (objects || lists);
+        let only_ignored = both_present
+            && holds_structs
+            && !old.is_reordered(new)
+            && old.parts().len() == new.parts().len()
+            && (objects || lists);
         let is_added_or_removed =
             !both_present && self.changes[before..].iter().all(|change| change.computed && !within.computed);
         if (self.changes.len() == before && !only_ignored) || is_added_or_removed {

@@ -23,6 +23,7 @@ use crate::base::path::Segment;
 use crate::convert::computed::map_computed;
 use crate::schema::{Field, Schema, Sort};
 use crate::value::error::ValueError;
+pub use crate::value::order::is_same;
 use crate::value::{Value, collection};
 pub use diff::{Change, changes, configured_changes};
 pub use difference::{Difference, DifferenceKind, Side, differences};
@@ -58,14 +59,23 @@ pub fn unchanged(schema: &Schema, sort: Sort, value: &Value, saved: &Value) -> V
     let is_own = |key: &str| schema.body(sort).type_of(key).is_some();
     let Some(object) = value.as_object() else { return saved.clone() };
     object.map(|key, part| {
-        if is_own(key) && without_positions(part) != *saved.field(key) { saved.field(key) } else { part }.clone()
+        if is_own(key) && !without_positions(part).is_same(saved.field(key)) { saved.field(key) } else { part }.clone()
     })
+}
+
+/// An object with its keys in the order of a map that keeps one. Keys that the map lacks come last.
+fn in_order_of(map: &Value, object: Value) -> Value {
+    let (Some(ordered), Some(entries)) = (map.as_object().filter(|_| map.order_matters()), object.as_object()) else {
+        return object;
+    };
+    let shared = ordered.in_written_order().filter_map(|(key, _)| Some((key.clone(), entries.get(key)?.clone())));
+    Value::ordered_map(shared.chain(entries.cloned()).collect())
 }
 
 /// `saved` with what a provider's `read` changed. `before` and `after` are the Rust value on either side of it:
 /// only their differences count, since a Rust type need not give back the very value that it was read from.
 pub fn with_drift(saved: &Value, before: &Value, after: &Value) -> Value {
-    if before == after {
+    if before.is_same(after) {
         return saved.clone();
     }
     let (old, was, is) = (saved.unmarked(), before.unmarked(), after.unmarked());
@@ -77,7 +87,7 @@ pub fn with_drift(saved: &Value, before: &Value, after: &Value) -> Value {
             let added = is.as_object().into_iter().flat_map(|is| is.cloned());
             let added = added.filter(|(key, part)| old.get(key).is_none() && was.get(key) != Some(part));
             let (keys, values): (Vec<_>, _) = kept.chain(added).collect::<BTreeMap<_, _>>().into_iter().unzip();
-            Value::record(keys.into(), values, old.role)
+            in_order_of(is, Value::record(keys.into(), values, old.role))
         }
         (_, Some((old, was))) if old.len() == was.len() => {
             let mut pairs = old.iter().zip(was);

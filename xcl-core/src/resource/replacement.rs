@@ -30,7 +30,7 @@ pub(super) fn forces_replacement(schema: &Schema, ty: &Type, old: &Value, new: &
     let Some(index) = ty.body() else { return false };
     let body = &schema.structs[index];
     // The options of a whole entity are about its own resource.
-    if body.entity || (old == new && new.is_known()) {
+    if body.entity || (old.is_same(new) && new.is_known()) {
         return false;
     }
     if new.is_unknown() {
@@ -76,7 +76,7 @@ fn fields_force_replacement(schema: &Schema, body: &Struct, old: &Value, new: &V
     keys.filter(|key| key.field.role != Role::Computed).any(|Key { name, field, ty }| {
         let (old, new) = (old.field(name), new.field(name));
         if field.replace {
-            !new.is_known() || (old != new && !(is_empty(old) && is_empty(new)))
+            !new.is_known() || (!old.is_same(new) && !(is_empty(old) && is_empty(new)))
         } else {
             forces_replacement(schema, ty, old, new)
         }

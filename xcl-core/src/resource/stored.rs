@@ -156,6 +156,14 @@ impl Codec<'_> {
                 }
                 Json::Array(items)
             }
+            Repr::Object(object) if value.order_matters() => {
+                let mut entries = Vec::new();
+                for (key, part) in object.in_written_order() {
+                    let part = self.inside(Segment::Key(key.clone()), |codec| codec.write(part))?;
+                    entries.push(Json::Array(vec![key.as_str().into(), part]));
+                }
+                Json::from_iter([("ordered", Json::Array(entries))])
+            }
             Repr::Object(object) => {
                 let mut entries = serde_json::Map::new();
                 for (key, part) in object.iter() {
@@ -203,6 +211,13 @@ impl Codec<'_> {
                     entries.push((key.clone(), self.inside(Segment::Key(key), |codec| codec.read(part, depth))?));
                 }
                 Ok(Value::object(entries))
+            }
+            "ordered" => {
+                let mut entries = Vec::new();
+                for (key, part) in parse::<Vec<(Str, Raw<'_>)>>(inner.get())? {
+                    entries.push((key.clone(), self.inside(Segment::Key(key), |codec| codec.read(part, depth))?));
+                }
+                Ok(Value::ordered_map(entries))
             }
             "number" => parse_fraction(parse(inner.get())?).ok_or_else(damaged),
             "opaque" => parse::<String>(inner.get()).map(Value::opaque),

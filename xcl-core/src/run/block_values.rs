@@ -50,11 +50,11 @@ impl Namer<'_> {
         }
         match (&field.ty, value.as_object(), value.as_list()) {
             (Type::Map(_), Some(blocks), _) => {
-                let named = blocks.iter().map(|(name, block)| {
+                let named = blocks.in_written_order().map(|(name, block)| {
                     let block = self.block(body, block, Some(name), depth + 1);
                     Ok((name.clone(), block.map_err(|error| error.inside(Segment::Key(name.clone())))?))
                 });
-                named.collect::<Result<_, _>>().map(Value::object)
+                named.collect::<Result<_, _>>().map(Value::object_in_order)
             }
             (Type::List(_), _, Some(blocks)) => {
                 check_names(self.schema, field, body, blocks)?;

@@ -59,7 +59,9 @@ impl Decoder<'_> {
             _ if switched.is_undecided => return Value::UNKNOWN,
             _ if blocks.is_empty() => return self.omitted(field, owner),
             Type::List(_) => Value::list(blocks.into_iter().map(|(_, block)| block).collect()),
-            Type::Map(_) => self.evaluator.budget.cache.key_sets.object(blocks),
+            Type::Map(ref element) => {
+                self.evaluator.budget.cache.key_sets.object(blocks).with_order_mattering(element.is_in_order())
+            }
             _ => blocks.pop().map_or(Value::UNKNOWN, |(_, block)| block),
         };
         if field.validate.is_some() && self.is_sound_since(problems) {

@@ -81,7 +81,8 @@ impl Schema {
             (Restriction::Length(length), _) => format!("{described}, of length {length}"),
             (Restriction::Keys(keys), _) => format!("{described}, by {}", self.describe(keys)),
             (Restriction::Keyword(keyword), _) => format!("reference to {keyword}"),
-            (Restriction::Validator { .. }, _) => described,
+            (Restriction::InOrder, _) => format!("{described}, in order"),
+            (Restriction::Distinct | Restriction::Validator { .. }, _) => described,
         }
     }
 

@@ -78,6 +78,10 @@ pub enum Restriction {
     Length(usize),
     /// A map whose keys are of this type.
     Keys(&'static Type),
+    /// A list in which only the first of equal elements is kept.
+    Distinct,
+    /// Any value, as an element of a map that keeps its written order.
+    InOrder,
     /// What the validators of a `Newtype` accept.
     Validator(Validator),
 }

@@ -118,6 +118,10 @@ pub(crate) enum Restriction {
     Length(usize),
     /// A map whose keys are of this type.
     Keys(Box<Type>),
+    /// A list in which only the first of equal elements is kept.
+    Distinct,
+    /// It is an element of a map that keeps its written order. The map's own type is that of any other.
+    InOrder,
     /// The address of an entity that has this keyword.
     Keyword(Str),
     /// The validator of a `Newtype`, which a schema from JSON lacks.
@@ -199,6 +203,11 @@ impl Type {
     /// Whether it is a `Ref` or an `Address`, or a container of them.
     pub fn holds_refs(&self) -> bool {
         matches!(self.layers().last(), Some(Type::Ref(_)))
+    }
+
+    /// Whether it is the type of the elements of a map that keeps its written order.
+    pub fn is_in_order(&self) -> bool {
+        matches!(self, Type::Restricted(_, Restriction::InOrder))
     }
 
     /// The keyword that `to` gives its references, if it has any.

@@ -130,7 +130,11 @@ impl Object {
     pub fn with_converted(&self, values: Vec<Value>, role: Role) -> Value {
         let is_same = |(old, new): (&Value, &Value)| old.is_sensitive() == new.is_sensitive() && old == new;
         let is_unchanged = self.values().iter().zip(&values).all(is_same);
-        Value::record(if is_unchanged { self.keys.clone() } else { self.keys.to_vec().into() }, values, role)
+        Value::record(
+            if is_unchanged { self.keys.clone() } else { self.keys.copy(self.keys.order_matters()) },
+            values,
+            role,
+        )
     }
 }
 

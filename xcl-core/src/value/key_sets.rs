@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::HashMap;
 
 use super::Value;
-use super::collection::{Role, sort_entries};
+use super::collection::Role;
 use super::keys::Keys;
 use crate::base::text::Str;
 
@@ -19,19 +19,22 @@ const PLACES: u64 = 256;
 pub(crate) struct KeySets(HashMap<u64, Keys>);
 
 impl KeySets {
-    /// Like [`Value::object`].
-    pub fn object(&mut self, mut entries: Vec<(Str, Value)>) -> Value {
+    /// Like [`Value::object_in_order`].
+    pub fn object(&mut self, entries: Vec<(Str, Value)>) -> Value {
         if !(1..=MOST_KEYS).contains(&entries.len()) {
-            return Value::object(entries);
+            return Value::object_in_order(entries);
         }
-        sort_entries(&mut entries);
         let keys = || entries.iter().map(|(key, _)| key);
         let mut hasher = self.0.hasher().build_hasher();
         keys().for_each(|key| key.hash(&mut hasher));
         let known = self.0.entry(hasher.finish() % PLACES).or_default();
-        if !known.iter().eq(keys()) {
-            *known = keys().cloned().collect();
+        if !known.written_order().map(|position| &known[position]).eq(keys()) {
+            let object = Value::object_in_order(entries);
+            *known = object.as_object().map(|object| object.keys.clone()).unwrap_or_default();
+            return object;
         }
-        Value::record(known.clone(), entries.into_iter().map(|(_, value)| value).collect(), Role::Plain)
+        let mut values = vec![Value::NULL; entries.len()];
+        known.written_order().zip(entries).for_each(|(position, (_, value))| values[position] = value);
+        Value::record(known.clone(), values, Role::Plain)
     }
 }

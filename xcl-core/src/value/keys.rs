@@ -13,7 +13,7 @@ pub(super) fn share<H, T>(header: H, items: Vec<T>) -> ThinArc<H, T> {
     triomphe::Arc::into_thin(triomphe::Arc::from_header_and_vec(HeaderWithLength::new(header, items.len()), items))
 }
 
-/// Sorted, distinct keys.
+/// Sorted, distinct keys. The order in which they were written is kept beside them, and equality ignores it.
 #[derive(Debug, Clone)]
 pub(crate) struct Keys(ThinArc<KeysHeader, Str>);
 
@@ -23,6 +23,10 @@ struct KeysHeader {
     bytes: u64,
     /// The Rust type whose `to_value` made the object, if one did.
     made_by: Option<fn() -> TypeId>,
+    /// The positions of the keys in written order; empty if that is their sorted order.
+    written: Box<[u32]>,
+    /// They are those of a map that keeps its order, so that another order is a change.
+    order_matters: bool,
 }
 
 impl Keys {
@@ -31,7 +35,41 @@ impl Keys {
     }
 
     pub fn new(keys: Vec<Str>, made_by: Option<fn() -> TypeId>) -> Keys {
-        Keys(share(KeysHeader { bytes: keys.iter().map(|key| key.len() as u64).sum(), made_by }, keys))
+        Keys::with_header(keys, made_by, Box::default(), false)
+    }
+
+    /// `written` has the position of each key, in written order.
+    pub fn written_as(keys: Vec<Str>, written: Box<[u32]>) -> Keys {
+        Keys::with_header(keys, None, written, false)
+    }
+
+    /// The same keys in the same written order, which no other object shares.
+    pub fn copy(&self, order_matters: bool) -> Keys {
+        Keys::with_header(self.to_vec(), None, self.0.header.header.written.clone(), order_matters)
+    }
+
+    fn with_header(keys: Vec<Str>, made_by: Option<fn() -> TypeId>, written: Box<[u32]>, order_matters: bool) -> Keys {
+        let bytes = keys.iter().map(|key| key.len() as u64).sum();
+        Keys(share(KeysHeader { bytes, made_by, written, order_matters }, keys))
+    }
+
+    pub fn order_matters(&self) -> bool {
+        self.0.header.header.order_matters
+    }
+
+    /// The position of the key that was written after `count` others.
+    pub fn written_after(&self, count: usize) -> usize {
+        self.0.header.header.written.get(count).map_or(count, |position| *position as usize)
+    }
+
+    /// The positions of the keys, in written order.
+    pub fn written_order(&self) -> impl ExactSizeIterator<Item = usize> {
+        (0..self.len()).map(|count| self.written_after(count))
+    }
+
+    /// The positions of the keys as they are printed: in written order where that matters, and else sorted.
+    pub fn shown_order(&self) -> impl ExactSizeIterator<Item = usize> {
+        (0..self.len()).map(|count| if self.order_matters() { self.written_after(count) } else { count })
     }
 
     pub fn bytes(&self) -> u64 {

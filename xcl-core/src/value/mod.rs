@@ -9,6 +9,7 @@ pub(crate) mod key_sets;
 pub(crate) mod keys;
 pub(crate) mod meta;
 pub(crate) mod number;
+pub(crate) mod order;
 pub(crate) mod print;
 pub(crate) mod scrub;
 pub(crate) mod sensitive;
@@ -155,6 +156,19 @@ impl Value {
         }
     }
 
+    /// Stands for a Rust value whose type can only be read.
+    pub(crate) fn unwritable() -> Value {
+        Value::opaque(UNWRITABLE)
+    }
+
+    /// Whether it is [`unwritable`](Self::unwritable), or a list or a map of such.
+    pub(crate) fn is_unwritable(&self) -> bool {
+        let plain = self.unmarked();
+        matches!(&plain.0, Repr::Opaque(what) if **what == UNWRITABLE)
+            || (!plain.parts().is_empty() && plain.parts().iter().all(Value::is_unwritable))
+                && plain.as_object().is_none_or(|object| object.keys.made_by().is_none())
+    }
+
     /// NaN or an infinity, which only a Rust value gives.
     pub(crate) fn as_non_finite(&self) -> Option<f64> {
         if let Repr::Opaque(what) = &self.0 { what.parse().ok() } else { None }
@@ -261,6 +275,8 @@ impl Value {
         }
     }
 }
+
+const UNWRITABLE: &str = "a value whose type has no `Display` or `Serialize`";
 
 /// Values are equal by content; whether they are sensitive makes no difference.
 impl PartialEq for Value {

@@ -71,7 +71,7 @@ pub(crate) fn expression_with(value: &Value, may_break: bool, string: &dyn Fn(&s
         Repr::List(list) => enclose(true, list.items().iter().map(expression).collect(), may_break),
         Repr::Object(object) => {
             let key = |name: &str| if name.contains('{') { string(name) } else { key(name) };
-            let entries = object.iter().map(|(name, part)| format!("{} = {}", key(name), expression(part)));
+            let entries = object.in_shown_order().map(|(name, part)| format!("{} = {}", key(name), expression(part)));
             enclose(false, entries.collect(), may_break)
         }
         Repr::Sensitive(_) => SENSITIVE.to_owned(),

@@ -1,5 +1,6 @@
 //! A field that keeps its value out of all output.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -53,9 +54,17 @@ impl<T: Serialize> Serialize for Sensitive<T> {
     }
 }
 
+thread_local!(static DESERIALIZED: Cell<usize> = const { Cell::new(0) });
+
+/// How many secrets this thread has deserialized. It tells whether a type that cannot be serialized holds one.
+pub(crate) fn deserialized_secrets() -> usize {
+    DESERIALIZED.get()
+}
+
 /// An error from `T` is replaced, because it may quote the secret.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Sensitive<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        DESERIALIZED.set(DESERIALIZED.get().wrapping_add(1));
         let refused = |_| serde::de::Error::custom("the sensitive value does not fit its type");
         T::deserialize(deserializer).map(Sensitive).map_err(refused)
     }

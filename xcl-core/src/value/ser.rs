@@ -68,11 +68,12 @@ impl Serialize for Value {
             Repr::String(text) => serializer.serialize_str(text),
             Repr::StandIn(stand_in) => serializer.serialize_str(&stand_in.text),
             Repr::List(list) => serializer.collect_seq(list.items()),
-            Repr::Object(object) => serializer.collect_map(object.iter()),
+            Repr::Object(object) => serializer.collect_map(object.in_shown_order()),
             Repr::Sensitive(inner) => serialize_secret(inner, serializer),
             Repr::Unknown => serializer.serialize_str(UNKNOWN),
             Repr::Opaque(what) => match what.parse() {
                 Ok(float) => serializer.serialize_f64(float),
+                Err(_) if self.is_unwritable() && READER.get() != Reader::Ours => serializer.serialize_str("(default)"),
                 Err(_) => Err(ser::Error::custom(self.kind())),
             },
         }
@@ -118,6 +119,7 @@ struct Compound {
     /// `None` for a list.
     keys: Option<Vec<Str>>,
     secret_key: bool,
+    is_ordered: bool,
 }
 
 fn tagged(variant: Option<&'static str>, value: Value) -> Value {
@@ -147,6 +149,7 @@ impl Compound {
     fn finish(self) -> Result<Value, ValueError> {
         let value = match self.keys {
             Some(keys) if keys == [JSON_NUMBER] => self.items.first().and_then(json_number).unwrap_or_default(),
+            Some(keys) if self.is_ordered => Value::ordered_map(keys.into_iter().zip(self.items).collect()),
             Some(keys) => Value::object(keys.into_iter().zip(self.items).collect()),
             None => Value::list(self.items),
         };
@@ -253,6 +256,20 @@ impl Serializer for ToValue {
 
     fn serialize_map(self, _: Option<usize>) -> Result<Compound, ValueError> {
         Compound::object(None)
+    }
+
+    /// A hash map gives its entries in any order, and only its name tells an `IndexMap` from one.
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(
+        self,
+        entries: I,
+    ) -> Result<Value, ValueError> {
+        let mut map =
+            Compound { is_ordered: std::any::type_name::<I>().starts_with("&indexmap::"), ..Compound::object(None)? };
+        for (key, item) in entries {
+            map.push_key(&key)?;
+            map.push(&item)?;
+        }
+        map.finish()
     }
 
     fn serialize_struct(self, _: &'static str, _: usize) -> Result<Compound, ValueError> {

@@ -5,10 +5,11 @@ use quote::{quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
+use super::foreign::{self, Codec};
 use super::local;
 use crate::model::{Fallback, Field, Role};
 
-/// `<Type as Trait>` for the way in which a field is read. It is spanned at the type, where its errors belong.
+/// `<Type as Trait>` for the way in which a field that is not foreign is read. It is spanned at the type, where its errors belong.
 pub fn codec(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let span = ty.span();
@@ -20,42 +21,29 @@ pub fn codec(field: &Field<'_>) -> TokenStream {
         Role::Wrapped => quote_spanned!(span=> <#ty as __xcl::Wrapped>),
         Role::Rest => quote_spanned!(span=> <#ty as __xcl::RestField>),
         _ if field.options.has("relative") => quote_spanned!(span=> <#ty as __xcl::PathField>),
-        _ if field.options.has("from_str") => quote_spanned!(span=> <#ty as __xcl::TextField<_>>),
-        _ if field.options.has("serde") => quote_spanned!(span=> <#ty as __xcl::SerdeField>),
         _ => quote_spanned!(span=> <#ty as __xcl::Attribute>),
     }
 }
 
-/// The field's type as the table has it.
-pub fn description(field: &Field<'_>) -> TokenStream {
-    let ty = field.ty;
-    let codec = codec(field);
-    if !field.options.has("serde") {
-        return quote!(#codec::TYPE);
-    }
-    quote! {
-        __xcl::serde_type(
-            const { &#codec::TYPE },
-            const { &__xcl::Type::Sensitive(&#codec::TYPE) },
-            __xcl::Probe::<#ty>::IS_OPTION,
-            __xcl::Probe::<#ty>::IS_SENSITIVE
-        )
-    }
+/// The field's description, and the functions that read and write it.
+pub fn functions(field: &Field<'_>) -> Codec {
+    if field.is_foreign() { foreign::codec(field) } else { Codec::of_trait(&codec(field)) }
 }
 
-fn is_foreign(field: &Field<'_>) -> bool {
-    field.options.has("from_str") || field.options.has("serde")
+/// The field's type as the table has it.
+pub fn description(field: &Field<'_>) -> TokenStream {
+    functions(field).description
 }
 
 /// The field as a value, given a reference to it.
 pub fn encoded(field: &Field<'_>, reference: TokenStream) -> TokenStream {
     let ty = field.ty;
-    let codec = codec(field);
-    if !is_foreign(field) {
-        return quote!(#codec::encode(#reference));
+    let Codec { description, decode, encode } = functions(field);
+    if !field.is_foreign() || field.options.has("with") {
+        return quote!(#encode(#reference));
     }
     let comparisons = quote!([__xcl::Probe::<#ty>::EQUAL, __xcl::Probe::<#ty>::PRINT_ALIKE]);
-    quote!(__xcl::encode_foreign(#reference, &#codec::TYPE, #codec::encode, #codec::decode, #comparisons))
+    quote!(__xcl::encode_foreign(#reference, &#description, #encode, #decode, #comparisons))
 }
 
 /// A call of the program's validator, whose errors belong at its path.
@@ -91,7 +79,7 @@ pub fn entry(field: &Field<'_>) -> TokenStream {
         _ => quote!(),
     };
     let doc = &options.doc;
-    let description = description(field);
+    let Codec { description, decode, .. } = functions(field);
     let mut entry = quote!(name: #name, ty: #description, #role);
     entry.extend((!doc.is_empty()).then(|| quote!(doc: #doc,)));
     entry.extend(options.text("to").map(|keyword| quote!(to: #keyword,)));
@@ -114,7 +102,7 @@ pub fn entry(field: &Field<'_>) -> TokenStream {
         let verdict = verdict(validator, quote_spanned!(validator.span()=> &#typed));
         entry.extend(quote! {
             validate: ::core::option::Option::Some(|#value| {
-                let #typed = __xcl::verdict(#codec::decode(#value))?;
+                let #typed = __xcl::verdict(#decode(#value))?;
                 #verdict
             }),
         });
@@ -123,11 +111,10 @@ pub fn entry(field: &Field<'_>) -> TokenStream {
 }
 
 fn fallback(field: &Field<'_>) -> Option<TokenStream> {
-    let ty = field.ty;
-    let codec = codec(field);
+    let (ty, encode) = (field.ty, functions(field).encode);
     let fallback = match field.fallback() {
         Fallback::Text(text) => quote!(Text(#text)),
-        Fallback::Optional => quote!(Optional(|| __xcl::default(__xcl::Probe::<#ty>::DEFAULT, #codec::encode))),
+        Fallback::Optional => quote!(Optional(|| __xcl::default(__xcl::Probe::<#ty>::DEFAULT, #encode))),
         _ => {
             let default = default_value(field)?;
             let encoded = encoded(field, quote!(&#default));
@@ -140,31 +127,31 @@ fn fallback(field: &Field<'_>) -> Option<TokenStream> {
 /// The field's part of a struct literal, read from `fields`. A struct marked `default` has its `Default` in `defaults`.
 pub fn decode(field: &Field<'_>) -> TokenStream {
     let Field { member, name, ty, .. } = field;
-    let codec = codec(field);
+    let (codec, Codec { decode, encode, .. }) = (codec(field), functions(field));
     let fields = local("fields");
     let defaults = local("defaults");
     let unset = quote_spanned!(ty.span()=> <#ty as __xcl::Unset>::unset());
-    let or = |default| quote!(#fields.or(#name, #codec::decode, #codec::encode, #default)?);
+    let or = |default| quote!(#fields.or(#name, #decode, #encode, #default)?);
     let value = match (field.role, field.fallback()) {
         (Role::Mistaken, _) => quote!(__xcl::mistaken()?),
         (Role::Skip, Fallback::OfStruct) => quote!(#defaults.#member),
         (Role::Skip, _) => unset,
         (Role::Meta, _) => quote!(#codec::wrap(#fields.meta())),
-        (Role::Flatten | Role::Wrapped, _) => quote!(#codec::decode(#fields)?),
-        (Role::Rest, _) => quote!(#codec::decode(&#fields.rest())?),
-        (Role::Whole, _) => quote!(#codec::decode(#fields.whole())?),
-        (Role::Label, _) => quote!(#fields.label(#name, #codec::decode)?),
+        (Role::Flatten | Role::Wrapped, _) => quote!(#decode(#fields)?),
+        (Role::Rest, _) => quote!(#decode(&#fields.rest())?),
+        (Role::Whole, _) => quote!(#decode(#fields.whole())?),
+        (Role::Label, _) => quote!(#fields.label(#name, #decode)?),
         (Role::Computed, _) => or(unset),
-        (_, Fallback::Text(text)) => quote!(#fields.or_text(#name, #codec::decode, #text)?),
+        (_, Fallback::Text(text)) => quote!(#fields.or_text(#name, #decode, #text)?),
         (_, Fallback::Expression(_)) => {
             let default = default_value(field);
-            quote!(#fields.or_else(#name, #codec::decode, #codec::encode, || #default)?)
+            quote!(#fields.or_else(#name, #decode, #encode, || #default)?)
         }
         (_, Fallback::OfStruct) => or(quote!(#defaults.#member)),
         (_, Fallback::Optional) => {
-            quote!(#fields.optional(#name, #codec::decode, #codec::encode, __xcl::Probe::<#ty>::DEFAULT)?)
+            quote!(#fields.optional(#name, #decode, #encode, __xcl::Probe::<#ty>::DEFAULT)?)
         }
-        (_, Fallback::None) => quote!(#fields.get(#name, #codec::decode)?),
+        (_, Fallback::None) => quote!(#fields.get(#name, #decode)?),
     };
     quote!(#member: #value)
 }

@@ -3,25 +3,15 @@
 //! They are put on type parameters, not on field types: a bound on `Vec<Tree<T>>` inside `Tree<T>` overflows the
 //! trait solver.
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::{DeriveInput, Generics, Ident, parse_quote};
 
 use crate::model::{Field, Role};
 
-/// The identifiers in some tokens, in order.
-fn words(tokens: TokenStream) -> Vec<Ident> {
-    let of_tree = |tree| match tree {
-        TokenTree::Ident(word) => vec![word],
-        TokenTree::Group(group) => words(group.stream()),
-        _ => Vec::new(),
-    };
-    tokens.into_iter().flat_map(of_tree).collect()
-}
-
 /// Whether a word of a type names a container of the standard library, or a module on the way to one.
 fn is_container(word: &Ident) -> bool {
-    ["Option", "Box", "Vec", "BTreeMap", "HashMap", "String"].iter().any(|known| word == known)
+    ["Option", "Box", "Vec", "BTreeMap", "HashMap", "IndexMap", "String"].iter().any(|known| word == known)
         || word.to_string().starts_with(char::is_lowercase)
 }
 
@@ -29,6 +19,7 @@ fn is_container(word: &Ident) -> bool {
 fn bound(field: &Field<'_>, direct: bool) -> Option<TokenStream> {
     Some(match field.role {
         Role::Label | Role::Meta | Role::Skip | Role::Mistaken => return None,
+        _ if field.options.has("with") => return None,
         Role::Block | Role::Flatten if direct => quote!(__xcl::Block),
         Role::Wrapped if direct => quote!(__xcl::Record),
         _ if field.options.has("from_str") => quote!(__xcl::Parsed),
@@ -49,7 +40,7 @@ pub fn bounded(input: &DeriveInput, fields: &[&Field<'_>]) -> Generics {
     predicates.push(parse_quote!(#name #arguments: 'static));
     for field in fields {
         let ty = field.ty;
-        let words = words(ty.to_token_stream());
+        let words = field.words();
         let parameters = input.generics.type_params().map(|parameter| &parameter.ident);
         for parameter in parameters.filter(|parameter| words.contains(parameter)) {
             let direct = words.iter().all(|word| word == parameter || is_container(word));

@@ -2,6 +2,7 @@
 
 pub mod choice;
 mod field;
+mod foreign;
 mod generics;
 pub mod newtype;
 pub mod record;

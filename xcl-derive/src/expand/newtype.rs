@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Generics, parse_quote};
 
-use super::field::{codec, description, encoded, verdict};
+use super::field::{description, encoded, functions, verdict};
 use super::{generics, local, output, tree};
 use crate::model::Field;
 use crate::options::{self, Errors, Options};
@@ -73,14 +73,21 @@ fn read_inner<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Field<'
         }
     };
     let before = errors.count();
-    let inner = Field::with_options(field, Options::read(&field.attrs, &options::NEWTYPE_FIELD, errors), errors);
+    let mut inner = Field::with_options(field, Options::read(&field.attrs, &options::NEWTYPE_FIELD, errors), errors);
+    inner.note_generics(&input.generics);
+    if let Some(given) = inner.options.get("sensitive").filter(|_| !inner.is_foreign()) {
+        errors.add(
+            given.span,
+            "here `sensitive` goes with `from_str`, `serde` or `with`; wrap the type as `xcl::Sensitive<…>`",
+        );
+    }
     (errors.count() == before).then_some(inner)
 }
 
 /// The validators run whenever a value of the type is read.
 fn conversion(inner: &Field<'_>, options: &Options) -> Conversion {
     let member = &inner.member;
-    let codec = codec(inner);
+    let decode = functions(inner).decode;
     let [value, typed] = ["value", "typed"].map(local);
     let mut verdicts = Vec::new();
     verdicts.extend(inner.options.value("validate").map(|validator| verdict(validator, quote!(&#typed.#member))));
@@ -93,7 +100,7 @@ fn conversion(inner: &Field<'_>, options: &Options) -> Conversion {
     Conversion {
         description,
         decode: quote! {
-            let #typed = Self { #member: #codec::decode(#value)? };
+            let #typed = Self { #member: #decode(#value)? };
             #(__xcl::accept(#value, #verdicts)?;)*
             ::core::result::Result::Ok(#typed)
         },
@@ -105,10 +112,13 @@ fn conversion(inner: &Field<'_>, options: &Options) -> Conversion {
 fn map_key(input: &DeriveInput, generics: &Generics, inner: &Field<'_>) -> TokenStream {
     let name = &input.ident;
     let ty = inner.ty;
+    if inner.options.has("sensitive") {
+        return quote!();
+    }
     let bound = if inner.options.has("from_str") {
-        quote!(__xcl::Parsed)
-    } else if inner.options.has("serde") {
-        quote!(__xcl::SerdeField)
+        quote!(::core::str::FromStr)
+    } else if inner.is_foreign() {
+        quote!(::core::marker::Sized)
     } else {
         quote!(__xcl::MapKey)
     };

@@ -6,7 +6,7 @@ use syn::Member;
 use syn::ext::IdentExt;
 
 use super::field::{codec, description};
-use super::local;
+use super::{foreign, local};
 use crate::model::{Field, Record, Role, Shape};
 
 /// A generic type's rules cannot stand alone. They go in a function, and fire when that is compiled.
@@ -81,7 +81,13 @@ fn of_field(field: &Field<'_>) -> Vec<TokenStream> {
         let codec = codec(field);
         calls.push(quote!(block(&#codec::TYPE, #codec::BODY)));
     }
-    if options.has("sensitive") {
+    if let Some(is_writable) = foreign::is_writable(field).filter(|_| field.role == Role::Computed) {
+        let advice = format!(
+            "{name} is `computed`, so state saves it, but its type has no `Display` or `Serialize`; write `with = module`"
+        );
+        calls.push(quote!(require(#is_writable, #advice)));
+    }
+    if options.has("sensitive") && !field.is_foreign() {
         let description = description(field);
         let advice = format!("{name} is marked `sensitive`, but its type is plain; wrap it as `xcl::Sensitive<…>`");
         calls.push(quote!(require(#description.is_sensitive(), #advice)));

@@ -1,9 +1,10 @@
 //! One field, and the options that go together on it.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, LitStr, Member, Type};
+use syn::{Expr, Generics, Ident, LitStr, Member, Type};
 
 use crate::case::Case;
 use crate::options::{self, Errors, Options};
@@ -34,7 +35,7 @@ const ROLES: [(&str, Role, &[&str]); 7] = [
     ("flatten", Role::Flatten, &[]),
     ("rest", Role::Rest, &["sensitive", "validate", "replace"]),
     ("label", Role::Label, &["rename", "validate", "replace"]),
-    ("computed", Role::Computed, &["volatile", "sensitive", "rename", "alias", "from_str", "serde"]),
+    ("computed", Role::Computed, &["volatile", "sensitive", "rename", "alias", "from_str", "serde", "with"]),
     ("block", Role::Block, &["optional", "default", "rename", "alias", "deprecated", "validate", "replace", "merge"]),
 ];
 
@@ -59,6 +60,8 @@ pub struct Field<'a> {
     pub options: Options,
     /// Its struct is marked `default`.
     pub in_default_struct: bool,
+    /// Its type mentions a generic parameter.
+    pub is_generic: bool,
 }
 
 impl<'a> Field<'a> {
@@ -86,6 +89,7 @@ impl<'a> Field<'a> {
             role: role(&options, errors),
             options,
             in_default_struct: false,
+            is_generic: false,
         }
     }
 
@@ -100,6 +104,25 @@ impl<'a> Field<'a> {
     /// Whether the fields of its struct are its owner's own.
     pub fn is_base(&self) -> bool {
         matches!(self.role, Role::Flatten | Role::Wrapped)
+    }
+
+    /// Whether its type is read by another crate's code, or by a module of the program's.
+    pub fn is_foreign(&self) -> bool {
+        ["from_str", "serde", "with"].iter().any(|option| self.options.has(option))
+    }
+
+    /// The identifiers in its type, in order.
+    pub fn words(&self) -> Vec<Ident> {
+        words(self.ty.to_token_stream())
+    }
+
+    /// Takes note of the generic parameters of its owner.
+    pub fn note_generics(&mut self, generics: &Generics) {
+        let (types, constants) =
+            (generics.type_params().map(|it| &it.ident), generics.const_params().map(|it| &it.ident));
+        let words = self.words();
+        self.is_generic =
+            types.chain(constants).any(|parameter| words.iter().any(|word| word == parameter || word == "Self"));
     }
 
     /// Whether it has an entry in its struct's table.
@@ -131,6 +154,15 @@ impl<'a> Field<'a> {
     }
 }
 
+fn words(tokens: TokenStream) -> Vec<Ident> {
+    let of_tree = |tree| match tree {
+        TokenTree::Ident(word) => vec![word],
+        TokenTree::Group(group) => words(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(of_tree).collect()
+}
+
 /// The role that the options give, with an error for each option that does not go with another.
 fn role(options: &Options, errors: &mut Errors) -> Role {
     let chosen = ROLES.into_iter().find(|(name, ..)| options.has(name));
@@ -148,7 +180,11 @@ fn role(options: &Options, errors: &mut Errors) -> Role {
                 clash("default", "a default already lets the field be left out, so remove `optional`")
             }
             ("serde", _) if options.has("from_str") => clash("from_str", "keep the one that the type supports"),
-            ("serde" | "from_str", _) if options.has("relative") => {
+            ("with", _) if options.has("from_str") || options.has("serde") => clash(
+                if options.has("serde") { "serde" } else { "from_str" },
+                "the module reads the value, so remove that",
+            ),
+            ("serde" | "from_str" | "with", _) if options.has("relative") => {
                 clash("relative", "a `PathBuf` is read without it, so remove it")
             }
             ("default", Some(("block", ..))) if given.text().is_some() => {

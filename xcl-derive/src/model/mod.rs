@@ -142,6 +142,7 @@ impl<'a> Record<'a> {
 
     /// Checks the fields of one struct or variant against each other.
     fn check_fields(&self, fields: &mut [Field<'a>], errors: &mut Errors) {
+        fields.iter_mut().for_each(|field| field.note_generics(&self.input.generics));
         let mut taken = BTreeSet::new();
         for index in 0..fields.len() {
             let before = errors.count();

@@ -55,12 +55,12 @@ impl Fitter<'_> {
     pub(super) fn map(&mut self, ty: &Type, value: &Value) -> Result<Value, ValueError> {
         let object = value.to_object()?;
         if object.values().iter().any(|item| is_disabled_target(ty, item)) {
-            let enabled = object.cloned().filter(|(_, item)| !is_disabled_target(ty, item));
-            return self.map(ty, &Value::object(enabled.collect()));
+            let enabled = object.cloned_in_order().filter(|(_, item)| !is_disabled_target(ty, item));
+            return self.map(ty, &Value::object_in_order(enabled.collect()));
         }
         let items =
             object.iter().map(|(key, item)| self.inside(Segment::Key(key.clone()), |this| this.value(ty, item)));
-        Ok(object.with_converted(items.collect(), collection::Role::Plain))
+        Ok(object.with_converted(items.collect(), collection::Role::Plain).with_order_mattering(ty.is_in_order()))
     }
 
     /// A map with each key converted to a type, and then written as text again.
@@ -70,7 +70,7 @@ impl Fitter<'_> {
         let mut seen = HashSet::default();
         // A key is always written as text.
         let was_exact = std::mem::take(&mut self.is_exact);
-        for (written, item) in object.iter() {
+        for (written, item) in object.in_written_order() {
             let errors = self.errors.len();
             self.inside(Segment::Key(written.clone()), |this| {
                 let converted = this.value(ty, &Value::string(written.clone()));
@@ -84,6 +84,19 @@ impl Fitter<'_> {
             self.errors[errors..].iter_mut().for_each(ValueError::blame_key);
         }
         self.is_exact = was_exact;
-        Value::object(entries)
+        Value::object_in_order(entries).with_order_mattering(map.order_matters())
     }
+}
+
+/// A fitted list of this type, with only the first of its equal elements.
+pub(super) fn distinct(ty: &Type, list: &Value) -> Value {
+    let Some(items) = list.as_list().filter(|_| list.is_known()) else { return Value::UNKNOWN };
+    // References are equal by their addresses.
+    let identity =
+        |index: &usize| if ty.holds_refs() { items[*index].field("meta").field("id") } else { &items[*index] };
+    let mut kept: Vec<usize> = (0..items.len()).collect();
+    sorting::sort_by(&mut kept, |a, b| identity(a).order(identity(b)));
+    kept.dedup_by(|a, b| identity(a) == identity(b));
+    sorting::sort(&mut kept);
+    Value::list(kept.into_iter().map(|index| items[index].clone()).collect())
 }

@@ -5,7 +5,7 @@ pub(crate) mod caller;
 mod collections;
 mod entity;
 mod object;
-mod untagged;
+pub(super) mod untagged;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -230,6 +230,7 @@ impl<'a> Fitter<'a> {
         };
         match restriction {
             Restriction::Length(length) if !converted.is_unknown() => _ = converted.to_list_of(*length)?,
+            Restriction::Distinct => return Ok(collections::distinct(ty, &converted)),
             Restriction::Keys(keys) => return Ok(self.keys(keys, &converted)),
             Restriction::Validator { validate } if self.is_sound_since(errors) => self.validate(*validate, &converted),
             _ => {}
@@ -301,7 +302,9 @@ fn is_converted(ty: &Type, value: &Value) -> bool {
         }
         (Type::Optional(inner), _) => is_converted(inner, value),
         (Type::List(inner), Repr::List(_)) => !value.is_set() && all(inner),
-        (Type::Map(inner), Repr::Object(object)) => object.role == collection::Role::Plain && all(inner),
+        (Type::Map(inner), Repr::Object(object)) => {
+            object.role == collection::Role::Plain && !value.order_matters() && !inner.is_in_order() && all(inner)
+        }
         _ => false,
     }
 }

@@ -207,10 +207,10 @@ fn lookup(arguments: &mut Arguments<'_>) -> Outcome {
 fn merge(arguments: &mut Arguments<'_>) -> Outcome {
     let mut entries = Vec::new();
     for index in (0..arguments.values.len()).filter(|index| !arguments.values[*index].is_null()) {
-        entries.extend(arguments.object(index)?.cloned());
+        entries.extend(arguments.object(index)?.cloned_in_order());
     }
     arguments.budget.spend(expr::STEP * entries.len() as u64)?;
-    Ok(Value::object(entries))
+    Ok(Value::object_in_order(entries))
 }
 
 fn one(arguments: &mut Arguments<'_>) -> Outcome {
@@ -260,7 +260,7 @@ fn zip(arguments: &mut Arguments<'_>) -> Outcome {
         return Err(wrong(1, "it is not as long as the list of keys"));
     }
     arguments.budget.spend(expr::STEP * keys.len() as u64)?;
-    Ok(Value::object(keys.into_iter().zip(values.iter().cloned()).collect()))
+    Ok(Value::object_in_order(keys.into_iter().zip(values.iter().cloned()).collect()))
 }
 
 fn transpose(arguments: &mut Arguments<'_>) -> Outcome {

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::Implementation::{self, Whole};
 use super::arguments::{built, wrong};
 use super::{Arguments, BuiltIn, Outcome, function};
+use crate::base::sorting::sort_by_key;
 use crate::base::source::BOM;
 use crate::base::text::nfc;
 use crate::expr::{self, Budget};
@@ -118,11 +119,14 @@ fn from_json(raw: &RawValue, depth: usize, budget: &mut Budget) -> Outcome {
             items.collect::<Result<_, _>>().map(Value::list)
         }
         Some(b'{') => {
-            let entries = parse_json::<BTreeMap<String, &RawValue>>(text)?.into_iter();
+            let mut entries = Vec::from_iter(parse_json::<BTreeMap<String, &RawValue>>(text)?);
+            // Each is a slice of the text, so this is their written order.
+            sort_by_key(&mut entries, |(_, item)| item.get().as_ptr());
             entries
+                .into_iter()
                 .map(|(key, item)| Ok((nfc(&key), from_json(item, depth + 1, budget)?)))
                 .collect::<Result<_, _>>()
-                .map(Value::object)
+                .map(Value::object_in_order)
         }
         Some(b'"') => built(parse_json::<String>(text)?),
         Some(b't' | b'f' | b'n') => parse_json(text),

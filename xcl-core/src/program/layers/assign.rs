@@ -141,7 +141,9 @@ fn expression(value: &Value, span: Span) -> Expr {
         (Some(object), _) if object.role == collection::Role::Plain => {
             let entry =
                 |(key, part): (&Str, &Value)| [&Value::string(key.clone()), part].map(|it| expression(it, span));
-            ExprKind::Object(object.iter().map(entry).collect())
+            // A field's default that cannot be written is left out, and so is its default again.
+            let is_default = |part: &Value| object.keys.made_by().is_some() && part.is_unwritable();
+            ExprKind::Object(object.in_written_order().filter(|(_, part)| !is_default(part)).map(entry).collect())
         }
         (_, Some(items)) => ExprKind::List(items.iter().map(|item| expression(item, span)).collect()),
         _ => ExprKind::Literal(value.clone()),

@@ -41,7 +41,7 @@ impl Writer<'_> {
             (Some(Type::Struct(body)), Some(_)) => self.object(schema.body_of(&schema.structs[*body], value), value),
             (Some(Type::Map(inner)), Some(object)) => {
                 let mut entries = Vec::new();
-                for (key, part) in object.iter() {
+                for (key, part) in object.in_shown_order() {
                     entries.push(format!("{} = {}", print::key(key), self.expression(Some(inner), part)?));
                 }
                 Ok(enclose(false, entries, true))

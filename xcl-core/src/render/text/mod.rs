@@ -74,6 +74,8 @@ struct Writer<'a> {
     /// The module that the text stands in, as `meta.module` gives it.
     module: String,
     path: Vec<Segment>,
+    /// The values are those of a loaded configuration, and were not made in Rust.
+    is_loaded: bool,
 }
 
 /// The settings, and then entities, outputs and variables as text. Instances and those inside modules have their
@@ -88,7 +90,13 @@ pub fn entries<'e>(
     let write = |entry: &Entry| {
         let original = program.zip(entry.node).and_then(|(program, node)| program.site(node));
         let original = original.map(|site| Original { site, body: site.body });
-        let mut writer = Writer { schema, options, module: entry.address.module_path().into(), path: Vec::new() };
+        let mut writer = Writer {
+            schema,
+            options,
+            module: entry.address.module_path().into(),
+            path: Vec::new(),
+            is_loaded: program.is_some(),
+        };
         writer.entry(entry, original, expand).map_err(|problem| problem.entity(&entry.address))
     };
     let mut entries: Vec<&Entry> = entries.into_iter().collect();
@@ -130,7 +138,7 @@ pub fn built_by_hand(
 pub fn simple_file(root: &'static table::Struct, value: &Value, options: TextOptions) -> Result<String, Problem> {
     let mut schema = Schema::default();
     let root = schema.add_root(root)?;
-    let mut writer = Writer { schema: &schema, options, module: String::new(), path: Vec::new() };
+    let mut writer = Writer { schema: &schema, options, module: String::new(), path: Vec::new(), is_loaded: false };
     Ok(layout(&writer.body(&schema.structs[root], value, None, String::new(), 0)?))
 }
 
@@ -262,6 +270,8 @@ impl Writer<'_> {
         match field.role {
             Role::Label => Ok(false),
             Role::Computed => Ok(self.options.computed && !value.is_null()),
+            // Only a default puts such a value in a configuration that is loaded.
+            _ if self.is_loaded && value.is_unwritable() => Ok(false),
             _ if (!is_empty || value.is_marked()) && !self.is_rounded(&field.ty, value) => Ok(true),
             _ if Fitter::new(self.schema, &Limits::DEFAULT, Value::NULL)
                 .omitted(field)
@@ -299,9 +309,9 @@ impl Writer<'_> {
             sorting::sort_by_key(&mut originals, |block| self.schema.block_name(field, block));
         }
         let (mut texts, mut names) = (Vec::new(), BTreeSet::new());
-        for (position, block) in
-            if field.is_repeated() { value.parts() } else { std::slice::from_ref(value) }.iter().enumerate()
-        {
+        let blocks = if field.is_repeated() { value.parts() } else { std::slice::from_ref(value) };
+        for position in keys.map_or_else(|| (0..blocks.len()).collect(), |keys| Vec::from_iter(keys.shown_order())) {
+            let block = &blocks[position];
             let schema = self.schema.body_of(schema, block);
             let name = schema.label().and_then(|label| block.field(&label.name).as_str()).unwrap_or_default();
             if keys.is_some_and(|keys| keys[position] != name) {

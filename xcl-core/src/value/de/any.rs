@@ -60,7 +60,7 @@ impl<'de> Visitor<'de> for AnyValue {
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let entries = std::iter::from_fn(|| access.next_entry().transpose());
-        let object = Value::object(entries.collect::<Result<_, _>>()?);
+        let object = Value::object_in_order(entries.collect::<Result<_, _>>()?);
         match object.get(JSON_NUMBER) {
             Some(digits) => json_number(digits).ok_or_else(|| de::Error::custom("a number has too many digits")),
             None => Ok(object),

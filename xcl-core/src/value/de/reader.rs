@@ -43,6 +43,8 @@ pub(super) struct Attempt<'a> {
 /// What a type did with a value, beside taking it.
 #[derive(Default)]
 pub(crate) struct Remarks {
+    /// The keys of each object that it read as a map.
+    pub maps: Vec<crate::value::keys::Keys>,
     pub ignored: Vec<IgnoredKey>,
     /// The path of each number that it read as text.
     pub numbers_as_text: Vec<Vec<Segment>>,
@@ -262,8 +264,13 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         visitor.visit_unit()
     }
 
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        self.attempt.remarks.borrow_mut().maps.extend(self.value().as_object().map(|object| object.keys.clone()));
+        self.deserialize_any(visitor)
+    }
+
     serde::forward_to_deserialize_any! {
-        char bytes byte_buf unit unit_struct tuple tuple_struct map identifier
+        char bytes byte_buf unit unit_struct tuple tuple_struct identifier
     }
 }
 
@@ -292,17 +299,25 @@ struct Entries<'de> {
     next: usize,
 }
 
+impl Entries<'_> {
+    /// The position of the next entry in written order, which a map such as `IndexMap` keeps.
+    fn position(&self) -> usize {
+        self.object.keys.written_after(self.next)
+    }
+}
+
 impl<'de> de::MapAccess<'de> for Entries<'de> {
     type Error = ReadError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
-        let Some(key) = self.object.keys.get(self.next) else { return Ok(None) };
+        let Some(key) = self.object.keys.get(self.position()) else { return Ok(None) };
         let reader = Reader { attempt: self.attempt, node: Node::Key(key), siblings: None };
         seed.deserialize(reader).map(Some).map_err(|error| error.inside(segment(key)))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
-        let (Some(key), Some(value)) = (self.object.keys.get(self.next), self.object.values().get(self.next)) else {
+        let position = self.position();
+        let (Some(key), Some(value)) = (self.object.keys.get(position), self.object.values().get(position)) else {
             return Err(ValueError::invalid("the object has no more entries").into());
         };
         self.next += 1;

@@ -11,7 +11,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use xcl_core::diagnostic::{Problem, render};
-use xcl_core::resource::without_positions;
+use xcl_core::resource::{is_same, without_positions};
 
 use crate::{Address, Code, Config, Error, Loader, Value};
 use changes::{Changes, Message};
@@ -33,10 +33,18 @@ pub struct WatchGuard {
 }
 
 /// What the callback was last given, as far as it counts as a change.
-#[derive(PartialEq)]
 struct Outcome {
     values: Vec<(Address, Value)>,
     problems: String,
+}
+
+impl PartialEq for Outcome {
+    fn eq(&self, other: &Outcome) -> bool {
+        let mut pairs = self.values.iter().zip(&other.values);
+        self.problems == other.problems
+            && self.values.len() == other.values.len()
+            && pairs.all(|(own, other)| own.0 == other.0 && is_same(&own.1, &other.1))
+    }
 }
 
 struct Watch {

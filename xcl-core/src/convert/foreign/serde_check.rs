@@ -1,5 +1,7 @@
 //! Checks a value against a type that is read through serde.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -9,6 +11,8 @@ use crate::base::text::clip;
 use crate::diagnostic::Code;
 use crate::value::de::{IgnoredKey, Remarks};
 use crate::value::error::{ValueError, refuse_secret};
+use crate::value::keys::Keys;
+use crate::value::sensitive::deserialized_secrets;
 use crate::value::{Value, de, ser};
 
 /// How many keys of one value are warned of, and how many are tried to see whether they are ignored.
@@ -19,14 +23,42 @@ pub(super) fn check<T: Serialize + DeserializeOwned>(
     written: &Value,
     warnings: &mut Vec<ValueError>,
 ) -> Result<Value, ValueError> {
-    let (read, Remarks { mut ignored, numbers_as_text }) = de::read::<T>(written)?;
+    let (read, Remarks { mut ignored, numbers_as_text, maps }) = de::read::<T>(written)?;
     let typed = ser::to_value(&read)?;
     ignored.truncate(MOST_KEYS);
     let through_type = |value: &Value| ser::to_value(&de::from_value::<T>(value)?);
     add_buffered_keys(written, &typed, &through_type, &mut ignored);
     warnings.extend(ignored.iter().filter_map(|key| warning(written, &typed, key)));
     warnings.extend(numbers_as_text.into_iter().map(ValueError::number_as_text));
-    adopt_marks(written, &typed)
+    adopt_marks(&with_order(written, &maps), &typed)
+}
+
+/// Like [`check`], for a type without `Serialize`. Nothing tells which of its parts is a secret, so if one is, all are.
+pub(super) fn check_by_reading<T: DeserializeOwned>(
+    written: &Value,
+    warnings: &mut Vec<ValueError>,
+) -> Result<Value, ValueError> {
+    let secrets = deserialized_secrets();
+    let read = de::read::<T>(written);
+    let is_secret = deserialized_secrets() != secrets || std::any::type_name::<T>().contains("secrecy::");
+    let (_, Remarks { ignored, numbers_as_text, maps }) = read.map_err(|error| error.redacted_if(is_secret))?;
+    if written.is_sensitive() && !is_secret {
+        return Err(refuse_secret());
+    }
+    warnings.extend(ignored.iter().take(MOST_KEYS).filter_map(|key| warning(written, &Value::NULL, key)));
+    warnings.extend(numbers_as_text.into_iter().map(ValueError::number_as_text));
+    let checked = with_order(written, &maps);
+    Ok(if is_secret { super::as_secret(checked) } else { checked })
+}
+
+/// The value, where the order matters in each object that the type has read as a map. `maps` has their keys.
+fn with_order(written: &Value, maps: &[Keys]) -> Value {
+    fn mark(value: &Value, maps: &BTreeSet<&Keys>) -> Value {
+        let plain = value.unmarked();
+        let is_map = plain.as_object().is_some_and(|object| maps.contains(&object.keys));
+        plain.map_parts(|part| mark(part, maps)).with_order_mattering(is_map).marked_if(value.is_marked())
+    }
+    if maps.is_empty() { written.clone() } else { mark(written, &maps.iter().collect()) }
 }
 
 /// Finds the keys that a type ignores out of sight, in the buffer of `#[serde(flatten)]` or `#[serde(tag)]`. Such a key
