@@ -3,6 +3,8 @@
 pub mod cases;
 pub mod editor;
 pub mod pipeline;
+pub mod proxy;
+pub mod sample;
 pub mod service;
 pub mod types;
 pub mod workload;
@@ -21,7 +23,9 @@ mod pages {
         Schema "docs/schema.md"
         Types "docs/types.md"
         Loading "docs/loading.md"
-        Service "docs/service.md"
+        Service "docs/guide/2-a-service.md"
+        FromSerde "docs/guide/3-from-serde-and-toml.md"
+        Formats "docs/formats.md"
         Layers "docs/layers.md"
         Documents "docs/documents.md"
         Providers "docs/providers.md"

@@ -1,5 +1,6 @@
 //! The HCL and the generated parts of the README and the docs. Their Rust runs as doctests.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::support::{assert_has, loader, loader_for, root};
@@ -9,8 +10,11 @@ pub fn read(page: &str) -> String {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let docs = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    docs.filter(|path| path.extension().unwrap() == "md").chain([root().join("README.md")]).collect()
+    let docs = ["docs", "docs/guide"].into_iter().flat_map(|folder| root().join(folder).read_dir().unwrap());
+    docs.map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([root().join("README.md")])
+        .collect()
 }
 
 pub fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -57,6 +61,43 @@ fn the_readme_shows_the_real_report() {
 }
 
 #[test]
+fn the_guide_from_serde_shows_the_real_file_and_report() {
+    #[derive(Debug, xcl::Block)]
+    struct Config {
+        sender: String,
+        relay: BTreeMap<String, Relay>,
+        list: xcl::Value,
+    }
+    #[derive(Debug, xcl::Block)]
+    struct Relay {
+        host: String,
+        port: Option<u16>,
+        password: Option<xcl::Sensitive<String>>,
+    }
+    let (page, name) = (read("docs/guide/3-from-serde-and-toml.md"), "mailer/mailer.toml");
+    assert_eq!(fenced(&page, "toml")[0], read(&format!("tests/{name}")));
+    let broken = fenced(&page, "toml")[0].replace("password", "pasword").replace("2525", "252500");
+    let error = loader_for(xcl::Registry::new(), &[(name, &broken)]).load_as::<Config>(name).unwrap_err();
+    assert_eq!(format!("{error}\n"), fenced(&page, "text")[0]);
+}
+
+#[test]
+fn the_examples_of_formats_load() {
+    let page = read("docs/formats.md");
+    let (toml, json) = (fenced(&page, "toml"), fenced(&page, "json"));
+    let load =
+        |name, text: &str| loader_for(xcl_tests::proxy::registry().unwrap(), &[(name, text)]).load(name).unwrap();
+    for upstream in &toml[..2] {
+        let text = [toml[4], upstream, &toml[2].replace("type", "category"), toml[3]].concat();
+        assert_eq!(load("a.toml", &text).all::<xcl_tests::proxy::Plugin>().count(), 2);
+    }
+    assert_eq!(load("a.xcl.json", json[0]).all::<xcl_tests::proxy::Upstream>().count(), 2);
+    for (_, store) in fenced(&page, "yaml")[0].lines().filter_map(|line| line.split_once(':')) {
+        load("a.yaml", &format!("store:{store}"));
+    }
+}
+
+#[test]
 fn the_page_of_functions_is_the_table() {
     let (page, table) = (read("docs/functions.md"), xcl::__private::built_in_functions());
     let (before, rest) = page.split_once(" -->\n").unwrap();
@@ -65,7 +106,7 @@ fn the_page_of_functions_is_the_table() {
         std::fs::write(root().join("docs/functions.md"), &expected).unwrap();
     }
     assert_eq!(read("docs/functions.md"), expected);
-    assert_eq!(table.matches("\n| `").count(), 93);
+    assert_eq!(table.matches("\n| `").count(), 95);
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn enums_references_and_rules() {
 
 #[test]
 fn single_expressions() {
-    run(expressions(), 920);
+    run(expressions(), 931);
 }
 
 #[test]

@@ -61,10 +61,10 @@ api { key = "hunter10" }
     ),
 ];
 
-const INSERTED: [&str; 14] = ["", " ", "\n", "\"", "{", "}", "[", "(", ")", "=", ",", "#", "x", "${"];
+pub const INSERTED: [&str; 14] = ["", " ", "\n", "\"", "{", "}", "[", "(", ")", "=", ",", "#", "x", "${"];
 
 /// Words, runs of spaces, and single other characters.
-fn tokens(text: &str) -> Vec<&str> {
+pub fn tokens(text: &str) -> Vec<&str> {
     let class = |c: char| if c.is_alphanumeric() || c == '_' { Some(true) } else { (c == ' ').then_some(false) };
     let mut starts: Vec<usize> = Vec::new();
     let mut before = None;
@@ -96,7 +96,7 @@ fn reports(file: usize, token: usize, replacement: &str) -> (String, String) {
     (shown, broken)
 }
 
-fn leaks(shown: &str) -> bool {
+pub fn leaks(shown: &str) -> bool {
     shown.contains("hunter") || shown.contains("4711")
 }
 

@@ -43,6 +43,7 @@ pub mod compile_time;
 pub mod ide;
 
 pub use base::address::{Address, repeated_block};
+pub use base::format::Format;
 pub use base::limits::Limits;
 pub use base::source::Source;
 pub use base::suggest::nearest;

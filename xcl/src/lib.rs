@@ -109,7 +109,7 @@ pub use load::loaded::Loaded;
 pub use load::loader::Loader;
 pub use load::preview::Preview;
 pub use load::registry::Registry;
-pub use load::single_file::{format, from_path, from_str, to_string, to_string_with};
+pub use load::single_file::{format, from_path, from_str, from_str_in, to_string, to_string_in, to_string_with};
 #[cfg(feature = "watch")]
 pub use load::watch::WatchGuard;
 #[cfg(feature = "apply")]
@@ -119,7 +119,7 @@ pub use state::StateStore;
 pub use tokio_util::sync::CancellationToken;
 #[doc(inline)]
 pub use xcl_core::{
-    Address, Block, Entity, FromValue, Limits, Meta, Ref, Sensitive, ToValue, Value, ValueError,
+    Address, Block, Entity, Format, FromValue, Limits, Meta, Ref, Sensitive, ToValue, Value, ValueError,
     convert::function::Function,
     diagnostic::{Code, Diagnostic, Edit, Error, Fix, Label, Severity},
     finding::Finding,

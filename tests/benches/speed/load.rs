@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use figment::Figment;
+use figment::providers::{Format as _, Toml};
 use serde::{Deserialize, Serialize};
-use xcl::Loader;
+use xcl::{Format, Loader};
 use xcl_tests::types::{App, Postgres, registry};
 use xcl_tests::workload::{self, tables};
 
@@ -24,13 +26,13 @@ fn bare_parse(directory: &Path) {
 }
 
 /// The data of a `mixed` workload with every reference already resolved, as one TOML file has it.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, xcl::Block)]
 struct Flat {
     app: BTreeMap<String, FlatApp>,
     database: BTreeMap<String, String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, xcl::Block)]
 struct FlatApp {
     image: String,
     replicas: u32,
@@ -125,6 +127,30 @@ pub fn compare() {
         ours * 1e6,
         parse * 1e6
     );
+}
+
+/// The resolved data of `mixed` as TOML, YAML and JSON.
+pub fn formats() {
+    let root = tempfile::tempdir().unwrap();
+    let [small, large] = [1000, 10_000].map(|count| {
+        let directory = workload::write("mixed", count, &root.path().join(count.to_string()));
+        toml::from_str::<Flat>(&as_toml(&loader().load(directory).unwrap())).unwrap()
+    });
+    for format in [Format::Toml, Format::Yaml, Format::Json] {
+        let [small, large] = [("small", &small), ("large", &large)].map(|(name, flat)| {
+            let file = root.path().join(format!("{name}.{format}"));
+            std::fs::write(&file, xcl::to_string_in(format, flat).unwrap()).unwrap();
+            file
+        });
+        let ours = |file: &Path| best(3, || xcl::from_path::<Flat>(file).unwrap());
+        let [short, long] = in_turns(3, [&|| ours(&small), &|| ours(&large)]);
+        println!("  {format}: 1,000 in {:.0} ms, 10,000 in {:.0} ms; {:.1} x", short * 1e3, long * 1e3, long / short);
+        if format == Format::Toml {
+            let figment = || Figment::from(Toml::file(&large)).extract::<Flat>().unwrap();
+            let [ours, theirs] = in_turns(5, [&|| ours(&large), &|| best(3, figment)]);
+            println!("  TOML 10,000: {:.2} x figment ({:.0} ms)", ours / theirs, theirs * 1e3);
+        }
+    }
 }
 
 /// Measures in a process of its own, so that no earlier run has shaped its heap.

@@ -167,3 +167,17 @@ fn the_standalone_binary_serves_a_schema() {
     assert_has(editor.ask("hover"), &["Where events are posted."]);
     assert_has(editor.ask("completion"), &["retries", "reference to sink"]);
 }
+
+#[test]
+fn toml_yaml_and_json_are_checked_too() {
+    let table = [
+        ("a.toml", "[app.web]\nimage = \"i\"\nprot = 1\n", "a.toml:3"),
+        ("a.yaml", "app:\n  web: { image: i, prot: 1 }\n", "a.yaml:2"),
+        ("a.xcl.json", "{\"app\": {\"web\": {\"image\": \"i\", \"prot\": 1}}}", "a.xcl.json:1"),
+    ];
+    for (name, text, place) in table {
+        let mut editor = Editor::new(&[(name, "")]);
+        assert_one(editor.type_in(name, text).problems(), &[place, "did you mean `port`"]);
+        assert_eq!(editor.type_in(name, &text.replace("prot", "port")).problems(), NONE);
+    }
+}

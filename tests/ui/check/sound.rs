@@ -7,5 +7,7 @@ xcl::check_config!("config/settings", settings = Settings, app = App, route = Ro
 xcl::check_config!("config/single.xcl", Listener);
 xcl::check_config!("config/like-built-in", settings = Shipping);
 xcl::check_config!("config/forms", settings = Forms, host = Host);
+xcl::check_config!("config/data/sound.yaml", settings = Settings, app = App, route = Route);
+xcl::check_config!("config/data/single.json", Listener);
 
 fn main() {}

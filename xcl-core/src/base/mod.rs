@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod firsts;
+pub(crate) mod format;
 pub(crate) mod identifier;
 pub(crate) mod limits;
 mod lines;

@@ -10,6 +10,13 @@ const PIECES_PER_THREAD: usize = 3;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
+/// Does deeply recursive work on a thread with a stack of this many bytes. `None` if no such thread can be had.
+pub(crate) fn on_own_stack<R: Send>(bytes: usize, work: impl FnOnce() -> R + Send) -> Option<R> {
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work).ok()?.join().ok()
+    })
+}
+
 /// Maps on as many threads as are worth it, and keeps the order. A piece should take a tenth of a millisecond or more.
 pub(crate) fn map<T, R: Send>(pieces: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     let worth = pieces.len() / PIECES_PER_THREAD;

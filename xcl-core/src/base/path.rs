@@ -9,7 +9,7 @@
 
 use std::fmt::Write;
 
-use super::text::{Str, is_control, quote, unescape, unquote};
+use super::text::{Str, json_quote, quote, unescape, unquote};
 
 /// One step of a path.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,15 +57,7 @@ fn push_name(text: &mut String, name: &str) {
     if is_bare(name) {
         return *text += name;
     }
-    text.push('"');
-    for c in name.chars() {
-        match c {
-            '"' | '\\' | '\n' | '\r' | '\t' => text.extend(c.escape_default()),
-            c if is_control(c) => _ = write!(text, "\\u{:04x}", c as u32),
-            c => text.push(c),
-        }
-    }
-    text.push('"');
+    *text += &json_quote(name);
 }
 
 /// The segments of a path, or `None` if it is malformed. The empty text is the empty path.

@@ -6,11 +6,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::lines::LineBreaks;
+use super::format::{Format, is_language_file};
+use super::lines::ByteCounts;
 use super::sorting;
 use super::text::Str;
 
 pub(crate) const BOM: &str = "\u{feff}";
+/// From this many bytes on, a column is looked up in a table: a whole JSON file may be one line.
+const LONG_LINE: usize = 1000;
 
 /// Tells apart the sources of one configuration. They are numbered in the order of reading, which is also the order of
 /// reports. A text that is read by itself has the number 0.
@@ -29,9 +32,10 @@ impl Span {
         Span { file, start: start as u32, end: end as u32 }
     }
 
-    /// From the start of this span to the end of a later one in the same file.
+    /// From the start of this span to the end of a later one. If `last` is not later in the same file, as a layer's
+    /// value or a YAML alias's may not be, it is this span alone.
     pub fn to(self, last: Span) -> Span {
-        Span { end: last.end, ..self }
+        if last.file == self.file && last.end >= self.start { Span { end: last.end, ..self } } else { self }
     }
 
     /// The empty span at its start.
@@ -58,8 +62,12 @@ pub(crate) struct Exposure {
     pub garbled: Vec<Span>,
     /// Values with a syntax error that are known to be for no secret, so that a fix may put their words in quotes.
     pub quotable: BTreeSet<Span>,
+    /// Hidden even if plain.
+    pub secret: Vec<Span>,
+    /// Secrets that a YAML alias may give to a plain field too, whose messages must not quote them.
+    pub shared_secrets: BTreeSet<Span>,
     /// Set by the parser, and called only when an excerpt is printed. Without it, all of the text is hidden.
-    pub find_literals: Option<fn(FileId, &str) -> Literals>,
+    pub find_literals: Option<fn(&Source) -> Literals>,
 }
 
 impl Exposure {
@@ -67,6 +75,8 @@ impl Exposure {
     pub fn extend(&mut self, other: Exposure) {
         self.plain.extend(other.plain);
         self.garbled.extend(other.garbled);
+        self.secret.extend(other.secret);
+        self.shared_secrets.extend(other.shared_secrets);
     }
 }
 
@@ -100,9 +110,15 @@ pub struct Source {
     pub(crate) directory: PathBuf,
     pub(crate) id: FileId,
     pub(crate) text: String,
+    pub(crate) format: Format,
+    /// It is TOML, YAML or JSON whose strings are text as they stand, and which has no built-in blocks.
+    pub(crate) is_data: bool,
+    /// For a template that had to be unescaped, the string in another source that holds it.
+    outer: Option<(Arc<Source>, Span)>,
     /// For a source that has no text, and only stands for where a value came from.
     pub(crate) giver: Option<Giver>,
-    line_breaks: OnceLock<LineBreaks>,
+    line_breaks: OnceLock<ByteCounts>,
+    characters: OnceLock<ByteCounts>,
     exposure: Mutex<Exposure>,
 }
 
@@ -112,7 +128,12 @@ impl Source {
     }
 
     fn unshared(path: Option<PathBuf>, absolute: &Path, id: FileId, text: String) -> Source {
+        let format = path.as_ref().map_or(Format::Hcl, Format::of_path);
         Source {
+            is_data: format != Format::Hcl && !path.as_deref().is_some_and(is_language_file),
+            format,
+            outer: None,
+            characters: OnceLock::new(),
             path,
             absolute: absolute.to_string_lossy().into(),
             directory: absolute.parent().unwrap_or(absolute).to_owned(),
@@ -127,6 +148,23 @@ impl Source {
     /// A source without text, for a value that is written in no file.
     pub(crate) fn given(giver: Giver, id: FileId) -> Arc<Source> {
         Arc::new(Source { giver: Some(giver), ..Source::unshared(None, Path::new(""), id, String::new()) })
+    }
+
+    /// A text in a format that came from no file.
+    pub(crate) fn in_format(format: Format, text: String) -> Arc<Source> {
+        Arc::new(Source { format, is_data: format != Format::Hcl, ..Source::unshared(None, Path::new(""), 0, text) })
+    }
+
+    /// The unescaped text of the string at `span` in `outer`, so that it can be parsed as a template.
+    #[cfg(feature = "data")]
+    pub(crate) fn unescaped(outer: &Arc<Source>, span: Span, id: FileId, text: String) -> Arc<Source> {
+        let source = Source::unshared(outer.path.clone(), Path::new(outer.absolute.as_str()), id, text);
+        Arc::new(Source { outer: Some((outer.clone(), span)), ..source })
+    }
+
+    /// Whether its text is that of a file or of the caller, so that an edit can be made to it.
+    pub(crate) fn is_as_written(&self) -> bool {
+        self.giver.is_none() && self.outer.is_none()
     }
 
     pub(crate) fn span(&self, start: usize, end: usize) -> Span {
@@ -178,8 +216,8 @@ impl Source {
     }
 
     /// They are counted when they are first asked for.
-    pub(crate) fn line_breaks(&self) -> &LineBreaks {
-        self.line_breaks.get_or_init(|| LineBreaks::of(&self.text))
+    pub(crate) fn line_breaks(&self) -> &ByteCounts {
+        self.line_breaks.get_or_init(|| ByteCounts::line_breaks(&self.text))
     }
 
     /// The line of an offset, from 1.
@@ -205,9 +243,15 @@ impl Source {
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, offset: u32) -> (usize, usize) {
         let line = self.line(offset);
-        let before = self.text.get(..offset as usize).unwrap_or_default();
-        let on_line = before.rsplit_once('\n').map_or(before.trim_start_matches(BOM), |(_, on_line)| on_line);
-        (line, on_line.chars().count() + 1)
+        let start = self.line_start(line).min(offset as usize);
+        let column = match self.text.get(start..offset as usize) {
+            Some(before) if before.len() < LONG_LINE => before.chars().count(),
+            _ => {
+                let characters = self.characters.get_or_init(|| ByteCounts::characters(&self.text));
+                characters.before(&self.text, offset as usize) - characters.before(&self.text, start)
+            }
+        };
+        (line, column + 1)
     }
 }
 
@@ -218,6 +262,12 @@ pub(crate) trait Sources: Sync {
 
     fn slice(&self, span: Span) -> &str {
         &self.of(span).text[span.range()]
+    }
+
+    /// Where the user finds a span: for one in an unescaped template, at the string that holds the template.
+    fn shown(&self, span: Span) -> (&Arc<Source>, Span) {
+        let source = self.of(span);
+        source.outer.as_ref().map_or((source, span), |(outer, string)| (outer, *string))
     }
 
     /// All the text of its file that comes before a span.

@@ -40,6 +40,19 @@ pub(crate) fn quote(text: &str) -> String {
     out
 }
 
+/// A string as JSON writes it, which TOML and YAML read as the same text.
+pub(crate) fn json_quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' | '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
+            c if is_control(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => _ = write!(quoted, "\\u{:04x}", c as u32),
+            c => quoted.push(c),
+        }
+    }
+    quoted + "\""
+}
+
 /// Reads the string literal that `text` starts with, as [`quote`] writes it, and gives what follows it too.
 pub(crate) fn unquote(text: &str) -> Option<(String, &str)> {
     let mut rest = text.strip_prefix('"')?;

@@ -8,9 +8,13 @@ mod fields;
 #[cfg(feature = "check")]
 mod kinds;
 mod message;
+#[cfg(feature = "check")]
+mod row;
 pub mod rules;
 #[cfg(feature = "check")]
 mod survey;
+#[cfg(all(feature = "check", feature = "data"))]
+mod survey_data;
 #[cfg(feature = "check")]
 mod tree;
 #[cfg(feature = "check")]
@@ -21,7 +25,9 @@ mod words;
 use crate::schema::Scalar;
 pub use message::Message;
 #[cfg(feature = "check")]
-pub use survey::{Row, Survey, survey, survey_file};
+pub use row::Row;
+#[cfg(feature = "check")]
+pub use survey::{Survey, survey, survey_file};
 #[cfg(feature = "check")]
 pub use tree::{At, Depth, Describe, Described, Holds, NoTree, StructTree, block_tree, entity_tree, settings_tree};
 #[cfg(feature = "check")]
@@ -70,6 +76,11 @@ pub enum Seen {
     File,
     /// The root's own attributes and blocks, which are of this kind.
     Settings(usize),
+    /// The one part of it, which is a table of a TOML, YAML or JSON file, holds the entities of this kind.
+    Tables(usize),
+    /// Its parts are entries of a TOML, YAML or JSON file, and fields of this kind. The flag says that no other layer
+    /// adds to them.
+    Entries(usize, bool),
     /// What the whole table assumes: whether the settings, which are of this kind, have a field of this name.
     Assumed(usize, bool),
     /// The problem of an entity of this kind whose name only a type with `any_name` takes.

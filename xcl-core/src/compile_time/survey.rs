@@ -6,8 +6,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::kinds::{Kinds, Reading, open_struct, read};
-use super::{SCALARS, Seen, bit, words};
+use super::row::{Row, Rows, fitting_scalars};
+use super::{Seen, words};
 use crate::base::address::name_fault;
+use crate::base::format::Format;
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Sources, Span};
 use crate::base::text::{clip, quote};
@@ -18,38 +20,15 @@ use crate::host::Host;
 use crate::program::bind::Checker;
 use crate::program::bindings::Bindings;
 use crate::program::module::Site;
+use crate::program::parse_alone;
 use crate::run::{Evaluation, Purpose};
 use crate::schema::{SETTINGS, Schema, Sort};
 use crate::syntax::ast::{Block, Content, Expr, ExprKind, File, Item, Reference, Step, StepKind};
-use crate::syntax::{Options, parse_file};
 use crate::value::Value;
 use crate::value::meta::BUILT_IN;
 
 /// A value that functions build is left unchecked if it is larger than this.
 const LARGEST: u64 = 16 << 10;
-
-/// An [`Item`](super::Item) that owns its parts.
-#[derive(Debug)]
-pub struct Row {
-    /// `file:line`.
-    pub at: String,
-    /// The name of an attribute, block, key or step; for a problem, its message.
-    pub name: String,
-    /// A scalar's text, a nested block's first label, or a subtype.
-    pub text: String,
-    /// A nested block's second label.
-    pub second_label: String,
-    /// What it is.
-    pub seen: Seen,
-    /// A block's items, a value's parts or a reference's steps.
-    pub parts: Vec<Row>,
-}
-
-impl Row {
-    fn new(at: &str, name: &str, seen: Seen, parts: Vec<Row>) -> Row {
-        Row { at: printable(at), name: printable(name), text: String::new(), second_label: String::new(), seen, parts }
-    }
-}
 
 /// What the macro emits.
 #[derive(Default)]
@@ -59,9 +38,6 @@ pub struct Survey {
     /// The files that were read.
     pub files: Vec<PathBuf>,
 }
-
-/// Rows with the file's id and the line that each is sorted by.
-type Rows = Vec<((u32, usize), Row)>;
 
 struct Surveyor<'a> {
     sources: &'a dyn Sources,
@@ -130,7 +106,11 @@ fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: 
     }
     problems.into_iter().for_each(|problem| evaluation.add(problem));
     let files = program.modules.iter().flat_map(|module| &module.files).map(|file| &file.parsed);
-    let files = files.chain(program.variable_files.iter().map(|file| &file.parsed));
+    #[cfg(feature = "data")]
+    for file in files.clone().filter(|file| file.source.format != Format::Hcl) {
+        super::survey_data::survey(&file.source, super::survey_data::Against::Types(titles), &mut rows);
+    }
+    let files = files.chain(program.variable_files.files.iter().map(|file| &file.parsed));
     finish(
         rows,
         evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
@@ -142,7 +122,9 @@ fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: 
 /// Surveys one file that is read as a block.
 pub fn survey_file(host: &Host, path: &Path) -> Survey {
     let (file, mut problems) = match host.open(path, 0) {
-        Ok(source) => parse_file(source, Options::language(&host.limits)),
+        Ok(source) => {
+            parse_alone(&Schema { structs: vec![open_struct(false)], ..Schema::default() }, &host.limits, source)
+        }
         Err(problem) => return finish(Rows::new(), problem.into_error().diagnostics(), [], |_| Seen::Problem),
     };
     let (schema, mut rows) = (Schema::default(), Rows::new());
@@ -150,7 +132,9 @@ pub fn survey_file(host: &Host, path: &Path) -> Survey {
     let mut checker = Checker::new(&schema, None, &file.source, &bindings);
     checker.file(&open_struct(false), &file);
     let mut found = checker.finish();
-    if !file.body.damaged {
+    #[cfg(feature = "data")]
+    super::survey_data::survey(&file.source, super::survey_data::Against::Block, &mut rows);
+    if !file.body.damaged && file.source.format == Format::Hcl {
         let mut budget = Budget::new(&host.limits, file.body.items.len());
         let mut surveyor =
             Surveyor { sources: &file.source, evaluated: true, budget: &mut budget, problems: &mut found };
@@ -286,10 +270,8 @@ impl Surveyor<'_> {
             .iter()
             .enumerate()
             .map(|(index, part)| self.value(keys.map_or("", |keys| &keys[index]), span, part));
-        let fits =
-            || SCALARS.into_iter().filter(|scalar| scalar.convert(value).is_ok()).map(|scalar| 1 << bit(scalar)).sum();
         let (seen, text) = match value.to_text() {
-            Ok(text) => (Seen::Scalar(fits()), text.to_string()),
+            Ok(text) => (Seen::Scalar(fitting_scalars(value)), text.to_string()),
             Err(_) if value.is_null() => (Seen::Null, String::new()),
             Err(_) if value.as_list().is_some() => (Seen::List, String::new()),
             Err(_) => (if keys.is_some() { Seen::Object } else { Seen::Unknown }, String::new()),

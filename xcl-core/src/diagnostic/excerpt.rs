@@ -32,9 +32,9 @@ fn merged(mut spans: Vec<Span>) -> Vec<Span> {
 pub(super) fn hidden(source: &Source) -> Vec<Span> {
     let exposure = source.exposure();
     let Some(find_literals) = exposure.find_literals else { return vec![source.whole()] };
-    let literals = find_literals(source.id, &source.text);
+    let literals = find_literals(source);
     let plain = merged(exposure.plain.clone());
-    let mut hidden = literals.secret;
+    let mut hidden = [literals.secret, exposure.secret.clone()].concat();
     for mut span in literals.doubtful.into_iter().chain(exposure.garbled.iter().copied()) {
         let (first, end) = (plain.partition_point(|shown| shown.end <= span.start), span.end);
         for shown in plain[first..].iter().take_while(|shown| shown.start < end) {

@@ -1,6 +1,7 @@
 //! Adds fixes to a problem.
 
 use super::{Certainty, Edit, Fix, Problem};
+use crate::base::format::Format;
 use crate::base::identifier::is_identifier;
 use crate::base::sorting;
 use crate::base::source::{Sources, Span};
@@ -16,20 +17,27 @@ pub(super) struct Misspelling {
 }
 
 impl Problem {
-    /// Offers a repair: each edit is a span and its new text. No part of it may be copied from a value.
+    /// Offers a repair in HCL: each edit is a span and its new text. No part of it may be copied from a value.
     pub(crate) fn fix<T: Into<String>>(
-        mut self,
+        self,
         sources: &dyn Sources,
         message: impl Into<String>,
         edits: impl IntoIterator<Item = (Span, T)>,
     ) -> Problem {
-        let edit = |(span, text): (Span, T)| Edit { source: sources.of(span).clone(), span, text: text.into() };
+        let edits: Vec<(Span, String)> = edits.into_iter().map(|(span, text)| (span, text.into())).collect();
+        let is_hcl = edits.iter().all(|(span, _)| sources.of(*span).format == Format::Hcl);
+        if is_hcl { self.fix_in_any_format(sources, message.into(), edits) } else { self }
+    }
+
+    /// Like `fix`, for a repair that means the same in TOML, YAML and JSON.
+    fn fix_in_any_format(mut self, sources: &dyn Sources, message: String, edits: Vec<(Span, String)>) -> Problem {
+        let edit = |(span, text)| Edit { source: sources.of(span).clone(), span, text };
         let mut edits: Vec<Edit> = edits.into_iter().map(edit).collect();
-        if edits.iter().any(|edit| edit.source.giver.is_some()) {
+        if edits.iter().any(|edit| !edit.source.is_as_written()) {
             return self;
         }
         sorting::sort_by_key(&mut edits, |edit| edit.span);
-        self.0.fixes.push(Fix { message: message.into(), edits, certainty: Certainty::Certain });
+        self.0.fixes.push(Fix { message, edits, certainty: Certainty::Certain });
         self
     }
 
@@ -49,7 +57,12 @@ impl Problem {
     /// Offers to put double quotes around each span.
     pub(crate) fn fix_by_quoting(self, sources: &dyn Sources, spans: &[Span]) -> Problem {
         let edges = spans.iter().flat_map(|span| [span.before(), span.after()]);
-        self.fix(sources, "put the text in quotes", edges.map(|edge| (edge, "\"")))
+        let (message, edits) = ("put the text in quotes", edges.map(|edge| (edge, "\"".to_owned())));
+        // In a template of a JSON file, the quotes would end the string.
+        match spans.iter().all(|span| sources.of(*span).is_data) {
+            true => self.fix_in_any_format(sources, message.to_owned(), edits.collect()),
+            false => self.fix(sources, message, edits),
+        }
     }
 
     /// Offers to remove the quotes that a span starts and ends with.
@@ -102,6 +115,7 @@ impl Problem {
         let is_subtraction = meant.replace(" - ", "-") == *written;
         let fits = match (before, after) {
             ("" | ".", "") => is_identifier(meant) || is_subtraction,
+            ("'", "'") => is_identifier(meant),
             ("\"", "\"") | ("[\"", "\"]") => quote(meant) == format!("\"{meant}\"") && !is_subtraction,
             _ => false,
         };
@@ -109,7 +123,11 @@ impl Problem {
             return self;
         }
         let start = span.start as usize + before.len();
-        self.fix_by_writing(sources, Span::new(span.file, start, start + written.len()), meant)
-            .with_certainty(if *is_guess { Certainty::Guess } else { Certainty::Certain })
+        self.fix_in_any_format(
+            sources,
+            format!("write `{}`", clip(meant)),
+            vec![(Span::new(span.file, start, start + written.len()), meant.to_string())],
+        )
+        .with_certainty(if *is_guess { Certainty::Guess } else { Certainty::Certain })
     }
 }

@@ -129,7 +129,7 @@ impl Problem {
     /// Adds a place; the first one added is the problem's own. A value that no file holds is named in a note.
     pub(crate) fn labelled(mut self, sources: &dyn Sources, span: Span, message: impl Into<String>) -> Problem {
         self = self.fix_misspelling(sources, span);
-        let source = sources.of(span);
+        let (source, span) = sources.shown(span);
         match &source.giver {
             Some(Giver::Environment(name)) => {
                 return self.note(format!("it is set by the environment variable {name}"));

@@ -9,6 +9,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::format::Format;
 use crate::base::limits::{self, Limits};
 use crate::base::source::{FileId, Source};
 use crate::diagnostic::{Code, Problem};
@@ -175,12 +176,23 @@ impl Host {
         self.named(None, text)
     }
 
+    /// A text in any format that came from no file.
+    pub fn inline_in(&self, format: Format, text: &str) -> Result<Arc<Source>, Problem> {
+        self.check_size(text)?;
+        Ok(Source::in_format(format, text.to_owned()))
+    }
+
     /// A text that someone else has read, from a file if `path` says which.
     pub fn named(&self, path: Option<&Path>, text: &str) -> Result<Arc<Source>, Problem> {
+        self.check_size(text)?;
+        Ok(Source::new(path.map(|path| self.shown(path)), Path::new(""), 0, text.to_owned()))
+    }
+
+    fn check_size(&self, text: &str) -> Result<(), Problem> {
         if text.len() as u64 > self.limits.file_size {
             return Err(too_large(self.limits.file_size).prefixed("cannot read the text: ").into_problem());
         }
-        Ok(Source::new(path.map(|path| self.shown(path)), Path::new(""), 0, text.to_owned()))
+        Ok(())
     }
 
     /// Replaces a file's contents.

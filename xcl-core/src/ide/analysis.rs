@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::base::format::Format;
 use crate::base::source::Source;
 use crate::program::Program;
 use crate::program::module::Site;
@@ -50,6 +51,7 @@ impl Analysis {
     }
 
     /// Every file, those of the root first.
+    /// Those in HCL. In the other formats the server only reports problems.
     pub fn files(&self) -> impl Iterator<Item = FileView<'_>> {
         let modules = self.program.modules.iter().enumerate().rev();
         let blocks = modules.flat_map(move |(index, module)| {
@@ -57,8 +59,9 @@ impl Analysis {
             let made_up = usize::from(module.scope.find(Sort::Settings, "").is_some());
             module.files.iter().skip(made_up).map(move |file| self.view(&file.parsed, index, FileKind::Blocks))
         });
-        let variables = self.program.variable_files.iter();
-        blocks.chain(variables.map(|file| self.view(&file.parsed, self.root(), FileKind::Variables)))
+        let variables = self.program.variable_files.files.iter();
+        let all = blocks.chain(variables.map(|file| self.view(&file.parsed, self.root(), FileKind::Variables)));
+        all.filter(|file| file.source.format == Format::Hcl)
     }
 
     fn view<'a>(&'a self, parsed: &'a File, module: usize, kind: FileKind) -> FileView<'a> {

@@ -59,7 +59,7 @@ pub struct TextEdit {
 
 impl Location {
     fn of(sources: &dyn Sources, span: Span) -> Location {
-        let source = sources.of(span);
+        let (source, span) = sources.shown(span);
         Location { file: source.absolute.as_str().into(), range: span.range() }
     }
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::buffers::Buffers;
+use crate::base::format::is_language_file;
 use crate::host::{FileSystem, Host};
-use crate::program::{Inputs, Parses, has_extension};
+use crate::program::{Inputs, Parses, is_variable_file};
 use crate::syntax::Options;
 
 /// The most directories of the editor's folders that are searched, the shallowest first.
@@ -69,7 +70,7 @@ impl Finder<'_> {
 
     fn sources(&self, directory: &Path) -> Vec<PathBuf> {
         let names = self.buffers.list(directory).unwrap_or_default();
-        names.iter().filter(|name| has_extension(name, ".xcl")).map(|name| directory.join(name)).collect()
+        names.iter().filter(|name| is_language_file(name.as_ref())).map(|name| directory.join(name)).collect()
     }
 
     /// Where the `module` blocks of a file lead.
@@ -105,14 +106,14 @@ impl Finder<'_> {
 
     /// The configuration of a file that is in no module.
     fn root_of(&self, file: &Path, survey: &Survey, users: &Users<'_>) -> Root {
-        let (name, directory) = (file.file_name().unwrap_or_default(), directory_of(file));
+        let directory = directory_of(file);
         let is_given = self.inputs.files.iter().any(|given| self.buffers.locate(given) == file);
-        let holds_variables = is_given || has_extension(name, ".vars");
+        let holds_variables = is_given || is_variable_file(file);
         if self.is_overlay(file) || (holds_variables && self.sources(directory).is_empty()) {
             let variables = (!is_given && !self.is_overlay(file)).then(|| file.to_owned());
             return Root { path: self.nearest_root(file, survey, users).unwrap_or(directory).to_owned(), variables };
         }
-        let path = if holds_variables || has_extension(name, ".xcl") { directory } else { file };
+        let path = if holds_variables || is_language_file(file) { directory } else { file };
         Root { path: path.to_owned(), variables: None }
     }
 
@@ -136,7 +137,7 @@ fn outermost_users<'a>(users: &Users<'a>, file: &'a Path) -> Vec<&'a Path> {
     let (mut waiting, mut seen, mut outermost) = (vec![file], BTreeSet::from([file]), Vec::new());
     while let Some(inner) = waiting.pop() {
         // Files of variables beside a module are no part of it.
-        let directory = Some(directory_of(inner)).filter(|_| has_extension(inner.as_os_str(), ".xcl"));
+        let directory = Some(directory_of(inner)).filter(|_| is_language_file(inner));
         let found: Vec<&Path> =
             directory.into_iter().chain([inner]).filter_map(|module| users.get(module)).flatten().copied().collect();
         if found.is_empty() {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::analysis::Analysis;
 use super::buffers::Buffers;
 use super::roots::{Finder, Root, Survey};
+use crate::base::format::Format;
 use crate::host::Host;
 use crate::program::{Inputs, Parses, Program};
 use crate::schema::Schema;
@@ -85,6 +86,9 @@ impl Workspace {
 
     /// One file by itself.
     pub(super) fn parse(&self, file: &Path) -> Option<File> {
+        if Format::of_path(file) != Format::Hcl {
+            return None;
+        }
         let source = self.host.read_source(file.to_owned(), file, 0).ok()?;
         Some(self.parses.parse(source, Options::language(&self.host.limits)).0)
     }

@@ -136,7 +136,7 @@ impl Bindings {
 
     /// `steps` take the place of the reference's own, if it reads a field by an alias.
     pub(super) fn resolve(&self, reference: &Reference, referent: Referent, steps: Option<Box<[Step]>>) {
-        let renamed = steps.map(|steps| Box::new(Reference { steps, ..*reference }));
+        let renamed = steps.map(|steps| Box::new(Reference { steps, quoted: None, ..*reference }));
         _ = self.file(reference.root).references[reference.id as usize].set(Resolved { referent, renamed });
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::header::{Header, fix_prefix, has_prefix, header, near_keyword};
 use super::module::{Declaration, Module, ModuleFile, Position};
 use crate::base::address::Name;
+use crate::base::format::Format;
 use crate::base::text::{Str, clip};
 use crate::base::words::{FOR_EACH, VALIDATION};
 use crate::diagnostic::{Code, Problem};
@@ -40,7 +41,7 @@ pub(super) fn declare_settings(schema: &Schema, module: &mut Module, file: File)
 }
 
 /// The sort and the name of a top-level block whose header is sound. Blocks that have no address have neither.
-pub(super) fn address_of(schema: &Schema, item: &Item) -> Option<(Sort, Str)> {
+pub(crate) fn address_of(schema: &Schema, item: &Item) -> Option<(Sort, Str)> {
     match header(schema, item, item.block()?) {
         Header { sort: Some(Sort::Moved | Sort::Import | Sort::Removed), .. } => None,
         Header { sort: Some(sort), name: Some(name), problem: None } => Some((sort, name)),
@@ -84,7 +85,8 @@ impl Declarer<'_> {
             self.reject(item, block, sort);
         }
         let faulty = problem.is_some() || block.body.damaged;
-        if let Some(problem) = problem {
+        // A front end has said in its own terms what is wrong with a block that it marks as damaged.
+        if let Some(problem) = problem.filter(|_| file.source.format == Format::Hcl || !block.body.damaged) {
             self.problems.push(fix_prefix(self.schema, item, &file.source, problem).at(&file.source, item.head));
         }
         let Some(sort) = sort else { return };
@@ -93,7 +95,7 @@ impl Declarer<'_> {
         }
         let written_name = name.clone().or_else(|| block.labels.last().map(|label| label.text.clone()));
         let declaration = Declaration {
-            repeated: self.schema.can_repeat(sort) && block.body.attribute(FOR_EACH).is_some(),
+            repeated: !file.source.is_data && self.schema.can_repeat(sort) && block.body.attribute(FOR_EACH).is_some(),
             faulty,
             skipped: block.body.damaged,
             ..Declaration::new(sort, written_name.unwrap_or_default(), position)

@@ -6,10 +6,13 @@
 
 pub(crate) mod bind;
 pub(crate) mod bindings;
+#[cfg(feature = "data")]
+mod data;
 mod declare;
 mod expand;
 pub(crate) mod field_path;
 mod former;
+mod front_end;
 mod graph;
 mod header;
 mod inputs;
@@ -23,6 +26,7 @@ mod read;
 pub(crate) mod resolve;
 mod root;
 pub(crate) mod statements;
+mod table_advice;
 pub(crate) mod variable_type;
 
 use std::path::{Path, PathBuf};
@@ -35,16 +39,20 @@ use crate::diagnostic::Problem;
 use crate::host::{Access, Host, Recorder};
 use crate::schema::{Schema, Sort};
 use bindings::Target;
+#[cfg(feature = "data")]
+pub(crate) use declare::address_of;
 pub(crate) use expand::too_many;
+#[cfg(any(feature = "data", feature = "check"))]
+pub(crate) use front_end::parse_alone;
 pub use inputs::{Input, Inputs, Overlay};
 pub(crate) use inputs::{in_capitals, spell_prefix};
 pub(crate) use layers::typed_text;
-use module::{Declaration, Module, Site, VariableFile};
+use module::{Declaration, Module, Site};
 pub use moves::{Move, Relocations, Removal};
 pub use parses::Parses;
 pub use root::Root;
-pub(crate) use root::has_extension;
 pub use root::is_configuration_file;
+pub(crate) use root::is_variable_file;
 use statements::Statements;
 
 /// The root, or a module as one `module` block uses it.
@@ -76,7 +84,8 @@ pub struct Program {
     /// The root's own directory, if it could be found.
     directory: PathBuf,
     pub(crate) values: Vec<(String, Input)>,
-    pub(crate) variable_files: Vec<VariableFile>,
+    /// The files of variables, which declare nothing.
+    pub(crate) variable_files: Module,
     /// A file of variables could not be read.
     pub(crate) lost_variables: bool,
     /// As in [`Inputs`].

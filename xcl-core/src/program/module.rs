@@ -43,12 +43,6 @@ impl From<File> for ModuleFile {
     }
 }
 
-/// A file of variables, with what checking has learnt of it.
-pub(crate) struct VariableFile {
-    pub parsed: File,
-    pub bindings: Bindings,
-}
-
 /// What a module declares.
 #[derive(Default)]
 pub(crate) struct Scope {
@@ -266,10 +260,25 @@ impl Texts {
         self.counts.push(ids);
     }
 
+    /// Says how many ids a source has, which for TOML, YAML and JSON is known only after it was added.
+    #[cfg(feature = "data")]
+    pub fn set_ids(&mut self, file: FileId, ids: IdCounts) {
+        self.counts[(file - self.sources.ids().start) as usize] = ids;
+    }
+
     /// A module that has these sources, and declares nothing yet.
     pub fn into_module(self, is_incomplete: bool) -> Module {
         let bindings = Bindings::new(self.sources.ids().start, &self.counts);
         let scope = Scope { incomplete: is_incomplete, ..Scope::default() };
         Module { sources: self.sources, bindings, scope, ..Module::default() }
     }
+}
+
+/// What a file is read as.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    /// Settings and blocks.
+    Configuration,
+    /// The values of variables.
+    Variables,
 }

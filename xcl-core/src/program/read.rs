@@ -6,9 +6,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::expand::too_deep;
+use super::front_end::{self, Parsed};
 use super::inputs::{Input, Inputs};
 use super::layers::{self, Layers};
-use super::module::{Module, ModuleFile, Site, Texts, VariableFile};
+use super::module::Part;
+use super::module::{Module, ModuleFile, Site, Texts};
 use super::root::{FileFinder, Layer, Location, Root};
 use super::{bind, declare};
 use crate::base::address::Name;
@@ -19,7 +21,6 @@ use crate::diagnostic::{Code, Problem};
 use crate::host::{Host, unreadable};
 use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{File, IdCounts};
-use crate::syntax::{Options, parse_file};
 use crate::value::Value;
 use crate::value::error::ValueError;
 
@@ -31,8 +32,8 @@ pub(super) struct Read {
     pub root: usize,
     /// The root's own directory, if it could be found.
     pub directory: PathBuf,
-    /// From lowest to highest rank.
-    pub variable_files: Vec<VariableFile>,
+    /// The files of variables, from lowest to highest rank. They declare nothing.
+    pub variable_files: Module,
     /// One of those could not be read whole.
     pub lost_variables: bool,
     /// What the application gives variables.
@@ -53,7 +54,7 @@ struct Reader<'a> {
 }
 
 /// The files that could be read, of some that were asked for.
-struct Parsed {
+struct Files {
     files: Vec<File>,
     /// One of them could not be read whole, so anything might be declared.
     is_incomplete: bool,
@@ -92,7 +93,7 @@ impl Reader<'_> {
         let mut layers = Layers { texts: Texts::starting_at(0), files: Vec::new(), is_incomplete: false };
         let mut variable_files = Vec::new();
         for Layer { sources, variables, is_lost } in found.layers {
-            let parsed = self.parse(&sources, &mut layers.texts);
+            let parsed = self.parse(&sources, &mut layers.texts, Part::Configuration);
             layers.is_incomplete |= is_lost || parsed.is_incomplete;
             layers.files.push(parsed.files);
             variable_files.extend(variables);
@@ -103,10 +104,9 @@ impl Reader<'_> {
 
     fn root_text(&mut self, source: Arc<Source>) -> Vec<Location> {
         self.read.directory = source.directory.clone();
-        let (file, problems) = self.parse_source(source);
-        self.read.problems.extend(problems);
-        let mut texts = Texts::starting_at(0);
-        texts.add(file.source.clone(), file.ids);
+        let (parsed, mut texts) = (self.parse_source(source), Texts::starting_at(0));
+        parsed.add_to(&mut texts);
+        let file = self.finish(parsed, &mut texts, Part::Configuration);
         self.add_root(PathBuf::new(), Layers { texts, is_incomplete: file.incomplete, files: vec![vec![file]] });
         Vec::new()
     }
@@ -124,16 +124,17 @@ impl Reader<'_> {
     /// Reads the files of variables that lie `beside` the configuration, and then those that the application names.
     fn variable_files(&mut self, beside: Vec<Location>) {
         let (locations, is_lost) = self.finder.variable_files(beside, &self.inputs.files);
-        let parsed = self.parse(&locations, &mut Texts::starting_at(self.next_id));
+        let mut texts = Texts::starting_at(self.next_id);
+        let parsed = self.parse(&locations, &mut texts, Part::Variables);
         self.read.lost_variables = is_lost || parsed.is_incomplete;
-        for file in parsed.files {
-            let root = &self.read.modules[self.read.root];
-            self.read.variable_files.push(bind::check_variable_file(self.schema, root, file, &mut self.read.problems));
-        }
+        self.read.variable_files = texts.into_module(false);
+        self.read.variable_files.files = parsed.files.into_iter().map(ModuleFile::from).collect();
+        let Read { modules, root, variable_files, problems, .. } = &mut self.read;
+        bind::check_variable_files(self.schema, &modules[*root], variable_files, problems);
     }
 
     /// Reads and parses files on several threads, and adds them to `texts`.
-    fn parse(&mut self, locations: &[Location], texts: &mut Texts) -> Parsed {
+    fn parse(&mut self, locations: &[Location], texts: &mut Texts, part: Part) -> Files {
         let first = texts.sources().next_id();
         let results = parallel::map(locations.iter().enumerate(), |(index, location)| {
             let source = self.host.read_source(location.shown.clone(), &location.absolute, first + index as FileId)?;
@@ -141,38 +142,38 @@ impl Reader<'_> {
             source.line_breaks();
             Ok(self.parse_source(source))
         });
-        let mut parsed = Parsed { files: Vec::new(), is_incomplete: false };
+        let mut readable = Vec::new();
         for result in results {
             match result {
-                Ok((file, problems)) => {
-                    self.read.problems.extend(problems);
-                    texts.add(file.source.clone(), file.ids);
-                    parsed.is_incomplete |= file.incomplete;
-                    parsed.files.push(file);
+                Ok(parsed) => {
+                    parsed.add_to(texts);
+                    readable.push(parsed);
                 }
                 Err(problem) => {
                     self.read.problems.push(problem);
                     let empty = Source::new(None, Path::new(""), texts.sources().next_id(), String::new());
                     texts.add(empty, IdCounts::default());
-                    parsed.is_incomplete = true;
                 }
             }
         }
-        parsed
+        let files: Vec<File> = readable.into_iter().map(|parsed| self.finish(parsed, texts, part)).collect();
+        Files { is_incomplete: files.len() < locations.len() || files.iter().any(|file| file.incomplete), files }
     }
 
-    fn parse_source(&self, source: Arc<Source>) -> (File, Vec<Problem>) {
-        let options = Options::language(&self.host.limits);
-        match &self.inputs.parses {
-            Some(parses) => parses.parse(source, options),
-            None => parse_file(source, options),
-        }
+    fn parse_source(&self, source: Arc<Source>) -> Parsed {
+        front_end::parse(source, &self.host.limits, self.inputs.parses.as_deref())
+    }
+
+    fn finish(&mut self, parsed: Parsed, texts: &mut Texts, part: Part) -> File {
+        let (file, problems) = parsed.finish(self.schema, &self.host.limits, texts, part);
+        self.read.problems.extend(problems);
+        file
     }
 
     /// Reads a module and those that it uses. `path` is that of its first use, which its problems name.
     fn module(&mut self, key: PathBuf, sources: &[Location], path: Arc<[Name]>) -> usize {
         let mut texts = Texts::starting_at(self.next_id);
-        let parsed = self.parse(sources, &mut texts);
+        let parsed = self.parse(sources, &mut texts, Part::Configuration);
         let files = parsed.files.into_iter().map(ModuleFile::from).collect();
         self.add_module(key, texts.into_module(parsed.is_incomplete), files, path)
     }

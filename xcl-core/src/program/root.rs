@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::inputs::Overlay;
+use crate::base::format::{has_extension, is_language_file};
 use crate::base::sorting;
 use crate::base::source::Source;
 use crate::diagnostic::{Code, Problem};
@@ -62,14 +63,11 @@ fn is_leftover(name: &OsStr) -> bool {
 
 /// Whether a directory's file of this name would be a part of its configuration.
 pub fn is_configuration_file(name: &OsStr) -> bool {
-    (has_extension(name, ".xcl") || has_extension(name, ".vars")) && !is_leftover(name)
+    (is_language_file(name.as_ref()) || is_variable_file(name.as_ref())) && !is_leftover(name)
 }
 
-pub(crate) fn has_extension(name: &OsStr, extension: &str) -> bool {
-    let name = name.as_encoded_bytes();
-    name.len()
-        .checked_sub(extension.len())
-        .is_some_and(|start| name[start..].eq_ignore_ascii_case(extension.as_bytes()))
+pub(crate) fn is_variable_file(path: &Path) -> bool {
+    has_extension(path, "vars")
 }
 
 fn parent(path: &Path) -> &Path {
@@ -115,7 +113,7 @@ impl<'a> FileFinder<'a> {
         } else {
             self.sources(&root)?
         };
-        let variables = self.list(&directory, ".vars").unwrap_or_default();
+        let variables = self.list(&directory, is_variable_file).unwrap_or_default();
         let mut layers = vec![Layer { sources, variables, is_lost: false }];
         let mut listed = vec![0];
         for overlay in overlays {
@@ -147,14 +145,17 @@ impl<'a> FileFinder<'a> {
     }
 
     fn files_of_overlay(&mut self, overlay: Location, is_required: bool) -> io::Result<(Layer, bool)> {
-        match self.list(&overlay, ".xcl") {
+        match self.list(&overlay, is_language_file) {
             Ok(sources) => {
-                return Ok((Layer { sources, variables: self.list(&overlay, ".vars")?, is_lost: false }, true));
+                return Ok((
+                    Layer { sources, variables: self.list(&overlay, is_variable_file)?, is_lost: false },
+                    true,
+                ));
             }
             Err(error) if error.kind() != ErrorKind::NotADirectory => return Err(error),
             Err(_) => self.overlay_files.extend(is_required.then(|| overlay.absolute.clone())),
         }
-        let layer = match has_extension(overlay.shown.as_os_str(), ".vars") {
+        let layer = match is_variable_file(&overlay.shown) {
             true => Layer { variables: vec![overlay], ..Layer::default() },
             false => Layer { sources: vec![overlay], ..Layer::default() },
         };
@@ -213,10 +214,10 @@ impl<'a> FileFinder<'a> {
         Ok(files)
     }
 
-    /// The files of a directory that have an extension, in byte order of name.
-    fn list(&self, directory: &Location, extension: &str) -> io::Result<Vec<Location>> {
+    /// The files of a directory whose names are wanted, in byte order of name.
+    fn list(&self, directory: &Location, is_wanted: fn(&Path) -> bool) -> io::Result<Vec<Location>> {
         let mut names = self.host.files.list(&directory.absolute)?;
-        names.retain(|name| has_extension(name, extension) && !is_leftover(name));
+        names.retain(|name| is_wanted(name.as_ref()) && !is_leftover(name));
         sorting::sort_by(&mut names, |a, b| a.as_encoded_bytes().cmp(b.as_encoded_bytes()));
         let inside = |name| Location { shown: directory.shown.join(name), absolute: directory.absolute.join(name) };
         Ok(names.iter().map(inside).collect())
@@ -224,7 +225,7 @@ impl<'a> FileFinder<'a> {
 
     /// The files of the root or of a module, and the directory that holds them.
     fn sources(&self, module: &Location) -> Result<(Vec<Location>, Location), ValueError> {
-        match self.list(module, ".xcl") {
+        match self.list(module, is_language_file) {
             Ok(files) if files.is_empty() => Err(ValueError::coded(Code::Io, "the directory holds no .xcl file")),
             Ok(files) => Ok((files, module.clone())),
             Err(error) if error.kind() == ErrorKind::NotADirectory => Ok((vec![module.clone()], module.parent())),

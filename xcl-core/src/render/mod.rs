@@ -1,13 +1,21 @@
 //! Tools for the people who write configuration, all made from the schema.
 
+#[cfg(feature = "data")]
+pub mod data;
+mod formats;
 mod graph;
 mod headings;
+#[cfg(feature = "data")]
+mod json_schema;
 pub(crate) mod markdown;
+mod purpose;
 mod reference;
 mod settings;
 mod template;
 pub mod text;
 
 pub use graph::{Graph, graph, graph_of};
+#[cfg(feature = "data")]
+pub use json_schema::json_schema;
 pub use reference::{built_in_functions, reference};
 pub use template::template;

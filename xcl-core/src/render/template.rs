@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::formats::in_format;
+use super::purpose;
+use crate::base::format::Format;
 use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::suggest;
 use crate::base::text::quote;
@@ -40,7 +43,7 @@ const LONGEST_LIST: usize = 256;
 
 /// A block of a type, or the settings, with the blocks of any entities that it requires. A block validates as it stands:
 /// where no value can be found that the type takes, it is disabled.
-pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
+pub fn template(schema: &Arc<Schema>, title: &str, format: Format) -> Result<String, Problem> {
     let sorts = || schema.sorts().chain(schema.settings.as_ref().map(|kind| (Sort::Settings, kind)));
     let titles: Vec<String> = sorts().map(|(_, kind)| kind.title()).collect();
     let Some((sort, _)) = sorts().find(|(_, kind)| kind.title() == title) else {
@@ -50,8 +53,8 @@ pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
             Some(format!("the types are: {}", suggest::listing(names())))
         }));
     };
-    let write = |disabled| {
-        let mut writer = Writer { schema, disabled, needed: vec![sort], open: Vec::new() };
+    let write = |disabled, format| {
+        let mut writer = Writer { schema, disabled, format, needed: vec![sort], open: Vec::new() };
         let mut blocks = Vec::new();
         while let Some(&sort) = writer.needed.get(blocks.len()) {
             blocks.push(writer.entity(sort));
@@ -59,12 +62,12 @@ pub fn template(schema: &Arc<Schema>, title: &str) -> Result<String, Problem> {
         layout(&blocks.join("\n"))
     };
     // A module's source is a directory that only its user can name.
-    if sort == Sort::Module {
+    if sort == Sort::Module && format == Format::Hcl {
         let comment = |line: &str| if line.starts_with('#') { format!("{line}\n") } else { commented(line) };
-        return Ok(write(false).lines().map(comment).collect());
+        return Ok(write(false, format).lines().map(comment).collect());
     }
-    let text = write(false);
-    Ok(if sort == Sort::Settings || is_valid(schema, &text) { text } else { write(true) })
+    let disabled = sort != Sort::Settings && !is_valid(schema, &write(false, Format::Hcl));
+    in_format(schema, write(disabled, format), format, purpose::Purpose::Template)
 }
 
 /// The settings are left aside, since they are written in another file.
@@ -82,6 +85,8 @@ fn commented(text: &str) -> String {
 struct Writer<'a> {
     schema: &'a Schema,
     disabled: bool,
+    /// For another format than HCL the examples stay items, and are made comments when they have been converted.
+    format: Format,
     /// The entities to write: the one asked for, and those that its required fields take whole.
     needed: Vec<Sort>,
     /// The structs being written, so that one that holds itself is not opened again.
@@ -145,7 +150,7 @@ impl<'a> Writer<'a> {
         };
         let need = if field.is_required() { "required" } else { "optional" };
         let help = commented(format!("{}\n({need}: {kind})", field.doc).trim_start());
-        help + &if is_written { text } else { commented(&layout(&text)) }
+        help + &if is_written || self.format != Format::Hcl { text } else { commented(&layout(&text)) }
     }
 
     fn describe_blocks(&self, field: &Field, body: usize) -> String {

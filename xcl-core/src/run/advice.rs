@@ -1,5 +1,6 @@
 //! Advice for a value that does not fit its field, drawn from how it is written.
 
+use crate::base::format::Format;
 use crate::base::selector::Selector;
 use crate::base::source::Sources;
 use crate::diagnostic::Problem;
@@ -15,7 +16,11 @@ pub(super) fn is_quoted_reference(expr: &Expr, sources: &dyn Sources, schema: &S
     let Some(text) = expr.literal().and_then(Value::as_str) else { return false };
     let is_written_plainly =
         sources.slice(expr.span).strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) == Some(text);
-    let Some(selector) = Selector::parse(text).filter(|_| is_written_plainly) else { return false };
+    let Some(selector) =
+        Selector::parse(text).filter(|_| is_written_plainly && sources.of(expr.span).format == Format::Hcl)
+    else {
+        return false;
+    };
     let root = selector.steps[0].block.as_str();
     let is_singleton = schema.sorts().any(|(_, kind)| kind.name == root && kind.singleton);
     let is_keyword =

@@ -80,6 +80,7 @@ impl<'a> Decoder<'a> {
     /// Reports that the value of an expression is refused, and says where that value came from.
     pub fn report_about(&mut self, expr: &Expr, span: Span, error: ValueError) {
         let (sources, schema) = (self.evaluator.sources, self.evaluator.schema);
+        let error = error.redacted_if(sources.of(span).exposure().shared_secrets.contains(&span));
         let (code, kind, may_be_shown) = (error.0.code, error.0.kind, error.0.detailed_message.is_some());
         let is_misspelt = error.0.suggestion.is_some();
         let mut problem = self.problem(span, self.with_cause(error, expr));
@@ -105,6 +106,7 @@ impl<'a> Decoder<'a> {
     pub fn fit<'f, T>(&'f mut self, span: Span, step: impl FnOnce(&mut Fitter<'f>) -> T) -> (T, Vec<ValueError>) {
         let mut fitter = Fitter::new(self.evaluator.schema, &self.evaluator.budget.limits, self.computed.clone());
         fitter.directory = &self.evaluator.sources.of(span).directory;
+        fitter.format = self.evaluator.sources.of(span).format;
         fitter.host = self.evaluator.host();
         (step(&mut fitter), fitter.errors)
     }
@@ -165,7 +167,7 @@ impl<'a> Decoder<'a> {
         for item in self.bindings.items(body, Binding::Rest) {
             let (Some(field), Some(attribute)) = (schema.rest_field(&item.name), item.attribute()) else { continue };
             let entry = self.inside(Segment::Field(item.name.clone()), |this| this.attribute(&field, attribute));
-            if !entry.is_null() {
+            if !entry.is_null() || attribute.expr.literal().is_some_and(Value::is_explicit_null) {
                 entries.push((item.name.clone(), entry));
             }
         }
@@ -223,7 +225,7 @@ impl<'a> Decoder<'a> {
 
     pub fn omitted(&mut self, field: &Field, head: Span) -> Value {
         self.fit_at(head, |fitter| fitter.omitted(field)).unwrap_or_else(|| {
-            self.report(head, fit::missing(self.evaluator.schema, field));
+            self.report(head, fit::missing(self.evaluator.schema, field, self.evaluator.sources.of(head).format));
             Value::UNKNOWN
         })
     }
@@ -299,6 +301,10 @@ impl<'a> Decoder<'a> {
                 .for_each(|path| lost_digits::at_path(sources, &attribute.expr, path, &mut numbers));
             converted
         });
+        if let Some(expr) = lost_digits::respelt(sources, &attribute.expr, &numbers) {
+            let (value, failed) = self.expression(&expr, field.secret);
+            return self.typed(field, &Attribute { expr, span: attribute.span }, &value, failed);
+        }
         self.refuse_lost_digits(numbers);
         let mut reported = Vec::new();
         // What stands in for a failed expression keeps its mark, which is no mistake of its own.

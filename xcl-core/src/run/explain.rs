@@ -32,8 +32,8 @@ impl<'a> View<'a> {
         let Some(block) = self.slots.modules[self.slots[variable].module].block else {
             return Some(match &self.given.get(&variable)?.supplier {
                 Supplier::File { file, item } => {
-                    let file = &self.program.variable_files[*file].parsed;
-                    GivenAt::File(&file.source, &file.body.items[*item].attribute()?.expr)
+                    let all = &self.program.variable_files;
+                    GivenAt::File(&all.sources, &all.files[*file].parsed.body.items[*item].attribute()?.expr)
                 }
                 Supplier::Outside(giver) => GivenAt::Outside(giver),
             });

@@ -70,7 +70,7 @@ pub(super) fn gather(
     problems: &mut Vec<Problem>,
 ) -> HashMap<usize, Given> {
     let mut gatherer = Gatherer { program, given: HashMap::default(), problems };
-    for file in 0..program.variable_files.len() {
+    for file in 0..program.variable_files.files.len() {
         gatherer.file(file, reach, budget);
     }
     gatherer.environment(budget);
@@ -107,9 +107,9 @@ impl Gatherer<'_> {
 
     fn file(&mut self, index: usize, reach: Reach<'_>, budget: &mut Budget) {
         let program = self.program;
-        let file = &program.variable_files[index];
-        let evaluator = Evaluator::new(&file.parsed.source, &program.schema, reach, &NoReferences, budget);
-        let mut decoder = Decoder::new(evaluator, &file.bindings, Value::NULL, &Unexplained);
+        let (all, file) = (&program.variable_files, &program.variable_files.files[index]);
+        let evaluator = Evaluator::new(&all.sources, &program.schema, reach, &NoReferences, budget);
+        let mut decoder = Decoder::new(evaluator, &all.bindings, Value::NULL, &Unexplained);
         for (position, item) in file.parsed.body.items.iter().enumerate() {
             let (variable, value) = match (self.find(&item.name), item.attribute()) {
                 (Ok(variable), Some(attribute)) => {

@@ -1,6 +1,9 @@
 //! Numbers such as `1.10` and `007`, which are written where text is wanted and would print with other digits.
 
+use foldhash::HashSet;
+
 use super::locate::locate;
+use crate::base::format::Format;
 use crate::base::path::Segment;
 use crate::base::source::{Sources, Span};
 use crate::diagnostic::{Code, Problem};
@@ -28,6 +31,27 @@ pub(super) fn at_path(sources: &dyn Sources, expr: &Expr, path: &[Segment], foun
         _ if path.is_empty() && loses_digits(sources, expr) => found.push(expr.span),
         _ => {}
     }
+}
+
+/// The expression with each of these numbers as the text that a YAML file has for it, where quotes are optional.
+/// `None` if none of them is in such a file.
+pub(super) fn respelt(sources: &dyn Sources, expr: &Expr, numbers: &[Span]) -> Option<Expr> {
+    fn respell(sources: &dyn Sources, expr: &mut Expr, numbers: &HashSet<Span>, count: &mut usize) {
+        match &mut expr.kind {
+            ExprKind::List(items) => items.iter_mut().for_each(|item| respell(sources, item, numbers, count)),
+            ExprKind::Object(entries) => entries.iter_mut().for_each(|[_, own]| respell(sources, own, numbers, count)),
+            ExprKind::Literal(value) if value.as_number().is_some() && numbers.contains(&expr.span) => {
+                *value = sources.slice(expr.span).into();
+                *count += 1;
+            }
+            _ => {}
+        }
+    }
+    let in_yaml = numbers.iter().copied().filter(|span| sources.of(*span).format == Format::Yaml);
+    let numbers: HashSet<Span> = in_yaml.collect();
+    let (mut expr, mut count) = ((!numbers.is_empty()).then(|| expr.clone())?, 0);
+    respell(sources, &mut expr, &numbers, &mut count);
+    (count > 0).then_some(expr)
 }
 
 /// Adds the place of each such number that is a key in the value of a field, unless the field has keys that are numbers.

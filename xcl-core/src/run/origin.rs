@@ -32,7 +32,7 @@ impl Origin {
     const DEFAULT: Origin = Origin(Kind::Given(Giver::Default));
 
     fn at(sources: &dyn Sources, span: Span) -> Origin {
-        let source = sources.of(span);
+        let (source, span) = sources.shown(span);
         Origin(match &source.giver {
             Some(giver) => Kind::Given(giver.clone()),
             None => Kind::File(source.path.clone().unwrap_or_default(), source.line(span.start)),

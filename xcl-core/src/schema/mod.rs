@@ -87,6 +87,12 @@ impl Kind {
         Kind { name: Str::from_static_str(SETTINGS), singleton: true, body, ..Kind::default() }
     }
 
+    /// The key that names the subtype in a table of a TOML, YAML or JSON file.
+    #[cfg(feature = "data")]
+    pub fn tag(&self) -> &str {
+        self.tag.as_deref().unwrap_or(table::DEFAULT_TAG)
+    }
+
     /// Whether a word is its subtype, or an alias of that.
     pub fn has_subtype(&self, word: &str) -> bool {
         self.subtype == word || self.aliases.iter().any(|alias| alias == word)

@@ -36,6 +36,11 @@ pub(crate) struct VariantOf {
 }
 
 impl Struct {
+    /// Whether a key is the one that names the variant. A struct that is no enum and no variant has none.
+    pub fn is_tag(&self, key: &str) -> bool {
+        !key.is_empty() && self.tag == key
+    }
+
     pub fn is_enum(&self) -> bool {
         !self.variants.is_empty()
     }
@@ -113,6 +118,17 @@ impl Schema {
             Some(Type::Ref(targets)) => targets.iter().any(|target| self.is_of_type(kind, *target)),
             Some(Type::Struct(body)) => self.is_of_type(kind, *body),
             _ => false,
+        }
+    }
+
+    /// The places of the kinds whose entities a type takes, as references or whole. `None` if it takes none.
+    #[cfg(feature = "data")]
+    pub(crate) fn kinds_taken_by(&self, ty: &Type) -> Option<Vec<u32>> {
+        let taken = (0..).zip(&self.kinds).filter(|(_, kind)| self.takes_entity(ty, kind));
+        match ty.bare() {
+            Type::Struct(body) if !self.structs[*body].entity => None,
+            Type::Struct(_) | Type::Ref(_) => Some(taken.map(|(place, _)| place).collect()),
+            _ => None,
         }
     }
 

@@ -114,8 +114,11 @@ impl Item {
         }
     }
 
-    /// Where its name is written, unless that is in quotes.
+    /// Where its name is written. That of a block with labels is taken to have no quotes.
     pub fn name_span(&self) -> Span {
+        if self.block().is_none_or(|block| block.labels.is_empty()) {
+            return self.head;
+        }
         Span { end: self.head.end.min(self.head.start + self.name.len() as u32), ..self.head }
     }
 
@@ -245,6 +248,16 @@ pub(crate) struct Reference {
     pub steps: Box<[Step]>,
     /// Tells it from the other references of the file that `root` lies in.
     pub id: u32,
+    /// Present if it is a string of a TOML, YAML or JSON file. `root` is then the whole string, and it has no steps.
+    pub quoted: Option<Box<QuotedReference>>,
+}
+
+/// A string that names an entity, by its address or by its name alone.
+#[derive(Clone)]
+pub(crate) struct QuotedReference {
+    pub text: Str,
+    /// The places in the schema of the types that its field takes.
+    pub kinds: Box<[u32]>,
 }
 
 #[derive(Clone)]

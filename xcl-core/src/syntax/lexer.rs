@@ -52,9 +52,9 @@ pub(super) fn lex_start(file: FileId, text: &str) -> Vec<Token> {
     lexer.tokens
 }
 
-/// The tokens of a template file, which are those of a heredoc whose markers are empty.
-pub(super) fn lex_template(file: FileId, text: &str, keep_comments: bool) -> Vec<Token> {
-    let mut lexer = Lexer::new(file, text, 0, keep_comments);
+/// The tokens of a template, which are those of a heredoc whose markers are empty.
+pub(super) fn lex_template(source: &Source, part: Span, keep_comments: bool) -> Vec<Token> {
+    let mut lexer = Lexer::new(source.id, &source.text[..part.end as usize], part.start as usize, keep_comments);
     lexer.emit(Kind::OpenHeredoc, 0);
     lexer.modes.push(Mode::File { open_token: 0 });
     lexer.run();
@@ -426,7 +426,8 @@ mod tests {
     fn every_prefix_gives_tokens_in_order_on_character_boundaries() {
         let text = "\u{feff}é = <<-É\r\n %{ if “x” ~}${A:-é}\n É\n<<<<<<< a\nb = \"\"\"é\n=======\n>>>>>>> é\n/* é";
         for prefix in text.char_indices().map(|(end, _)| &text[..end]) {
-            for tokens in [lex(0, prefix, true), lex_template(0, prefix, true)] {
+            let source = Source::new(None, "".as_ref(), 0, prefix.to_owned());
+            for tokens in [lex(0, prefix, true), lex_template(&source, source.whole(), true)] {
                 assert!(tokens.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start), "{prefix}");
                 assert!(tokens.iter().all(|token| prefix.get(token.span.range()).is_some()), "{prefix}");
             }

@@ -80,6 +80,7 @@ impl Parser<'_> {
                     root: self.span(index),
                     steps: Box::new([]),
                     id: self.ids.next_reference(),
+                    quoted: None,
                 })),
             },
         }

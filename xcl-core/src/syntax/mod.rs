@@ -10,6 +10,8 @@ pub(crate) mod ast;
 mod body;
 mod collection;
 pub(crate) mod cursor;
+#[cfg(feature = "data")]
+pub(crate) mod data;
 mod directive;
 mod extent;
 mod format;
@@ -24,9 +26,14 @@ mod spans;
 mod template;
 mod token;
 
+pub(crate) use advice::TOML_HEADER;
 pub use format::format;
 pub(crate) use format::layout;
 pub(crate) use parser::{Options, parse_expression, parse_template};
+#[cfg(feature = "data")]
+pub(crate) use parser::{parse_expression_in, parse_template_in};
 pub(crate) use sections::parse_file;
+#[cfg(feature = "data")]
+pub(crate) use spans::comments;
 pub use spans::highlight;
 pub(crate) use spans::{end_of_line, literals};

@@ -68,7 +68,6 @@ pub(super) struct Parser<'a> {
 impl<'a> Parser<'a> {
     /// A parser for one part of a source, or for the whole.
     pub fn new(source: &'a Arc<Source>, part: Span, options: Options, ids: &'a IdCounter) -> Self {
-        source.exposure().find_literals = Some(literals);
         let mut parser = Parser::of_tokens(source, options, ids, lex_part(source, part));
         // ASCII without escapes is in that form already.
         let text = source.slice(part);
@@ -151,8 +150,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn too_deep(&self, span: Span) -> Problem {
-        Problem::fixed_limit(format!("this is nested more than {NESTING} deep, the limit for nesting"))
-            .at(self.source, span)
+        too_deep().at(self.source, span)
     }
 
     /// Reads something one level deeper.
@@ -165,6 +163,15 @@ impl<'a> Parser<'a> {
         self.depth -= 1;
         result
     }
+}
+
+pub(super) fn too_deep() -> Problem {
+    Problem::fixed_limit(format!("this is nested more than {NESTING} deep, the limit for nesting"))
+}
+
+/// Tells excerpts that a source is HCL, and so how to find its literals.
+pub(super) fn hide_as_hcl(source: &Source) {
+    source.exposure().find_literals = Some(|source| literals(source.id, &source.text));
 }
 
 /// What makes a whole file unreadable, where its lines cannot be told apart.
@@ -197,13 +204,19 @@ pub(super) fn parse_whole(source: Arc<Source>, options: Options) -> (File, Vec<P
 
 /// Parses a text that is one expression.
 pub(crate) fn parse_expression(source: &Arc<Source>, options: Options) -> Parsed<(Expr, IdCounts)> {
+    hide_as_hcl(source);
     let ids = IdCounter::default();
-    let mut parser = Parser::new(source, source.whole(), options, &ids);
+    Ok((parse_expression_in(source, source.whole(), options, &ids)?, ids.counts()))
+}
+
+/// Parses a part of a source as one expression.
+pub(crate) fn parse_expression_in(source: &Arc<Source>, part: Span, options: Options, ids: &IdCounter) -> Parsed<Expr> {
+    let mut parser = Parser::new(source, part, options, ids);
     let start = parser.skip_newlines(0);
     let (end, flaw) = parser.extent(start);
     flaw.map_or(Ok(()), Err)?;
     match parser.skip_newlines(end) {
-        rest if parser.kind(rest) == Kind::End => Ok((parser.expression(start, end)?, ids.counts())),
+        rest if parser.kind(rest) == Kind::End => parser.expression(start, end),
         rest => Err(parser.unexpected(rest, "the end of the expression")),
     }
 }
@@ -212,8 +225,12 @@ pub(crate) fn parse_expression(source: &Arc<Source>, options: Options) -> Parsed
 pub(crate) fn parse_template(source: &Arc<Source>, options: Options) -> Parsed<Expr> {
     let garbled = vec![source.whole()];
     *source.exposure() = Exposure { garbled, find_literals: Some(template_literals), ..Exposure::default() };
-    let ids = IdCounter::default();
-    let mut parser = Parser::of_tokens(source, options, &ids, lex_template(source.id, &source.text, false));
+    parse_template_in(source, source.whole(), options, &IdCounter::default())
+}
+
+/// Parses a part of a source as the text of one string, in which a backslash is no escape.
+pub(crate) fn parse_template_in(source: &Arc<Source>, part: Span, options: Options, ids: &IdCounter) -> Parsed<Expr> {
+    let mut parser = Parser::of_tokens(source, options, ids, lex_template(source, part, false));
     parser.keeps_line_ends = true;
     match parser.extent(0) {
         (_, Some(flaw)) => Err(flaw),

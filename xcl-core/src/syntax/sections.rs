@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::ast::{Body, File, IdCounter, Item};
-use super::parser::{Options, Parser, parse_whole, unreadable};
+use super::parser::{Options, Parser, hide_as_hcl, parse_whole, unreadable};
 use crate::base::parallel;
 use crate::base::source::{Source, Span};
 use crate::diagnostic::Problem;
@@ -23,6 +23,7 @@ pub(crate) fn parse_file(source: Arc<Source>, options: Options) -> (File, Vec<Pr
     if let Some(problem) = unreadable(&source) {
         return (File::unreadable(source), vec![problem]);
     }
+    hide_as_hcl(&source);
     match parse_in_sections(&source, options) {
         Some(file) => (file, Vec::new()),
         None => parse_whole(source, options),

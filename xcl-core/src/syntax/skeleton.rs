@@ -12,6 +12,7 @@ use hcl_edit::expr::Expression;
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
 use crate::base::limits::OPERATORS;
+use crate::base::parallel;
 use crate::base::source::Span;
 use crate::diagnostic::{Code, Problem};
 
@@ -187,10 +188,7 @@ impl Parser<'_> {
         let parsed = if skeleton.depth.deepest <= SHALLOW {
             parse()
         } else {
-            let own_thread = std::thread::scope(|scope| {
-                std::thread::Builder::new().stack_size(OWN_STACK).spawn_scoped(scope, parse).ok()?.join().ok()
-            });
-            own_thread.ok_or_else(|| {
+            parallel::on_own_stack(OWN_STACK, parse).ok_or_else(|| {
                 Problem::new(Code::Limit, "there is no memory for a stack to parse this on").at(self.source, whole)
             })?
         };

@@ -2,7 +2,7 @@
 
 use super::lexer::{lex, lex_template};
 use super::token::{Flaw, Kind, Token};
-use crate::base::source::{FileId, Literals, Span};
+use crate::base::source::{FileId, Literals, Source, Span};
 use crate::value::{SENSITIVE, UNKNOWN};
 
 /// The spans that may hold a secret, and those that certainly do: what `sensitive(…)` is given.
@@ -14,8 +14,8 @@ pub(crate) fn literals(file: FileId, text: &str) -> Literals {
 }
 
 /// Like [`literals`], for a template file.
-pub(super) fn template_literals(file: FileId, text: &str) -> Literals {
-    literals_among(text, lex_template(file, text, true))
+pub(super) fn template_literals(source: &Source) -> Literals {
+    literals_among(&source.text, lex_template(source, source.whole(), true))
 }
 
 fn literals_among(text: &str, tokens: Vec<Token>) -> Literals {
@@ -53,6 +53,13 @@ fn is_key(tokens: &[Token], index: usize) -> bool {
     let after = tokens[index + 1..].iter().find(is_code).map(|token| token.kind);
     matches!(before, Some(Kind::OpenBrace | Kind::Comma | Kind::Newline))
         && matches!(after, Some(Kind::Equals | Kind::Colon))
+}
+
+/// The comments of an HCL source.
+#[cfg(feature = "data")]
+pub(crate) fn comments(source: &Source) -> Vec<Span> {
+    let tokens = lex(source.id, &source.text, true).into_iter();
+    tokens.filter(|token| token.kind == Kind::Comment).map(|token| token.span).collect()
 }
 
 /// Configuration text with ANSI colours.

@@ -31,6 +31,7 @@ use number::Number;
 pub const SENSITIVE: &str = "(sensitive)";
 /// What stands in all output for a value that a provider has yet to compute.
 pub const UNKNOWN: &str = "(known after apply)";
+const EXPLICIT_NULL: &str = "null";
 
 /// Any value of the language: null, a bool, an exact number, a string, a list or an object.
 ///
@@ -206,6 +207,17 @@ impl Value {
 
     pub(crate) fn opaque(description: impl ToString) -> Value {
         Value(Repr::Opaque(description.to_string().into()))
+    }
+
+    /// The null of a TOML, YAML or JSON file where it means `None` even against a default. It lasts until it is fitted
+    /// to its field, which makes it null.
+    #[cfg(feature = "data")]
+    pub(crate) fn explicit_null() -> Value {
+        Value::opaque(EXPLICIT_NULL)
+    }
+
+    pub(crate) fn is_explicit_null(&self) -> bool {
+        matches!(&self.0, Repr::Opaque(description) if **description == EXPLICIT_NULL)
     }
 
     /// Whether the value itself is unknown, whatever its parts are.

@@ -71,7 +71,11 @@ pub(super) enum EmbeddedCommand {
     #[command(flatten)]
     Tool(Tool),
     /// Print the program's types as JSON, for tools that do not have them
-    Schema,
+    Schema {
+        /// Who reads the result
+        #[arg(long, value_enum, default_value = "xcl")]
+        format: SchemaFormat,
+    },
     #[command(flatten)]
     Anywhere(Anywhere),
 }
@@ -129,6 +133,17 @@ pub(super) enum Tool {
         /// Such as app or database.postgres, or settings for a file of settings
         #[arg(value_name = "TYPE")]
         name: String,
+        /// The format of the file that it is for
+        #[arg(long, value_enum, default_value = "hcl")]
+        format: FileFormat,
+    },
+    /// Write a file in another format, with the same values
+    #[cfg(feature = "data")]
+    Convert {
+        /// An HCL, TOML, YAML or JSON file
+        from: PathBuf,
+        /// A file that does not exist yet; its extension names the format
+        to: PathBuf,
     },
     /// Serve an editor with the Language Server Protocol, on standard input and output
     Lsp {
@@ -203,4 +218,32 @@ pub(super) struct PlainFile {
     /// Keep ${…} placeholders, references and calls as their text
     #[arg(long)]
     pub keep_expressions: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum FileFormat {
+    Hcl,
+    Toml,
+    Yaml,
+    Json,
+}
+
+impl From<FileFormat> for crate::Format {
+    fn from(format: FileFormat) -> Self {
+        match format {
+            FileFormat::Hcl => Self::Hcl,
+            FileFormat::Toml => Self::Toml,
+            FileFormat::Yaml => Self::Yaml,
+            FileFormat::Json => Self::Json,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum SchemaFormat {
+    /// For the --schema option of the xcl binary
+    Xcl,
+    /// For editors, which complete and check TOML, YAML and JSON with it
+    #[cfg(feature = "data")]
+    JsonSchema,
 }

@@ -12,6 +12,8 @@
 //! closed pipe, and exits with 0, with 1 for problems, or with 2 for wrong usage.
 
 mod arguments;
+#[cfg(feature = "data")]
+mod convert;
 mod files;
 mod fix;
 mod lsp;
@@ -29,7 +31,7 @@ use std::process::ExitCode;
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 
 use crate::{Code, Loader, Registry};
-use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, Standalone, StandaloneCommand};
+use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, SchemaFormat, Standalone, StandaloneCommand};
 use terminal::{Outcome, Stop, exit_code, print, print_line};
 
 /// Runs the command line on the process's arguments. It is short for `Cli::new(Loader::new(registry)).run()`.
@@ -121,7 +123,9 @@ impl Cli {
         }
         match EmbeddedCommand::from_arg_matches(&matches)? {
             EmbeddedCommand::Tool(tool) => tools::run(tool, &loader, common.json)?,
-            EmbeddedCommand::Schema => print_line(loader.registry().to_json()?)?,
+            EmbeddedCommand::Schema { format: SchemaFormat::Xcl } => print_line(loader.registry().to_json()?)?,
+            #[cfg(feature = "data")]
+            EmbeddedCommand::Schema { format: SchemaFormat::JsonSchema } => print(&loader.registry().json_schema())?,
             EmbeddedCommand::Anywhere(command) => anywhere(command, self.grammar(), &name)?,
         }
         Ok(Started::Done)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use xcl_core::render::reference;
+use xcl_core::render::{reference, template};
 use xcl_core::run::Traced;
 
 use super::arguments::{GraphFormat, Tool};
@@ -58,7 +58,9 @@ pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
         Tool::Graph { path, format: GraphFormat::Mermaid } => print(&preview(path)?.graph().to_mermaid()),
         Tool::Lsp { stdio: _ } => super::lsp::serve(loader),
         Tool::Docs => print(&reference(&loader.registry().schema, loader.inputs.env_prefix.as_deref())),
-        Tool::New { name } => print(&loader.registry().template(&name)?),
+        Tool::New { name, format } => print(&template(&loader.registry().schema, &name, format.into())?),
+        #[cfg(feature = "data")]
+        Tool::Convert { from, to } => super::convert::run(loader, &from, &to),
     }
 }
 

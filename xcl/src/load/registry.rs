@@ -127,7 +127,14 @@ impl Registry {
     /// A commented block of a type to start from, which validates as it stands. `"settings"` gives a file of
     /// settings.
     pub fn template(&self, name: &str) -> Result<String, Error> {
-        render::template(&self.schema, name).map_err(Problem::into_error)
+        render::template(&self.schema, name, crate::Format::Hcl).map_err(Problem::into_error)
+    }
+
+    /// A JSON Schema (draft 7) of the TOML, YAML and JSON files for these types, with which editors complete and
+    /// check them. Nothing in it is required, since another layer may give what one file leaves out.
+    #[cfg(feature = "data")]
+    pub fn json_schema(&self) -> String {
+        render::json_schema(&self.schema)
     }
 
     /// The registry's types and function signatures as versioned JSON.

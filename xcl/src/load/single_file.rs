@@ -12,7 +12,7 @@ use xcl_core::run::{Evaluation, Purpose};
 use xcl_core::schema::{Schema, table};
 
 use super::disk;
-use crate::{Block, Config, Error, TextOptions};
+use crate::{Block, Config, Error, Format, TextOptions};
 
 /// Reads a text as one [`Block`], for a program that has one settings file.
 ///
@@ -33,10 +33,15 @@ use crate::{Block, Config, Error, TextOptions};
 /// # Ok::<(), xcl::Error>(())
 /// ```
 pub fn from_str<T: Block>(text: &str) -> Result<T, Error> {
-    load(disk::host().inline(text), T::__XCL_STRUCT)?.build_settings()
+    from_str_in(Format::Hcl, text)
 }
 
-/// Reads a file as [`from_str`] reads a text. It drops warnings too.
+/// Like [`from_str`], for a text in any format whose feature is on.
+pub fn from_str_in<T: Block>(format: Format, text: &str) -> Result<T, Error> {
+    load(disk::host().inline_in(format, text), T::__XCL_STRUCT)?.build_settings()
+}
+
+/// Reads a file as [`from_str`] reads a text, in the [`Format`] that its extension names. It drops warnings too.
 pub fn from_path<T: Block>(path: impl AsRef<Path>) -> Result<T, Error> {
     load(disk::host().open(path.as_ref(), 0), T::__XCL_STRUCT)?.build_settings()
 }
@@ -56,7 +61,12 @@ pub fn to_string<T: Block>(block: &T) -> Result<String, Error> {
 
 /// Like [`to_string`], with options.
 pub fn to_string_with<T: Block>(block: &T, options: TextOptions) -> Result<String, Error> {
-    text::simple_file(T::__XCL_STRUCT, &block.to_value(), options).map_err(Problem::into_error)
+    text::simple_file(T::__XCL_STRUCT, &block.to_value(), options, Format::Hcl).map_err(Problem::into_error)
+}
+
+/// Like [`to_string`], in any format whose feature is on.
+pub fn to_string_in<T: Block>(format: Format, block: &T) -> Result<String, Error> {
+    text::simple_file(T::__XCL_STRUCT, &block.to_value(), TextOptions::new(), format).map_err(Problem::into_error)
 }
 
 /// Any HCL in HashiCorp's canonical style: two spaces, and `=` lined up.

@@ -51,7 +51,9 @@ impl Verifier {
                 self.field(item, fields.all[index], context);
             } else if among(item.name, context.words) {
                 self.word(item, context);
-            } else if !(context.object && same(item.name, fields.tag)) {
+            } else if !(context.object && same(item.name, fields.tag))
+                && !self.is_word_of_table(item.name, tree, context)
+            {
                 let near = fields.nearest(item.name, context.words);
                 if is_rest(&fields, owner, item, near, context) {
                     self.rest(&fields, item, context);
@@ -65,6 +67,7 @@ impl Verifier {
             }
         }
         let mut index = 0;
+        evaluated &= self.must_be_whole(owner);
         while evaluated && context.is_complete && index < fields.count {
             let field = fields.all[index].0;
             if !given[index] && is_required(field) {

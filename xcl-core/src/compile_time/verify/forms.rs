@@ -2,6 +2,7 @@
 
 use super::Verifier;
 use super::body::Context;
+use super::data::Syntax;
 use crate::compile_time::fields::{Fields, nearest_variant, variant};
 use crate::compile_time::message::Message;
 use crate::compile_time::{Item, Seen, StructTree};
@@ -22,7 +23,7 @@ impl Verifier {
     pub(super) const fn untagged(&mut self, item: &Item, name: &str, tree: &'static StructTree, secret: bool) {
         let (mut position, mut candidates, mut last) = (0, 0, 0);
         while position < tree.table.variants.len() {
-            if matches!(item.seen, Seen::Scalar(_)) && takes_scalar(item, tree, position) {
+            if matches!(item.seen, Seen::Scalar(_)) && takes_scalar(item, tree, position, self.1) {
                 return;
             }
             if may_take_collection(&tree.table.variants[position], item.seen) {
@@ -65,12 +66,12 @@ impl Verifier {
 }
 
 /// Whether a string, a number or a bool may be the variant at a position.
-const fn takes_scalar(item: &Item, tree: &'static StructTree, position: usize) -> bool {
+const fn takes_scalar(item: &Item, tree: &'static StructTree, position: usize, syntax: Syntax) -> bool {
     let candidate = &tree.table.variants[position];
     if candidate.wrapped().is_none() {
         return matches!(variant(tree, item.text), Some(named) if named.table.fields.is_empty());
     }
-    let mut trial = Verifier(Message::new());
+    let mut trial = Verifier(Message::new(), syntax);
     trial.untagged_variant(item, "", tree, position, true);
     trial.0.text().is_none()
 }

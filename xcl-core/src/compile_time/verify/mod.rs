@@ -1,6 +1,7 @@
 //! Checks a table of [`Item`]s against the Rust types, in constant code. It reports only what `load` would too.
 
 mod body;
+mod data;
 mod forms;
 mod references;
 mod values;
@@ -11,15 +12,16 @@ use super::{Item, Seen, StructTree, words};
 use crate::base::words::FOR_EACH;
 use crate::schema::body_rules::{Mistake, Written};
 use body::Context;
+use data::Syntax;
 
 /// A type that the macro is given: its tree, and whether its name has a subtype.
 type Kind = (Option<&'static StructTree>, bool);
 
-struct Verifier(Message);
+struct Verifier(Message, Syntax);
 
 /// Every problem in a configuration, or no text.
 pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
-    let mut verifier = Verifier(Message::new());
+    let mut verifier = Verifier(Message::new(), Syntax::Hcl);
     if !assumptions_hold(items, kinds) {
         return verifier.0;
     }
@@ -40,6 +42,8 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
                     verifier.steps(item.parts, tree, item.name);
                 }
             }
+            Seen::Tables(kind) => verifier.tables(item, kinds[kind].0),
+            Seen::Entries(kind, is_complete) => verifier.entries(item, kinds[kind].0, is_complete),
             Seen::Assumed(..) => {}
             Seen::UnusualName(kind) if matches!(kinds[kind].0, Some(tree) if tree.table.any_name) => {}
             Seen::Undeclared(kind) if may_be_declared(items, kind, kinds[kind].0) => {}

@@ -19,6 +19,9 @@ impl Verifier {
         tree: Option<&'static StructTree>,
         secret: bool,
     ) {
+        if self.is_data() && self.data_shape(item, name, ty, tree) {
+            return;
+        }
         let (mut parts, mut near) = (item.parts, Nearest::to(item.text));
         match (*ty, item.seen) {
             (_, Seen::Unknown)

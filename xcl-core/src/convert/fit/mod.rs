@@ -14,6 +14,7 @@ use foldhash::HashMap;
 
 use super::paths;
 use super::record::choose;
+use crate::base::format::Format;
 use crate::base::limits::Limits;
 use crate::base::path::Segment;
 use crate::diagnostic::Code;
@@ -42,6 +43,8 @@ pub(crate) struct Fitter<'a> {
     pub directory: &'a Path,
     /// The same for each part of a value, if layers in several directories may have written them.
     pub directory_of: Option<DirectoryOf<'a>>,
+    /// That of the file in which the value is written, for advice.
+    pub format: Format,
     /// What tells the home directory.
     pub host: Option<&'a Host>,
     /// The program's types, if `schema` has only the type that a `from_value` reads.
@@ -67,6 +70,7 @@ impl<'a> Fitter<'a> {
     pub fn new(schema: &'a Schema, limits: &'a Limits, computed: Value) -> Self {
         Fitter {
             schema,
+            format: Format::Hcl,
             limits,
             computed,
             directory: Path::new(""),
@@ -122,6 +126,9 @@ impl<'a> Fitter<'a> {
     pub fn value(&mut self, ty: &Type, value: &Value) -> Value {
         if self.errors.len() >= MOST_ERRORS && !self.is_sound_since(MOST_ERRORS - 1) {
             return Value::UNKNOWN;
+        }
+        if value.is_explicit_null() {
+            return Value::NULL;
         }
         if is_converted(ty, value) {
             return value.clone();
@@ -315,7 +322,7 @@ pub(crate) fn deprecated(field: &Field, advice: &str) -> ValueError {
 }
 
 /// The error for a required field that is left out, with its help and how to write it.
-pub(crate) fn missing(schema: &Schema, field: &Field) -> ValueError {
+pub(crate) fn missing(schema: &Schema, field: &Field, format: Format) -> ValueError {
     let name = &field.name;
     let mut error = Mistake::Missing(field.role).error(name);
     let summary = field.doc.split("\n\n").next().unwrap_or_default().replace('\n', " ");
@@ -323,10 +330,13 @@ pub(crate) fn missing(schema: &Schema, field: &Field) -> ValueError {
         error = error.note(format!("{name}: {summary}"));
     }
     match (field.role, field.ty.body().map(|body| &schema.structs[body])) {
+        (Role::Block, _) if format != Format::Hcl => error.note(format!("add the table `{name}`")),
         (Role::Block, Some(body)) if body.is_enum() => {
             error.note(format!("add: {name} \"<variant>\" {{ … }}")).note(body.variants_note())
         }
         (Role::Block, _) => error.note(format!("add: {name} {{ … }}")),
+        _ if format == Format::Yaml => error.note(format!("add: {name}: <{}>", schema.describe(&field.ty))),
+        _ if format == Format::Json => error.note(format!("add: \"{name}\": <{}>", schema.describe(&field.ty))),
         _ => error.note(format!("add: {name} = <{}>", schema.describe(&field.ty))),
     }
 }

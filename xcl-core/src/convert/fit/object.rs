@@ -156,7 +156,7 @@ impl Fitter<'_> {
             (None, _) if is_misspelt => Value::UNKNOWN,
             (None, _) => this.omitted(field).unwrap_or_else(|| {
                 let is_unset = given.get(&field.name).is_some_and(|value| value.stands_for(StandsFor::Unset));
-                this.fail(if is_unset { unset_secret() } else { missing(this.schema, field) })
+                this.fail(if is_unset { unset_secret() } else { missing(this.schema, field, this.format) })
             }),
             // A whole entity comes with what its provider has computed.
             (Some(value), Some(Mistake::Computed)) if body.entity || this.is_rereading => this.value(&field.ty, value),

@@ -60,6 +60,18 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         optional!(Whole, super::dates::add),
     ),
     function("urlencode", &["text: string"], "The text escaped for a URL's query.", Whole(url_encode)),
+    function(
+        "yamldecode",
+        &["text: string"],
+        "The value of one YAML document, in which `yes` and `no` are bools.",
+        optional!(Whole, super::yaml::decode, "yaml"),
+    ),
+    function(
+        "yamlencode",
+        &["value: any"],
+        "The value as YAML with sorted keys.",
+        optional!(Whole, super::yaml::encode, "yaml"),
+    ),
 ];
 
 pub(super) fn to_json(value: &Value) -> String {

@@ -37,6 +37,8 @@ mod sets;
 mod strings;
 #[cfg(feature = "handlebars")]
 mod templates;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -75,7 +77,7 @@ pub(crate) enum Implementation {
     /// It sets or clears the sensitive mark.
     Mark(bool),
     /// It needs this feature, which is off.
-    #[cfg_attr(all(feature = "functions", feature = "handlebars"), expect(dead_code))]
+    #[cfg_attr(all(feature = "functions", feature = "handlebars", feature = "yaml"), expect(dead_code))]
     Absent(&'static str),
 }
 

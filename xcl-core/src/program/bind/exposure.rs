@@ -107,7 +107,7 @@ impl Checker<'_> {
 
     fn expose_entry(&mut self, body: &Struct, name: &str, entry: &Expr) {
         let fields: Vec<_> = self.schema.fields_named(body, name).collect();
-        if name == body.tag || (!fields.is_empty() && fields.iter().all(|field| !field.secret)) {
+        if body.is_tag(name) || (!fields.is_empty() && fields.iter().all(|field| !field.secret)) {
             self.expose_value(entry, entry.span);
         } else if let [field] = fields[..] {
             self.expose_structure(&field.ty, entry);

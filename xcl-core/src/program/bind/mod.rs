@@ -5,6 +5,8 @@ mod bare_words;
 pub(crate) mod body;
 mod exposure;
 mod module;
+#[cfg(feature = "data")]
+mod quoted;
 mod references;
 mod settings;
 mod unknown;
@@ -25,7 +27,7 @@ use crate::schema::{Schema, Sort, Struct};
 use crate::syntax::ast::{Attribute, Body, File};
 use crate::value::Value;
 use bare_words::Wanted;
-pub(super) use module::{check_module, check_variable_file};
+pub(super) use module::{check_module, check_variable_files};
 use words::Each;
 
 /// Checks declarations one after another, or a file or an expression that stands by itself.

@@ -9,11 +9,10 @@ use crate::base::parallel;
 use crate::base::source::Span;
 use crate::base::text::clip;
 use crate::diagnostic::{Code, Problem};
-use crate::program::bindings::Bindings;
-use crate::program::module::{Declaration, Module, VariableFile};
+use crate::program::module::{Declaration, Module};
 use crate::program::resolve::Resolver;
 use crate::schema::{Schema, Sort};
-use crate::syntax::ast::{Content, File};
+use crate::syntax::ast::Content;
 
 /// How many declarations a thread takes at a time.
 const PIECE: usize = 128;
@@ -91,15 +90,14 @@ fn keep(module: &mut Module, index: usize, findings: Findings) {
 }
 
 /// A file of variables holds attributes, and no references.
-pub(in crate::program) fn check_variable_file(
+pub(in crate::program) fn check_variable_files(
     schema: &Schema,
     root: &Module,
-    file: File,
+    files: &Module,
     problems: &mut Vec<Problem>,
-) -> VariableFile {
-    let bindings = Bindings::new(file.source.id, &[file.ids]);
-    let mut checker = Checker::new(schema, None, &file.source, &bindings);
-    for item in &file.body.items {
+) {
+    let mut checker = Checker::new(schema, None, &files.sources, &files.bindings);
+    for item in files.files.iter().flat_map(|file| &file.parsed.body.items) {
         match &item.content {
             Content::Attribute(attribute) => {
                 let variable = root.scope.find(Sort::Variable, &item.name).and_then(|index| root.site(index));
@@ -112,10 +110,9 @@ pub(in crate::program) fn check_variable_file(
             Content::Block(_) => {
                 let message =
                     format!("`{}` is a block, and a file of variables holds only attributes", clip(&item.name));
-                problems.push(Problem::new(Code::UnknownBlock, message).at(&file.source, item.head));
+                problems.push(Problem::new(Code::UnknownBlock, message).at(&files.sources, item.head));
             }
         }
     }
     problems.extend(checker.finish());
-    VariableFile { parsed: file, bindings }
 }

@@ -103,6 +103,10 @@ impl Checker<'_> {
     }
 
     fn reference(&mut self, reference: &Reference, span: Span, secret: bool) {
+        #[cfg(feature = "data")]
+        if let (Some(quoted), Some(resolver)) = (&reference.quoted, self.resolver) {
+            return self.quoted_reference(reference, quoted, resolver);
+        }
         let root = self.sources.slice(reference.root);
         let Some(resolver) = self.resolver else {
             let problem = stray(self.sources, span, reference, "this file can hold none");
@@ -158,6 +162,10 @@ impl Checker<'_> {
         let is_repeated =
             self.resolver.is_some_and(|resolver| resolver.scope.declarations[target.declaration as usize].repeated);
         let pick = Pick::of(reference.steps.get(usize::from(target.steps)).filter(|_| is_repeated), self.bindings);
+        self.add_edge(target, pick, span);
+    }
+
+    pub(super) fn add_edge(&mut self, target: Target, pick: Pick, span: Span) {
         let field = match &self.path[..] {
             [Segment::Field(name)] => name.clone(),
             path => spell(path).into(),

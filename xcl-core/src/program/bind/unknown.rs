@@ -19,7 +19,7 @@ impl Checker<'_> {
     pub(super) fn unknown(&mut self, schema: &Struct, body: &Body, item: &Item, depth: usize) -> Binding {
         let mistake = match self.schema.variant_with(schema, &item.name) {
             Some(variant) => Mistake::OfOtherVariant(written(item), variant),
-            None if item.name == schema.tag => Mistake::FromLabel,
+            None if schema.is_tag(&item.name) => Mistake::FromLabel,
             None => Mistake::Unknown(written(item)),
         };
         let fields = || schema.settable().filter(|field| field.deprecated.is_none()).map(|field| field.name.as_str());

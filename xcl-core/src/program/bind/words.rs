@@ -60,6 +60,10 @@ impl Checker<'_> {
     /// Checks an item that is no field. `None` if it is no word of the language either.
     pub(super) fn word(&mut self, schema: &Struct, item: &Item, depth: usize) -> Option<Binding> {
         let name = item.name.as_str();
+        // In a data file, only an entity takes words, and only these.
+        if self.sources.of(item.head).is_data && !(schema.entity && matches!(name, DISABLED | DEPENDS_ON)) {
+            return None;
+        }
         let level = self.level(schema, depth);
         let takes = self.schema.takes_word(schema, level, name);
         let (problem, binding) = match (name, &item.content) {

@@ -1,7 +1,8 @@
 //! Writes one value at a path in a block, as if the text had it there.
 
 use super::draft::{DraftAttribute, DraftBlock, DraftBody, DraftObject, DraftValue, Group, Head};
-use super::merge::{add_to, merge};
+use super::joining::add_to;
+use super::merge::{Layer, merge};
 use super::parts::type_with_part;
 use crate::base::path::Segment;
 use crate::base::source::Span;
@@ -32,7 +33,7 @@ impl Assignment<'_> {
         if rest.is_empty() {
             let mut layer = DraftBody::default();
             layer.group_mut(name).attributes.push(self.attribute(name, self.given()));
-            merge(self.schema, fields, body, layer);
+            merge(self.schema, fields, body, layer, Layer::Hcl);
             return Ok(());
         }
         let field = fields.field(name).map(|(_, field)| field);
@@ -68,10 +69,7 @@ impl Assignment<'_> {
         }
         let ty = ty.map(|ty| type_with_part(self.schema, ty, Some(value), &first.word()));
         if let Some(Type::Struct(body)) = ty.map(Type::bare) {
-            value.expand_shorthand(&self.schema.structs[*body]);
-        }
-        if let Some(object) = self.variant_as_object(ty, value) {
-            *value = object;
+            value.expand(self.schema, &self.schema.structs[*body]);
         }
         match (value, first) {
             (DraftValue::List(_, items), Segment::Index(index)) => {
@@ -90,16 +88,6 @@ impl Assignment<'_> {
             }
             _ => Err(Computed),
         }
-    }
-
-    /// For a variant's name that stands alone, the object that means the same.
-    fn variant_as_object(&self, ty: Option<&Type>, value: &DraftValue) -> Option<DraftValue> {
-        let (Type::Struct(body), DraftValue::Other(name)) = (ty?.bare(), value) else { return None };
-        let body = &self.schema.structs[*body];
-        self.schema.variant(body, name.literal()?.as_str()?)?;
-        let mut object = DraftObject::new(name.span, Vec::new());
-        object.push(&body.tag, name.span, value.clone());
-        Some(DraftValue::Object(object))
     }
 
     fn given(&self) -> DraftValue {

@@ -193,7 +193,7 @@ impl DraftValue {
     }
 
     pub fn is_null(&self) -> bool {
-        self.literal().is_some_and(Value::is_null)
+        self.literal().is_some_and(|value| value.is_null() || value.is_explicit_null())
     }
 
     pub fn span(&self) -> Span {
@@ -220,6 +220,16 @@ impl DraftValue {
         if !body.shorthand.is_empty() && self.kind().is_some_and(|kind| kind != ValueKind::Object) {
             let mut object = DraftObject::new(self.span(), Vec::new());
             object.push(&body.shorthand, self.span(), self.clone());
+            *self = DraftValue::Object(object);
+        }
+    }
+
+    /// If it is the shorthand of a struct or the name of a variant, makes it the object that it stands for.
+    pub fn expand(&mut self, schema: &Schema, body: &Struct) {
+        self.expand_shorthand(body);
+        if self.literal().and_then(Value::as_str).is_some_and(|name| schema.variant(body, name).is_some()) {
+            let mut object = DraftObject::new(self.span(), Vec::new());
+            object.push(&body.tag, self.span(), self.clone());
             *self = DraftValue::Object(object);
         }
     }

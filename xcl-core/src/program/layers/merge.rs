@@ -1,11 +1,15 @@
 //! Merges the body that a later layer has for a block into the earlier one, by the block's struct.
 
+use std::cell::RefCell;
+
 use foldhash::HashSet;
 
-use super::draft::{DraftBlock, DraftBody, DraftValue, Group};
+use super::draft::{DraftBlock, DraftBody, Group};
+use super::joining::{Clash, add_to};
 use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH, LIFECYCLE, VALIDATION};
 use crate::schema::body_rules::Count;
-use crate::schema::{Field, Role, Schema, Struct, Type};
+use crate::schema::{Field, Role, Schema, Struct};
+use crate::value::Value;
 
 /// How an item meets those of its name in earlier layers.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,51 +28,32 @@ struct Merger<'a> {
     /// The struct of the body that holds them.
     owner: &'a Struct,
     field: Option<&'a Field>,
+    layer: Layer<'a>,
 }
 
-pub(super) fn merge(schema: &Schema, owner: &Struct, earlier: &mut DraftBody, later: DraftBody) {
+/// Whose rules hold for what a later layer has.
+#[derive(Clone, Copy)]
+pub(super) enum Layer<'a> {
+    /// Blocks merge, and values replace.
+    Hcl,
+    /// Tables merge at any depth. Where one cannot, that is added to the list.
+    #[cfg_attr(not(feature = "data"), expect(dead_code))]
+    Data(&'a RefCell<Vec<Clash>>),
+}
+
+pub(super) fn merge(schema: &Schema, owner: &Struct, earlier: &mut DraftBody, later: DraftBody, layer: Layer<'_>) {
     earlier.damaged |= later.damaged;
     for group in later.groups {
-        let merger = Merger { schema, owner, field: owner.field(&group.name).map(|(_, field)| field) };
-        merger.merge_group(earlier.group_mut(&group.name), group);
-    }
-}
-
-/// Adds what a later layer writes for a field that is marked `merge` to what is written for it so far.
-pub(super) fn add_to(schema: &Schema, ty: &Type, earlier: &mut DraftValue, mut later: DraftValue) {
-    let body = if let Type::Struct(body) = ty.bare() { Some(&schema.structs[*body]) } else { None };
-    if let Some(body) = body {
-        earlier.expand_shorthand(body);
-        later.expand_shorthand(body);
-    }
-    let span = later.span();
-    match (earlier, later) {
-        (DraftValue::List(own_span, items), DraftValue::List(_, added)) => {
-            *own_span = span;
-            items.extend(added);
-        }
-        (DraftValue::Object(object), DraftValue::Object(added))
-            if !object.has_computed_key && !added.has_computed_key =>
-        {
-            object.span = span;
-            for (key, value) in added.entries {
-                let name = key.key_text().unwrap_or_default();
-                let field = body.and_then(|body| body.field(&name)).map(|(_, field)| field);
-                match (object.position(&name, field), field) {
-                    (Some(position), Some(field)) if field.merge => {
-                        add_to(schema, &field.ty, &mut object.entries[position].1, value)
-                    }
-                    (Some(position), _) => object.entries[position].1 = value,
-                    (None, _) => _ = object.push(&name, key.span, value),
-                }
+        let field = owner.field(&group.name).map(|(_, field)| field);
+        let own = earlier.group_mut(&group.name);
+        let left = match layer {
+            #[cfg(feature = "data")]
+            Layer::Data(clashes) => {
+                super::tables::TableMerger { schema, clashes }.merge_group(owner, field, own, group)
             }
-        }
-        (earlier, later) if earlier.literal().is_some() || later.literal().is_some() => *earlier = later,
-        (DraftValue::Merged(own_span, layers), later) => {
-            *own_span = span;
-            layers.push(later);
-        }
-        (earlier, later) => *earlier = DraftValue::Merged(span, vec![earlier.clone(), later]),
+            _ => Some(group),
+        };
+        left.into_iter().for_each(|group| Merger { schema, owner, field, layer }.merge_group(own, group));
     }
 }
 
@@ -98,7 +83,9 @@ impl Merger<'_> {
         }
         // A field reads null as left out by itself, and says so at the null if it is required. Other names do not.
         let keeps_null = self.field.is_some() || !replaces;
-        earlier.attributes.extend(later.attributes.into_iter().filter(|own| keeps_null || !own.value.is_null()));
+        earlier.attributes.extend(
+            later.attributes.into_iter().filter(|own| keeps_null || !own.value.literal().is_some_and(Value::is_null)),
+        );
         self.merge_blocks(earlier, later.blocks);
     }
 
@@ -144,7 +131,7 @@ impl Merger<'_> {
             (Some(fields), Some(other))
                 if std::ptr::eq(fields, other) && earlier.block.labels.len() == later.block.labels.len() =>
             {
-                merge(self.schema, fields, &mut earlier.body, later.body)
+                merge(self.schema, fields, &mut earlier.body, later.body, self.layer)
             }
             _ => *earlier = later,
         }

@@ -7,12 +7,15 @@ mod assign;
 mod draft;
 mod given;
 mod index;
+mod joining;
 mod merge;
 mod overlay;
 mod parts;
 mod paths;
 mod settings;
 mod stack;
+#[cfg(feature = "data")]
+mod tables;
 mod text;
 
 use super::inputs::{Inputs, Prefixed};

@@ -1,14 +1,16 @@
 //! Moves out of an overlay's files the settings, blocks and locals that an earlier layer has too, and merges them there.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::draft::DraftBody;
-use super::merge::merge;
+use super::joining::Clash;
+use super::merge::{Layer, merge};
 use super::settings;
 use super::stack::{Stack, take_items};
-use crate::base::source::Span;
+use crate::base::source::{Sources, Span};
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
 use crate::program::declare::address_of;
@@ -38,7 +40,19 @@ impl Stack<'_> {
 
     fn merge_body(&mut self, block: usize, later: Body) {
         let (schema, fields) = (self.schema, self.schema.body(self.sort(block)));
-        self.change(block, |earlier| merge(schema, fields, earlier, DraftBody::new(schema, Some(fields), later)));
+        let clashes = RefCell::default();
+        let is_data = later.items.first().is_some_and(|item| self.texts.sources().of(item.head).is_data);
+        let layer = if is_data { Layer::Data(&clashes) } else { Layer::Hcl };
+        self.change(block, |earlier| {
+            merge(schema, fields, earlier, DraftBody::new(schema, Some(fields), later), layer)
+        });
+        for Clash { table, expression } in clashes.into_inner() {
+            let problem = Problem::new(Code::InvalidValue, "a table cannot be merged into the result of an expression")
+                .labelled(self.texts.sources(), table, "this table")
+                .labelled(self.texts.sources(), expression, "would be merged into this");
+            self.problems
+                .push(problem.note("write the earlier value key by key, or give the whole of the later one in HCL"));
+        }
     }
 
     /// Gives back what is left of the item.

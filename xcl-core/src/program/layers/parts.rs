@@ -281,7 +281,7 @@ pub(super) fn type_with_part<'a>(
     let has_key = |variant: &Type, key: &str| match variant.bare() {
         Type::Struct(body) => {
             let body = &schema.structs[*body];
-            body.rest.is_some() || body.tag == key || schema.fields_named(body, key).next().is_some()
+            body.rest.is_some() || body.is_tag(key) || schema.fields_named(body, key).next().is_some()
         }
         other => matches!(other, Type::Map(_) | Type::List(_) | Type::Tuple(_)) || is_untyped(other),
     };

@@ -34,7 +34,8 @@ pub(super) fn take(schema: &Schema, files: &mut [ModuleFile], problems: &mut Vec
     let mut items = Vec::new();
     let mut attributes = HashMap::<Str, (Arc<Source>, Span)>::default();
     for file in files.iter_mut() {
-        for item in take_items(file, |item| is_setting(schema, item)) {
+        let is_data = file.parsed.source.is_data;
+        for item in take_items(file, |item| is_setting(schema, item, is_data)) {
             if item.attribute().is_some() {
                 // After a `}` too many, the rest of a block stands at the top level.
                 if file.parsed.incomplete {
@@ -59,11 +60,12 @@ fn set_twice(file: &File, item: &Item) -> Problem {
         .field(item.name.to_string())
 }
 
-/// Whether a top-level item is a setting, or seems meant as one.
-fn is_setting(schema: &Schema, item: &Item) -> bool {
+/// Whether a top-level item is a setting, or seems meant as one. A data file has no built-in blocks.
+fn is_setting(schema: &Schema, item: &Item, is_data: bool) -> bool {
     let body = schema.body(Sort::Settings);
     let is_field = body.field(&item.name).is_some() || body.assumed.contains(&item.name.as_str());
-    if item.attribute().is_some() || (is_field && schema.is_single_file) {
+    let wins_over_types = schema.is_single_file || (is_data && !schema.has_type(&item.name));
+    if item.attribute().is_some() || (is_field && wins_over_types) {
         return true;
     }
     if schema.sorts().any(|(_, kind)| kind.name == item.name) {

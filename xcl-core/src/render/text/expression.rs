@@ -1,7 +1,6 @@
 //! The value of a field as an expression.
 
-use super::Writer;
-use crate::base::identifier::is_identifier;
+use super::{Writer, reference_text};
 use crate::base::path::Segment;
 use crate::base::text::{Str, quote};
 use crate::convert::fit::{actual_type, is_opaque};
@@ -111,10 +110,6 @@ impl Writer<'_> {
                 Err(self.no_text("a whole entity from another module"))
             };
         }
-        let mut text = kind.name.to_string();
-        for word in [kind.subtype.as_str(), meta("name")].into_iter().filter(|word| !word.is_empty()) {
-            text += &if is_identifier(word) { format!(".{word}") } else { format!("[{}]", quote(word)) };
-        }
-        Ok(text)
+        Ok(reference_text(&kind.name, &kind.subtype, meta("name")))
     }
 }

@@ -5,7 +5,10 @@ mod expression;
 
 use std::collections::BTreeSet;
 
+use super::formats::in_format;
+use super::purpose::Purpose;
 use crate::base::address::Address;
+use crate::base::format::Format;
 use crate::base::identifier::is_identifier;
 use crate::base::limits::{BLOCK_DEPTH, Limits};
 use crate::base::path::Segment;
@@ -71,6 +74,8 @@ type Written<'a> = Option<Original<'a>>;
 struct Writer<'a> {
     schema: &'a Schema,
     options: TextOptions,
+    /// The format that the text ends up in.
+    format: Format,
     /// The module that the text stands in, as `meta.module` gives it.
     module: String,
     path: Vec<Segment>,
@@ -96,6 +101,7 @@ pub fn entries<'e>(
             module: entry.address.module_path().into(),
             path: Vec::new(),
             is_loaded: program.is_some(),
+            format: Format::Hcl,
         };
         writer.entry(entry, original, expand).map_err(|problem| problem.entity(&entry.address))
     };
@@ -135,11 +141,23 @@ pub fn built_by_hand(
 }
 
 /// A block's fields as the text of a whole file.
-pub fn simple_file(root: &'static table::Struct, value: &Value, options: TextOptions) -> Result<String, Problem> {
-    let mut schema = Schema::default();
-    let root = schema.add_root(root)?;
-    let mut writer = Writer { schema: &schema, options, module: String::new(), path: Vec::new(), is_loaded: false };
-    Ok(layout(&writer.body(&schema.structs[root], value, None, String::new(), 0)?))
+pub fn simple_file(
+    root: &'static table::Struct,
+    value: &Value,
+    options: TextOptions,
+    format: Format,
+) -> Result<String, Problem> {
+    let schema = Schema::default().for_single_file(root)?;
+    let mut writer =
+        Writer { schema: &schema, options, format, module: String::new(), path: Vec::new(), is_loaded: false };
+    let hcl = layout(&writer.body(schema.body(Sort::Settings), value, None, String::new(), 0)?);
+    in_format(&schema, hcl, format, Purpose::Value)
+}
+
+/// A reference to the entity with these words in its address.
+pub(super) fn reference_text(keyword: &str, subtype: &str, name: &str) -> String {
+    let step = |word: &str| if is_identifier(word) { format!(".{word}") } else { format!("[{}]", quote(word)) };
+    keyword.to_owned() + &[subtype, name].into_iter().filter(|word| !word.is_empty()).map(step).collect::<String>()
 }
 
 /// Whether an attribute of this name is read back as an entry of a `rest` map.
@@ -205,6 +223,9 @@ impl Writer<'_> {
     /// The text of an attribute with references, if that is asked for and shows no secret.
     fn as_written(&self, original: Original<'_>, name: &str, value: &Value) -> Option<String> {
         let attribute = original.body.attribute(name).filter(|_| self.options.references)?;
+        if original.site.sources.of(attribute.span).format != Format::Hcl {
+            return None;
+        }
         let text = original.site.sources.slice(attribute.span);
         let mut targets = Vec::new();
         attribute.expr.walk(&mut |expr| {
@@ -241,7 +262,10 @@ impl Writer<'_> {
             match as_written {
                 Some(text) => attributes += &format!("{} = {text}\n", field.name),
                 None if !self.is_needed(field, part)? => {}
-                None if field.role == Role::Block && !(field.is_repeated() && part.parts().is_empty()) => {
+                None if field.role == Role::Block
+                    && !part.is_null()
+                    && !(field.is_repeated() && part.parts().is_empty()) =>
+                {
                     blocks.extend(self.blocks(field, index, part, written, depth + 1)?)
                 }
                 None => attributes += &format!("{} = {}\n", field.name, self.expression(Some(&field.ty), part)?),
@@ -279,6 +303,7 @@ impl Writer<'_> {
             {
                 Ok(false)
             }
+            _ if value.is_null() && field.ty.is_optional() && self.format != Format::Hcl => Ok(true),
             _ if value.is_null() => Err(self.no_text("nothing, in a field that is required or has a default,")),
             _ => Ok(true),
         }

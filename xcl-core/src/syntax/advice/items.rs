@@ -76,10 +76,8 @@ impl Parser<'_> {
     fn toml_table(&self, start: usize) -> Problem {
         let in_header = |index: &usize| !self.ends_line(*index);
         let end = (start..).take_while(in_header).last().unwrap_or(start);
-        let path = self.source.slice(self.span(start).to(self.span(end))).trim_matches(['[', ']']);
-        let header = if path.split('.').all(is_identifier) { header_of(path) } else { "type \"name\"".to_owned() };
-        self.error(self.span(start).to(self.span(end)), "this is the header of a TOML table, and HCL has blocks")
-            .note(format!("write `{} {{` in its place, and `}}` after the last of its attributes", clip(&header)))
+        self.error(self.span(start).to(self.span(end)), TOML_HEADER)
+            .note("write a block in its place: `name {` or `type \"name\" {`, and `}` after the last of its attributes")
     }
 
     /// The error for a name, and any labels, that neither `=` nor `{` follows. `next` is the token after them.
@@ -228,6 +226,9 @@ impl Parser<'_> {
             .note(format!("a `}}` is missing; going by the indentation, it belongs after line {line}"))
     }
 }
+
+/// The message for a line such as `[colors.primary]`. A reader that has the schema makes its advice exact.
+pub(crate) const TOML_HEADER: &str = "this is the header of a TOML table, and HCL has blocks";
 
 /// The header of the block that a path such as `app.web` stands for.
 fn header_of(path: &str) -> String {

@@ -7,6 +7,8 @@ mod items;
 mod tokens;
 mod values;
 
+pub(crate) use items::TOML_HEADER;
+
 use super::parser::Parser;
 use super::token::Kind;
 use crate::base::source::Span;
