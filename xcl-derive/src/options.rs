@@ -34,6 +34,9 @@ pub enum Takes {
     Advice,
     Path,
     Expression,
+    /// A flag's name, or nothing.
+    Flag,
+    Letter,
     /// A whole number from 1 on.
     Version,
 }
@@ -46,6 +49,8 @@ fn takes(name: &str, grammar: &Grammar) -> Takes {
         "version" => Takes::Version,
         "default" if grammar.place == FIELD.place => Takes::Expression,
         "deprecated" => Takes::Advice,
+        "flag" => Takes::Flag,
+        "short" => Takes::Letter,
         _ => Takes::Nothing,
     }
 }
@@ -65,8 +70,10 @@ pub const FIELD: Grammar = Grammar {
         "computed",
         "default",
         "deprecated",
+        "flag",
         "flatten",
         "from_str",
+        "include",
         "label",
         "merge",
         "meta",
@@ -77,6 +84,7 @@ pub const FIELD: Grammar = Grammar {
         "rest",
         "sensitive",
         "serde",
+        "short",
         "skip",
         "to",
         "validate",
@@ -129,6 +137,21 @@ impl Given {
             Some(Expr::Lit(ExprLit { lit: Lit::Str(text), .. })) => Some(text),
             _ => None,
         }
+    }
+
+    pub fn letter(&self) -> Option<char> {
+        match self.value.as_ref().map(ungroup) {
+            Some(Expr::Lit(ExprLit { lit: Lit::Char(letter), .. })) => {
+                Some(letter.value()).filter(|c| c.is_alphanumeric())
+            }
+            _ => None,
+        }
+    }
+
+    fn is_flag_name(&self) -> bool {
+        self.text().map(LitStr::value).is_some_and(|name| {
+            name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        })
     }
 
     pub fn version(&self) -> Option<u32> {
@@ -188,6 +211,8 @@ impl Options {
             Takes::Advice => (given.value.is_none() || given.text().is_some(), " = \"what to use instead\""),
             Takes::Path => (matches!(given.value.as_ref().map(ungroup), Some(Expr::Path(_))), " = some::path"),
             Takes::Expression => (given.value.is_some(), " = VALUE"),
+            Takes::Flag => (given.value.is_none() || given.is_flag_name(), " = \"name-without-the-first-dashes\""),
+            Takes::Letter => (given.letter().is_some(), " = 'x'"),
             Takes::Version => (given.version().is_some(), " = 2"),
         };
         if !fits || !(input.is_empty() || input.peek(Token![,])) {

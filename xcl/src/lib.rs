@@ -54,6 +54,7 @@
 //! | `relative` | a `PathBuf` starts at the directory of the file that holds it |
 //! | `merge` | a later layer adds to its list or its object |
 //! | `to = "…"` | an [`Address`] takes only the entities under this keyword |
+//! | `flag`, `short = 'x'` | a setting has a flag in `Flags`; `flag = "…"` renames it |
 //! | `rest` | a map that takes the attributes that no other field does |
 //!
 //! On a struct: `validate = PATH`, `rename_all = "…"`, `default`, `crate = PATH`, and `singleton` for one that has a
@@ -75,6 +76,7 @@
 //! | `functions` | the built-in functions that need regular expressions, dates, CSV, Base64, hashes or patterns of files |
 //! | `handlebars` | the function `template_file` |
 //! | `edit` | changing files: `set`, `remove`, `edit` and `save` of a [`Document`] |
+//! | `clap` | `Flags`, the flags of a program's settings |
 //! | `watch` | `Loader::watch` and `Loader::watch_as`, on notify |
 //! | `cli` | a ready-made command line with a language server in `xcl::cli`, and the `xcl` binary; it brings `edit` |
 //! | `check` | `check_config!` |
@@ -105,6 +107,8 @@ pub use load::adapters::config;
 pub use load::adapters::figment;
 pub use load::config::Config;
 pub use load::document::{Document, DocumentOptions};
+#[cfg(feature = "clap")]
+pub use load::flags::Flags;
 pub use load::loaded::Loaded;
 pub use load::loader::Loader;
 pub use load::preview::Preview;

@@ -96,6 +96,8 @@ pub(crate) enum Giver {
     Environment(String),
     /// The application, which sets this path.
     Application(String),
+    /// The flag of this name, with its dashes.
+    Flag(String),
     /// The default of a field.
     Default,
 }

@@ -271,6 +271,9 @@ impl Schema {
             volatile: field.volatile,
             replace: field.replace,
             merge: field.merge,
+            include: field.include,
+            flag: field.flag,
+            short: field.short,
             validate: field.validate,
             ..Field::attribute(Str::from_static_str(field.name), ty)
         })

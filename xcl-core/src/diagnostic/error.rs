@@ -1,6 +1,7 @@
 //! The library's error: every problem of one run, in source order.
 
 use std::fmt;
+use std::io::{IsTerminal, Write};
 
 use foldhash::HashMap;
 
@@ -26,6 +27,16 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl Error {
+    /// Prints the report on standard error: in colour on a terminal, unless `NO_COLOR` is set.
+    pub fn eprint(&self) {
+        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        let mut stderr = std::io::stderr();
+        let report = render_error(self, stderr.is_terminal() && !is_refused && !is_dumb);
+        // With standard error closed there is nowhere to say so.
+        let _ = stderr.write_all(report.as_bytes());
+    }
+
     /// Every problem in source order, warnings included. At least one is an error, unless it comes from `Config::report`.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics

@@ -135,6 +135,7 @@ impl Problem {
                 return self.note(format!("it is set by the environment variable {name}"));
             }
             Some(Giver::Application(path)) => return self.note(format!("it is set by the override of `{path}`")),
+            Some(Giver::Flag(flag)) => return self.note(format!("it is set by {flag}")),
             Some(Giver::Default) => return self,
             None => {}
         }

@@ -76,11 +76,17 @@ impl Declarer<'_> {
         let Some(block) = item.block() else {
             // After a `}` too many, the rest of a block stands at the top level.
             if !file.incomplete {
-                self.problems.push(stray_attribute(self.schema, item).at(&file.source, item.head));
+                let problem = stray_attribute(self.schema, item).at(&file.source, item.head);
+                self.problems.push(if self.schema.allows_unknown_keys { problem.warning() } else { problem });
             }
             return;
         };
         let Header { sort, name, problem } = header(self.schema, item, block);
+        if let Some(problem) = problem.as_ref().filter(|problem| problem.0.code() == Code::UnknownType)
+            && self.schema.allows_unknown_types()
+        {
+            return self.problems.push(problem.clone().warning().at(&file.source, item.head));
+        }
         if name.is_none() {
             self.reject(item, block, sort);
         }

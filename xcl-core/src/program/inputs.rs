@@ -24,8 +24,10 @@ pub struct Inputs {
     pub overlays: Vec<Overlay>,
     /// The environment variables under this prefix are the layer after the overlays.
     pub env_prefix: Option<String>,
-    /// Values by their paths, the last of the layers.
-    pub sets: Vec<(String, Input)>,
+    /// The names under that prefix that are not meant for the configuration.
+    pub env_ignored: Vec<String>,
+    /// The last of the layers.
+    pub sets: Vec<Override>,
     /// The parses of an earlier reading, which serve again for the files that have not changed.
     pub parses: Option<Arc<Parses>>,
     /// A variable of the root that has no value is unknown, and no mistake: it will get one when the program runs.
@@ -64,6 +66,28 @@ impl Input {
     }
 }
 
+/// A value for a setting or an attribute, from the application or from a flag.
+#[derive(Clone)]
+pub struct Override {
+    /// Such as `api.port`.
+    pub path: String,
+    /// What it is set to.
+    pub given: Given,
+    /// The flag that gives it, if one does.
+    pub flag: Option<String>,
+}
+
+/// The forms in which an override has its value.
+#[derive(Clone)]
+pub enum Given {
+    /// A value, or its text.
+    Whole(Input),
+    /// The text of each element of a list.
+    Elements(Vec<String>),
+    /// The file that holds the text.
+    File(PathBuf),
+}
+
 /// A file or a directory that is merged over the configuration.
 #[derive(Clone)]
 pub struct Overlay {
@@ -84,11 +108,11 @@ pub(super) struct Prefixed {
 
 impl Prefixed {
     /// Picks the names under a prefix from the host's environment. Those that xcl itself reads are left out.
-    pub fn new(prefix: &str, host: &Host) -> Prefixed {
+    pub fn new(prefix: &str, ignored: &[String], host: &Host) -> Prefixed {
         let prefix = spell_prefix(prefix);
         let is_own = |name: &str| name.starts_with("XCL_VAR_") || name.starts_with("XCL_STATE");
         let mut variables = host.environment.all();
-        variables.retain(|(name, _)| name.starts_with(&prefix) && !is_own(name));
+        variables.retain(|(name, _)| name.starts_with(&prefix) && !is_own(name) && !ignored.contains(name));
         sorting::sort(&mut variables);
         Prefixed { prefix, variables }
     }

@@ -44,7 +44,7 @@ pub(crate) use declare::address_of;
 pub(crate) use expand::too_many;
 #[cfg(any(feature = "data", feature = "check"))]
 pub(crate) use front_end::parse_alone;
-pub use inputs::{Input, Inputs, Overlay};
+pub use inputs::{Given, Input, Inputs, Overlay, Override};
 pub(crate) use inputs::{in_capitals, spell_prefix};
 pub(crate) use layers::typed_text;
 use module::{Declaration, Module, Site};

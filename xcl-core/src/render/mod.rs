@@ -3,6 +3,8 @@
 #[cfg(feature = "data")]
 pub mod data;
 mod formats;
+#[cfg(feature = "flags")]
+pub mod flags;
 mod graph;
 mod headings;
 #[cfg(feature = "data")]

@@ -32,7 +32,7 @@ pub(super) enum Supplier {
 /// How a message names a value from outside.
 pub(super) fn value_of(giver: &Giver) -> String {
     match giver {
-        Giver::Environment(name) => format!("the value of {name}"),
+        Giver::Environment(name) | Giver::Flag(name) => format!("the value of {name}"),
         Giver::Application(_) | Giver::Default => "the application's value".to_owned(),
     }
 }

@@ -17,8 +17,8 @@ use crate::value::Value;
 /// How many segments at the start of a path are tried as an address.
 const LONGEST_ADDRESS: usize = 80;
 
-/// Where a value was given. It prints as `local.xcl:3`, as a name in the environment such as `APP_API_PORT`, as `set`
-/// for a value from the application, or as `default`.
+/// Where a value was given. It prints as `local.xcl:3`, as a name in the environment such as `APP_API_PORT`, as a flag such
+/// as `--workers`, as `set` for a value from the application, or as `default`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Origin(Kind);
 
@@ -64,7 +64,7 @@ impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Kind::File(file, line) => f.pad(&format!("{}:{line}", file.display())),
-            Kind::Given(Giver::Environment(name)) => f.pad(name),
+            Kind::Given(Giver::Environment(name) | Giver::Flag(name)) => f.pad(name),
             Kind::Given(Giver::Application(_)) => f.pad("set"),
             Kind::Given(Giver::Default) => f.pad("default"),
         }

@@ -4,6 +4,7 @@ pub(crate) mod body_rules;
 pub(crate) mod built_in;
 mod describe;
 mod forms;
+mod includes;
 mod json;
 pub(crate) mod rules;
 mod sort;
@@ -49,6 +50,8 @@ pub struct Schema {
     pub(crate) is_single_file: bool,
     /// It was read from JSON, so a value may be unknown only because the program's code is not here.
     pub(crate) is_detached: bool,
+    /// An attribute, a block or a key that the program's types lack is only a warning.
+    pub allows_unknown_keys: bool,
 }
 
 /// A registered type.
@@ -256,6 +259,14 @@ pub(crate) struct Field {
     /// A later layer adds to its list, or merges into its object.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub merge: bool,
+    /// It names files to read beneath the one that holds it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub include: bool,
+    /// Whether it has a flag on the command line, and the flag's name if that is not the field's.
+    #[serde(skip)]
+    pub flag: Option<&'static str>,
+    #[serde(skip)]
+    pub short: Option<char>,
     #[serde(skip)]
     pub validate: Option<Validator>,
     /// Its place among the struct's keys; an entity's label has none.
@@ -287,6 +298,9 @@ impl Field {
             volatile: false,
             replace: false,
             merge: false,
+            include: false,
+            flag: None,
+            short: None,
             validate: None,
             slot: None,
             secret: false,
@@ -381,6 +395,12 @@ impl Schema {
     /// The names of the registered types.
     pub fn titles(&self) -> impl Iterator<Item = String> {
         self.kinds.iter().map(Kind::title)
+    }
+
+    /// Whether a top-level block of an unknown type is only a warning. In a program that has providers it never is,
+    /// since a resource whose keyword is misspelt would be destroyed.
+    pub(crate) fn allows_unknown_types(&self) -> bool {
+        self.allows_unknown_keys && !self.kinds.iter().any(|kind| kind.provider)
     }
 
     /// Whether a provider looks after this sort.

@@ -192,6 +192,12 @@ pub struct Field {
     pub replace: bool,
     /// Whether a later layer adds to it.
     pub merge: bool,
+    /// Whether it names files to read beneath the one that holds it.
+    pub include: bool,
+    /// Whether it has a flag on the command line, and the flag's name if that is not the field's.
+    pub flag: Option<&'static str>,
+    /// The flag's one-letter form.
+    pub short: Option<char>,
     /// The keyword of the entities that its `Address` may name; empty for any.
     pub to: &'static str,
     /// The program's validator.
@@ -211,6 +217,9 @@ impl Field {
         volatile: false,
         replace: false,
         merge: false,
+        include: false,
+        flag: None,
+        short: None,
         to: "",
         validate: None,
     };

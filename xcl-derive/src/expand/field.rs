@@ -92,7 +92,14 @@ pub fn entry(field: &Field<'_>) -> TokenStream {
         let advice = options.text("deprecated").map(|text| text.value()).unwrap_or_default();
         entry.extend(quote!(deprecated: ::core::option::Option::Some(#advice),));
     }
-    for flag in ["volatile", "replace", "merge"].into_iter().filter(|flag| options.has(flag)) {
+    if options.has("flag") {
+        let name = options.text("flag").map(|name| name.value()).unwrap_or_default();
+        entry.extend(quote!(flag: ::core::option::Option::Some(#name),));
+    }
+    if let Some(letter) = options.get("short").and_then(|short| short.letter()) {
+        entry.extend(quote!(short: ::core::option::Option::Some(#letter),));
+    }
+    for flag in ["volatile", "replace", "merge", "include"].into_iter().filter(|flag| options.has(flag)) {
         let flag = Ident::new(flag, Span::call_site());
         entry.extend(quote!(#flag: true,));
     }

@@ -36,7 +36,11 @@ const ROLES: [(&str, Role, &[&str]); 7] = [
     ("rest", Role::Rest, &["sensitive", "validate", "replace"]),
     ("label", Role::Label, &["rename", "validate", "replace"]),
     ("computed", Role::Computed, &["volatile", "sensitive", "rename", "alias", "from_str", "serde", "with"]),
-    ("block", Role::Block, &["optional", "default", "rename", "alias", "deprecated", "validate", "replace", "merge"]),
+    (
+        "block",
+        Role::Block,
+        &["optional", "default", "rename", "alias", "deprecated", "validate", "replace", "merge", "flag"],
+    ),
 ];
 
 /// What a field is when it is left out.
@@ -176,6 +180,10 @@ fn role(options: &Options, errors: &mut Errors) -> Role {
                 clash(role, "remove one of them")
             }
             ("volatile", None) => "`volatile` is for a computed field: write `computed, volatile`".to_owned(),
+            ("short", _) if !options.has("flag") => "`short` is for a flag: write `flag, short = 'x'`".to_owned(),
+            ("flag", _) if options.has("include") => {
+                clash("include", "only a file can name the files that it includes")
+            }
             ("optional", _) if options.has("default") => {
                 clash("default", "a default already lets the field be left out, so remove `optional`")
             }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::host::Host;
-use xcl_core::program::{Input, Inputs, Overlay, Program};
+use xcl_core::program::{Given, Input, Inputs, Overlay, Override, Program};
 use xcl_core::run::{Evaluation, Purpose};
 use xcl_core::schema::table;
 
@@ -26,6 +26,8 @@ pub struct Loader {
     pub(crate) registry: Registry,
     pub(crate) host: Host,
     pub(crate) inputs: Inputs,
+    /// What `--config` names, which is read in place of any other path.
+    pub(crate) chosen_path: Option<PathBuf>,
 }
 
 /// A loader with an empty registry, as [`load_as`](Loader::load_as) needs no more.
@@ -38,7 +40,7 @@ impl Default for Loader {
 impl Loader {
     /// A loader for these types and functions.
     pub fn new(registry: Registry) -> Self {
-        Loader { registry, host: disk::host(), inputs: Inputs::default() }
+        Loader { registry, host: disk::host(), inputs: Inputs::default(), chosen_path: None }
     }
 
     /// Gives a variable a value, which outranks every other source. The variable must be declared.
@@ -81,8 +83,23 @@ impl Loader {
     /// Lets the environment override any attribute: with the prefix `APP`, `APP_API_PORT` sets `api.port`.
     ///
     /// The text is read by the field's type. A name under the prefix that fits nothing is a warning.
+    /// `APP_API_TOKEN_FILE` reads `api.token` from a file.
     pub fn env_prefix(mut self, prefix: impl Into<String>) -> Self {
         self.inputs.env_prefix = Some(prefix.into());
+        self
+    }
+
+    /// Passes over these names in the environment, such as `APP_VERSION`, which are under the prefix but set nothing.
+    pub fn env_ignore(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.inputs.env_ignored.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Makes an unknown attribute, block or key a warning, for files that several versions of a program share.
+    ///
+    /// In a built-in block it stays an error. So does, in a program that has providers, a block of an unknown type.
+    pub fn allow_unknown_keys(mut self) -> Self {
+        Arc::make_mut(&mut self.registry.schema).allows_unknown_keys = true;
         self
     }
 
@@ -90,13 +107,21 @@ impl Loader {
     ///
     /// A path that fits nothing is an error when the configuration is loaded.
     pub fn set(mut self, path: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.inputs.sets.push((path.into(), Input::Value(value.into())));
+        self.inputs.sets.push(Override {
+            path: path.into(),
+            given: Given::Whole(Input::Value(value.into())),
+            flag: None,
+        });
         self
     }
 
     /// Like [`set`](Self::set), with text that is read by the field's type, as the environment's is.
     pub fn set_text(mut self, path: impl Into<String>, text: impl Into<String>) -> Self {
-        self.inputs.sets.push((path.into(), Input::Text(text.into())));
+        self.inputs.sets.push(Override {
+            path: path.into(),
+            given: Given::Whole(Input::Text(text.into())),
+            flag: None,
+        });
         self
     }
 
@@ -188,7 +213,12 @@ impl Loader {
     }
 
     pub(crate) fn program(&self, path: &Path) -> Arc<Program> {
-        Arc::new(Program::new(self.registry.schema.clone(), self.host.clone(), path, &self.inputs))
+        Arc::new(Program::new(
+            self.registry.schema.clone(),
+            self.host.clone(),
+            self.chosen_path.as_deref().unwrap_or(path),
+            &self.inputs,
+        ))
     }
 }
 

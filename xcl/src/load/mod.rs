@@ -6,6 +6,8 @@ pub(crate) mod config;
 pub(crate) mod disk;
 pub(crate) mod document;
 mod entries;
+#[cfg(feature = "clap")]
+pub(crate) mod flags;
 #[cfg(not(all(feature = "edit", feature = "watch")))]
 mod left_out;
 pub(crate) mod loaded;

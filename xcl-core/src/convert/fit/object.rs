@@ -186,8 +186,12 @@ impl Fitter<'_> {
                 None if names().next().is_none() => error.note("this takes no other key"),
                 None => error.note(format!("the keys are: {}", suggest::listing(names()))),
             };
-            self.fail(error);
-            meant.extend(near);
+            if self.schema.allows_unknown_keys {
+                self.fail(error.warning());
+            } else {
+                self.fail(error);
+                meant.extend(near);
+            }
         }
         meant
     }

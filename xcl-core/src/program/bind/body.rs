@@ -86,8 +86,10 @@ impl Checker<'_> {
         depth: usize,
     ) -> Binding {
         let secret = field.secret || (self.current.may_be_secret && field.reading != Reading::Typed);
+        let may_hold_unknown_keys = self.schema.allows_unknown_keys
+            && field.ty.nested().iter().any(|ty| matches!(ty, Type::Struct(_) | Type::Untagged(_)));
         match item.attribute() {
-            Some(attribute) if !secret => self.expose(attribute),
+            Some(attribute) if !secret && !may_hold_unknown_keys => self.expose(attribute),
             Some(attribute) if field.reading == Reading::Typed => self.expose_structure(&field.ty, &attribute.expr),
             Some(attribute) if field.reading == Reading::ModuleInputs => self.expose_keys(&attribute.expr),
             _ => {}

@@ -9,7 +9,7 @@ use crate::base::words::{DEPENDS_ON, DISABLED, FOR_EACH};
 use crate::diagnostic::Problem;
 use crate::program::bindings::Binding;
 use crate::schema::body_rules::Mistake;
-use crate::schema::{Role, Sort, Struct};
+use crate::schema::{Role, Sort, Struct, built_in};
 use crate::syntax::ast::{Body, Item};
 
 /// How many items of a body are looked at, to see whether it has the name that a misspelling is near to.
@@ -32,7 +32,14 @@ impl Checker<'_> {
         if self.current.damaged {
             return binding;
         }
-        self.expose_unknown(schema, item, depth);
+        // To pass over a misspelt `for_each`, `disabled` or `lifecycle` would change which resources exist.
+        let is_word_of_resource = near.as_ref().is_some_and(|near| schema.field(&near.meant).is_none())
+            && self.current.sort.is_some_and(|sort| self.schema.is_resource(sort));
+        let is_allowed = self.allows_unknown(schema) && !matches!(mistake, Mistake::FromLabel) && !is_word_of_resource;
+        // A key of another version of the program may hold a secret that this one knows nothing of.
+        if !is_allowed {
+            self.expose_unknown(schema, item, depth);
+        }
         let elsewhere = self.belongs_elsewhere(schema, item);
         if let Some(near) = &mut near {
             let is_set =
@@ -41,7 +48,7 @@ impl Checker<'_> {
         }
         let advice = match elsewhere {
             Some(advice) => {
-                self.misplaced.push(item.name.clone());
+                self.misplaced.extend((!is_allowed).then(|| item.name.clone()));
                 Some(advice)
             }
             None if near.is_some() => None,
@@ -49,8 +56,16 @@ impl Checker<'_> {
             None => self.habit(item).or_else(|| Some(format!("expected one of: {}", suggest::listing(listed())))),
         };
         let problem = advice.into_iter().fold(mistake.problem(&clip(&item.name)), Problem::note);
-        self.report(item.head, problem.correct_at(Some(item.name_span()), near));
-        binding
+        let problem = problem.correct_at(Some(item.name_span()), near);
+        self.report(item.head, if is_allowed { problem.warning() } else { problem });
+        if is_allowed { Binding::None } else { binding }
+    }
+
+    /// Whether an item that a body lacks is only a warning. The built-in blocks are the same in every version of a
+    /// program, and a misspelt `prevent_destroy` or `sensitive` must not be passed over.
+    pub(super) fn allows_unknown(&self, body: &Struct) -> bool {
+        let is_of_program = matches!(self.current.sort, Some(Sort::Entity(_) | Sort::Setting | Sort::Settings));
+        self.schema.allows_unknown_keys && is_of_program && !std::ptr::eq(body, &built_in::LIFECYCLE.body)
     }
 
     /// What to write for an attribute that a built-in block lacks.

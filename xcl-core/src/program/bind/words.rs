@@ -82,6 +82,7 @@ impl Checker<'_> {
             }
             (DEPENDS_ON, _) if takes => (Mistake::NotABlock.problem(name), Binding::None),
             _ if takes => (Mistake::NotABlock.problem(name), Binding::Unsure),
+            ("count" | "dynamic", _) if self.allows_unknown(schema) => return None,
             (FOR_EACH, _) if schema.entity || depth > 0 => (self.cannot_repeat(depth), Binding::Unsure),
             ("count", Content::Attribute(_))
                 if schema.rest.is_none() && self.schema.takes_word(schema, level, FOR_EACH) =>

@@ -124,7 +124,8 @@ impl<'a> Lowerer<'a> {
         types.dedup();
         let problem = Problem::new(Code::UnknownType, format!("unknown type `{}`", clip(&entry.key)));
         let listing = format!("the types are: {}", suggest::listing(types));
-        self.problems.push(problem.note(listing).at(self.source, entry.key_span));
+        let problem = problem.note(listing).at(self.source, entry.key_span);
+        self.problems.push(if self.schema.allows_unknown_types() { problem.warning() } else { problem });
     }
 
     fn expected_table(&mut self, node: &Node, what: &str) {

@@ -5,6 +5,7 @@
 
 mod assign;
 mod draft;
+mod environment;
 mod given;
 mod index;
 mod joining;
@@ -25,7 +26,7 @@ use crate::host::Host;
 use crate::schema::Schema;
 use crate::syntax::ast::File;
 use stack::Stack;
-pub(crate) use text::typed_text;
+pub(crate) use text::{typed_text, typed_value};
 
 /// The parsed files of the root.
 pub(super) struct Layers {
@@ -59,7 +60,8 @@ pub(super) fn merge(
         let body = settings::take(schema, &mut own, problems);
         settings::file(body, first_source, &mut texts)
     });
-    let environment = inputs.env_prefix.as_ref().map(|prefix| Prefixed::new(prefix, host)).unwrap_or_default();
+    let prefixed = |prefix: &String| Prefixed::new(prefix, &inputs.env_ignored, host);
+    let environment = inputs.env_prefix.as_ref().map(prefixed).unwrap_or_default();
     if layers.len() == 0 && environment.variables.is_empty() && inputs.sets.is_empty() {
         return Merged { texts, settings, files: own };
     }

@@ -70,6 +70,15 @@ fn variant(schema: &Schema, host: &Host, untagged: usize, text: &str) -> Value {
     schema.structs[untagged].fields.iter().find_map(as_variant).unwrap_or_else(unfit)
 }
 
+/// Text as a file would hold it: like [`read`], with numbers and bools as such.
+pub(crate) fn typed_value(schema: &Schema, host: &Host, ty: &Type, text: &str) -> Result<Value, ValueError> {
+    let value = read(schema, host, ty, text)?;
+    Ok(match value.as_list() {
+        Some(_) => ty.map_parts(&value, |ty, element| of_own_kind(schema, ty, element.clone())),
+        None => of_own_kind(schema, ty, value),
+    })
+}
+
 /// Text as the number or the bool that a type reads it as, if the type takes no strings.
 fn of_own_kind(schema: &Schema, ty: &Type, value: Value) -> Value {
     match ty.bare() {
