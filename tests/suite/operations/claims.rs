@@ -6,7 +6,7 @@ use xcl::{Context, Engine, Entity, Provider, ProviderError, Ref, Registry};
 use super::cluster::{Cluster, Fault, NOTHING, database};
 use super::process::Running;
 use crate::stores::{postgres_sql, postgres_url};
-use crate::support::{Sandbox, assert_has, loader_for};
+use crate::support::{Ran, Sandbox, assert_has, loader_for};
 use crate::world::apply;
 
 #[tokio::test]
@@ -107,4 +107,17 @@ async fn only_the_entity_that_is_created_can_be_claimed() {
     let loader = loader_for(registry, &[("main.xcl", "account { id = \"7\" }\nbucket { account = account }")]);
     let failure = apply(&Engine::new(loader, MemoryStore::new())).await.unwrap_err();
     assert_has(failure, &["`claim` takes the entity that is being created", "destroys nothing"]);
+}
+
+/// Standard error can be read only from outside, so the test runs itself again as a child.
+#[tokio::test]
+async fn a_destroy_from_a_program_prints_its_warnings() {
+    if std::env::var_os("XCL_TEST_CHILD").is_some() {
+        let cluster = Cluster::default();
+        cluster.kill(&database("a", ""), "create database.a", Fault::HangAfterwards).await;
+        return cluster.engine("").destroy().await.unwrap();
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    let ran = Ran::of(child.arg("a_destroy_from_a_program_prints_its_warnings").env("XCL_TEST_CHILD", "1"));
+    assert_has(ran.fails(0), &["database.a is forgotten"]);
 }

@@ -51,7 +51,7 @@ pub(super) fn make_room(path: &Path) -> io::Result<PathBuf> {
     std::os::unix::fs::DirBuilderExt::mode(&mut directories, 0o700);
     directories.recursive(true).create(directory)?;
     // This directory is xcl's own, and nothing in it belongs in a repository.
-    if directory.ends_with(".xcl") && !directory.join(".gitignore").exists() {
+    if directory.file_name().is_some_and(|name| name == ".xcl") && !directory.join(".gitignore").exists() {
         fs::write(directory.join(".gitignore"), "*\n")?;
     }
     Ok(directory.canonicalize()?.join(name))
