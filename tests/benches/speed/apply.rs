@@ -12,6 +12,8 @@ struct Nothing {
     #[xcl(label)]
     name: String,
     input: String,
+    #[xcl(optional, replace)]
+    image: String,
     #[xcl(computed)]
     id: String,
 }
@@ -84,7 +86,33 @@ fn time_to_plan_targets(count: usize) -> f64 {
     })
 }
 
+/// The median of five applies that each replace every third resource and update its reader. Every other one of those
+/// is created before it is destroyed.
+fn time_to_replace(count: usize) -> f64 {
+    let directory = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let (engine, runtime) = (engine(directory.path()), tokio::runtime::Runtime::new().unwrap());
+    let apply = |image: usize| {
+        let text = chains("terraform_data", count);
+        let blocks = text.split_inclusive("}\n").enumerate().map(|(i, block)| {
+            let more =
+                format!("  image = {image}\n  lifecycle {{ create_before_destroy = {} }}\n}}\n", i.is_multiple_of(2));
+            if i.is_multiple_of(3) { block.replace("}\n", &more) } else { block.to_owned() }
+        });
+        std::fs::write(directory.path().join("main.xcl"), blocks.collect::<String>()).unwrap();
+        best(1, || runtime.block_on(async { engine.apply(engine.plan(directory.path()).await?).await }).unwrap())
+    };
+    apply(0);
+    let mut times: Vec<f64> = (1..=5).map(apply).collect();
+    times.sort_by(f64::total_cmp);
+    times[2]
+}
+
 pub fn compare() {
+    let [small, large] = [1000, 10_000].map(time_to_replace);
+    println!(
+        "  with replacements, the median of five: 1,000 in {small:.3} s, 10,000 in {large:.2} s; {:.1} x",
+        large / small
+    );
     let [small, large] = [400, 4000].map(time_to_plan_targets);
     println!("  a plan with as many targets: 400 in {small:.3} s, 4,000 in {large:.3} s; {:.1} x", large / small);
     let [small, large] = [5000, 50_000].map(|count| time_to_apply(&keyed(count), count));

@@ -99,7 +99,10 @@ fn the_fields_that_are_not_written_yet() {
         ("source \"file\" \"a\" {\n  disabled = false\n  de§\n  include = []\n}", "depends_on, for_each"),
         ("source \"file\" \"a\" {\n  incl§ude = []\n}", "include, …"),
         ("bucket \"a\" {\n  §", "region, disabled, depends_on, for_each, lifecycle"),
-        ("bucket \"a\" {\n  lifecycle {\n    §\n  }\n}", "prevent_destroy, ignore_changes"),
+        (
+            "bucket \"a\" {\n  lifecycle {\n    §\n  }\n}",
+            "prevent_destroy, create_before_destroy, ignore_changes, replace_triggered_by",
+        ),
         ("bucket \"a\" {\n  lifecycle {\n    ignore_changes = [§]\n  }\n}", "region"),
         ("runner {\n  §\n}", "server, listen, disabled, depends_on"),
         ("sink \"http\" \"a\" {\n  auth \"basic\" {\n    user = \"u\"\n    §\n  }\n}", "password, disabled"),

@@ -312,3 +312,24 @@ async fn opentofus_spelling_of_nested_modules_gets_a_fix() {
         assert_eq!(refusal.diagnostics()[0].fixes()[0].edits()[0].text(), meant);
     }
 }
+
+#[tokio::test]
+async fn an_import_with_for_each_adopts_each_instance() {
+    let import = |keys: &str| {
+        format!("import {{\n  for_each = {keys}\n  to = database.t[each.key]\n  values = {{ id = each.value }}\n}}\n")
+    };
+    let (cluster, block) = (Cluster::default(), tenants("[\"x\", \"y\", \"z\"]"));
+    ["x", "y"].into_iter().for_each(|name| cluster.make_by_hand(name, ""));
+    let table = [
+        (import("{ w = 1 }"), "not among its block's instances"),
+        (import("{ x = 1 }") + &import("{ x = 2 }"), "imported twice"),
+        (import("[\"x\"]").replace("[each.key]", "[[each.key]]"), "invalid key in `to`"),
+    ];
+    for (imports, message) in table {
+        assert_has(cluster.plan(&(block.clone() + &imports)).await.unwrap_err(), &[message]);
+    }
+    let text = block + &import("{ x = 7, y = 8 }") + &import("{}");
+    let config = cluster.apply(&text).await.unwrap();
+    assert_eq!(cluster.calls(), ["create database.t[\"z\"]"]);
+    assert_eq!(config.find::<Database>("database.t[y]").unwrap().id.as_deref(), Some("8"));
+}

@@ -11,6 +11,7 @@ async fn the_examples_do_what_the_page_says() {
     let cluster = Cluster::default();
     cluster.apply(&(database("main", "") + &database("archive", ""))).await.unwrap();
     ["orders", "legacy"].into_iter().for_each(|name| cluster.make_by_hand(name, ""));
-    let expected = ["Import database.legacy", "Forget database.archive", "Move database.orders"];
+    let expected =
+        ["Create database.cache", "Import database.legacy", "Forget database.archive", "Move database.orders"];
     assert_eq!(cluster.actions(&text).await, expected);
 }

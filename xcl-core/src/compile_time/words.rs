@@ -24,6 +24,8 @@ pub(super) const LIFECYCLE_BODY: &StructTree = &StructTree {
         name: LIFECYCLE,
         fields: &[
             Field { name: "prevent_destroy", ty: Type::Optional(&Type::Scalar(Scalar::Bool)), ..Field::PLAIN },
+            Field { name: "create_before_destroy", ty: Type::Optional(&Type::Scalar(Scalar::Bool)), ..Field::PLAIN },
+            Field { name: "replace_triggered_by", ty: Type::Optional(&Type::Scalar(Scalar::Any)), ..Field::PLAIN },
             Field { name: "ignore_changes", ty: Type::Optional(&Type::Scalar(Scalar::Any)), ..Field::PLAIN },
         ],
         ..Struct::PLAIN

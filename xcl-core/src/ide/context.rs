@@ -244,6 +244,7 @@ impl<'a> Context<'a> {
             (Reading::Syntax, "from", _) => Expected::Address(AddressUse::Former),
             (Reading::Syntax, "ignore_changes", _) => Expected::FieldPath,
             (Reading::Syntax, "source", _) => Expected::ModuleSource(used),
+            (Reading::Syntax, "replace_triggered_by", _) => Expected::Value(&field.ty),
             (Reading::Syntax, ..) => Expected::TypeName,
             _ => {
                 // The values of `for_each` may be on their way to secret fields.

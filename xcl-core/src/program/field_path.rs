@@ -92,6 +92,14 @@ fn descend(mut ty: &Type, steps: &[Step], left: &mut std::ops::Range<usize>) -> 
     }
 }
 
+/// Whether `ignore_changes` is the word `all`, bare or in quotes.
+pub(crate) fn is_all(expr: &Expr, sources: &dyn Sources) -> bool {
+    match &expr.kind {
+        ExprKind::Reference(word) => word.steps.is_empty() && sources.slice(word.root) == "all",
+        _ => expr.literal().and_then(|text| text.as_str()) == Some("all"),
+    }
+}
+
 /// An entry of `ignore_changes` as a path into the entity: `owner`, `labels["team"]`, `listener.http.port`.
 pub(crate) fn ignored(
     schema: &Schema,

@@ -87,6 +87,8 @@ pub(crate) struct Declaration {
 pub(crate) struct Edge {
     pub target: Target,
     pub pick: Pick,
+    /// The output that is read, if the instance that is picked is one of a module.
+    pub picked_output: Option<Str>,
     pub span: Span,
     /// The path of the attribute that holds it.
     pub field: Str,

@@ -11,7 +11,7 @@ use super::moves::{Move, Removal};
 use crate::base::address::{Address, Name, name_fault};
 use crate::base::selector::Selector;
 use crate::base::source::{Sources, Span};
-use crate::base::text::clip;
+use crate::base::text::{Str, clip};
 use crate::base::words::DISABLED;
 use crate::diagnostic::{Code, Problem};
 use crate::schema::Sort;
@@ -26,8 +26,6 @@ pub(crate) struct Statements {
 }
 
 pub(crate) struct Import {
-    /// As seen from the module that holds the block.
-    pub to: Address,
     /// The node that declares it.
     pub resource: usize,
 }
@@ -58,6 +56,15 @@ impl Written {
 
 /// The address that an expression spells out, bare or in quotes.
 pub(crate) fn spelt_address(expr: &Expr, sources: &dyn Sources) -> Option<Selector> {
+    address_with_keys(expr, sources, &mut |_| None)
+}
+
+/// Like `spelt_address`, where `compute` gives each key that is no literal.
+pub(crate) fn address_with_keys(
+    expr: &Expr,
+    sources: &dyn Sources,
+    compute: &mut dyn FnMut(&Expr) -> Option<Str>,
+) -> Option<Selector> {
     let ExprKind::Reference(reference) = &expr.kind else { return Selector::parse(expr.literal()?.as_str()?) };
     let mut steps = vec![Name::new(sources.slice(reference.root).into(), None)];
     for step in &reference.steps {
@@ -65,7 +72,8 @@ pub(crate) fn spelt_address(expr: &Expr, sources: &dyn Sources) -> Option<Select
             // The first word is a type, which has no key: `app["1st"]` is a name.
             StepKind::Index(key) if steps.len() > 1 => {
                 let last = steps.last_mut().filter(|last| last.key().is_none())?;
-                *last = Name::new(last.block.clone(), Some(key.literal()?.to_text().ok()?));
+                let key = key.literal().map_or_else(|| compute(key), |key| key.to_text().ok())?;
+                *last = Name::new(last.block.clone(), Some(key));
             }
             _ => steps.push(Name::new(step.name()?.into(), None)),
         }
@@ -78,7 +86,11 @@ fn written(site: Site<'_>, name: &str) -> Result<Option<Written>, Refusal> {
     let Some(attribute) = site.body.attribute(name).filter(|attribute| !attribute.expr.is_broken()) else {
         return Ok(None);
     };
-    match spelt_address(&attribute.expr, site.sources).filter(|selector| selector.steps[0].key().is_none()) {
+    // An import may compute its keys. Until it is evaluated, it matters only which steps have one.
+    let mut some_key = |_: &Expr| (site.declaration.sort == Sort::Import).then(|| Str::from_static_str("…"));
+    match address_with_keys(&attribute.expr, site.sources, &mut some_key)
+        .filter(|selector| selector.steps[0].key().is_none())
+    {
         Some(selector) => Ok(Some(Written { selector, span: attribute.span, value: attribute.expr.span })),
         None => {
             let problem = Problem::new(
@@ -150,9 +162,9 @@ impl Program {
     fn import(&self, node: usize, site: Site<'_>) -> Result<Option<Import>, Refusal> {
         let Some(written) = written(site, "to")? else { return Ok(None) };
         self.check_spelling(site, &written)?;
-        let to = self.entity_address(&written).ok_or_else(|| written.refuse("is not the address of an entity"))?;
+        self.entity_address(&written).ok_or_else(|| written.refuse("is not the address of an entity"))?;
         match self.declaring_node(node, &written) {
-            Some(resource) => Ok(Some(Import { to, resource })),
+            Some(resource) => Ok(Some(Import { resource })),
             // What could not be read may have declared it.
             None if !self.problems.iter().any(Problem::is_error) => {
                 let (span, problem) = written.refuse("is not declared");
@@ -175,6 +187,9 @@ impl Program {
         let (span, problem) =
             written.refuse("is not an address: `module` is written only once, before all the modules");
         let problem = problem.suggest(Some(&meant.to_string()));
+        if site.declaration.repeated {
+            return Err((span, problem));
+        }
         Err((span, problem.fix_by_writing(site.sources, written.value, &meant.to_string())))
     }
 

@@ -3,9 +3,14 @@
 use crate::base::path::Segment;
 use crate::run::Lifecycle;
 use crate::value::Value;
+use crate::value::meta::BUILT_IN;
 
 /// The configured value, with what the resource has now at each path that its lifecycle ignores.
 pub fn with_ignored(lifecycle: &Lifecycle, configured: &Value, present: &Value) -> Value {
+    if let Some(present) = present.as_object().filter(|_| lifecycle.ignores_all) {
+        return present
+            .map(|key, part| if BUILT_IN.contains(&key.as_str()) { configured.field(key) } else { part }.clone());
+    }
     lifecycle.ignore_changes.iter().fold(configured.clone(), |value, path| keep(path, &value, present))
 }
 

@@ -30,7 +30,7 @@ pub use difference::{Difference, DifferenceKind, Side, differences};
 #[cfg(feature = "apply")]
 pub use ignored::with_ignored;
 #[cfg(feature = "apply")]
-pub use references::{references, replacing_references, with_moves};
+pub use references::{references, replacing_references, with_entities_as, with_moves};
 #[cfg(feature = "apply")]
 pub use secrets::{computes_secret, secrets};
 #[cfg(feature = "apply")]

@@ -29,6 +29,17 @@ fn collect<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
     }
 }
 
+/// A value in which each whole entity is what `stand_in` gives for its address, if it gives anything. No position is
+/// left in it.
+pub fn with_entities_as(value: &Value, stand_in: &dyn Fn(&str) -> Option<Value>) -> Value {
+    let plain = value.unmarked();
+    let replaced = match named_address(plain) {
+        Some(address) => stand_in(address).unwrap_or_else(|| plain.clone()),
+        None => plain.map_parts(|part| with_entities_as(part, stand_in)),
+    };
+    super::without_positions(&replaced).marked_if(value.is_marked())
+}
+
 /// The address of each `Ref` that stands in a `replace` field of a resource.
 pub fn replacing_references<'a>(schema: &Schema, sort: Sort, value: &'a Value) -> Vec<&'a str> {
     let mut found = Vec::new();

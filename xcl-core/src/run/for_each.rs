@@ -137,7 +137,7 @@ impl Evaluation {
 
     /// Programs rely on a label being the only one of its type in its module.
     fn check_label(&mut self, slot: usize, site: Site<'_>) {
-        if self.slots[slot].state != State::Enabled {
+        if self.slots[slot].state != State::Enabled || site.declaration.sort == Sort::Import {
             return;
         }
         let (module, sort) = (self.slots[slot].module, site.declaration.sort);

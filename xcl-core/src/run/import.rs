@@ -5,16 +5,18 @@ use foldhash::HashMap;
 use super::Evaluation;
 use super::locate::locate;
 use super::slots::State;
-use super::step::{Work, not_known_yet};
+use super::step::{Outcome, Work, not_known_yet};
 use crate::base::address::{Address, Name};
 use crate::base::path::Segment;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::convert::fit::Fitter;
 use crate::diagnostic::{Code, Problem};
+use crate::program::module::Site;
+use crate::program::statements::address_with_keys;
 use crate::schema::{Role, Struct};
 use crate::value::Value;
-use crate::value::error::ValueError;
+use crate::value::error::{ValueError, refuse_secret};
 
 #[derive(Default)]
 pub(super) struct Imports {
@@ -31,14 +33,16 @@ impl Evaluation {
         self.value(*self.imports.by_address.get(address)?)
     }
 
-    pub(super) fn add_import(&mut self, slot: usize) {
+    pub(super) fn add_import(&mut self, slot: usize, site: Site<'_>, each: Option<&Value>) {
         let program = self.program.clone();
+        let Outcome { result: to, faulty } = self.work(slot, site, each, |work| work.import_address());
+        self.slots.change(slot).faulty |= faulty;
         let module = &self.slots.modules[self.slots[slot].module];
-        let Some(import) = program.statements.imports.get(&self.slots[slot].node).filter(|_| !module.is_trial) else {
+        let Some(to) = to.filter(|_| !module.is_trial) else { return };
+        let Some(import) = program.statements.imports.get(&self.slots[slot].node) else {
             return;
         };
-        let address =
-            Address { modules: [&module.path[..], &import.to.modules[..]].concat().into(), ..import.to.clone() };
+        let address = Address { modules: [&module.path[..], &to.modules[..]].concat().into(), ..to };
         if self.imports.by_address.insert(address.clone(), slot).is_some() {
             return self.report(slot, Problem::new(Code::DuplicateBlock, format!("{address} is imported twice")));
         }
@@ -69,6 +73,24 @@ impl Evaluation {
 }
 
 impl Work<'_> {
+    /// The block's `to` with its keys computed, as seen from its module. `None` if a key is not known.
+    fn import_address(&mut self) -> Option<Address> {
+        let (may_wait, decoder) = (self.may_wait, &mut self.decoder);
+        let selector = address_with_keys(&self.site.body.attribute("to")?.expr, self.site.sources, &mut |written| {
+            let (key, failed) = decoder.expression(written, false);
+            let error = match key.to_text() {
+                Ok(text) => return Some(text),
+                Err(_) if failed || decoder.evaluator.tainted || (key.is_unknown() && may_wait) => return None,
+                Err(_) if key.is_marked() => refuse_secret(),
+                Err(_) if key.is_unknown() => not_known_yet("to"),
+                Err(error) => error,
+            };
+            decoder.report(written.span, error.prefixed("invalid key in `to`: "));
+            None
+        })?;
+        self.schema.parse_address(&selector.to_string())
+    }
+
     /// The block's `values`, each converted to its computed field.
     pub(super) fn import(&mut self) -> Value {
         let values = self.built_in_block().field("values").clone();

@@ -225,6 +225,17 @@ impl Slots {
         key.and_then(|key| self.instance(whole, key)).unwrap_or(whole)
     }
 
+    /// Like `target`, but of one instance of a module only the output that is read.
+    fn narrowest_target(&self, program: &Program, slot: usize, edge: &Edge) -> usize {
+        let end = self.target(slot, edge);
+        let output = edge.picked_output.as_ref().filter(|_| self[end].key.is_some()).and_then(|name| {
+            let instance = self.visible(program, end);
+            let index = program.modules[program.opened(self[instance].node)?.module].scope.find(Sort::Output, name)?;
+            Some(self.output(instance, index as u32))
+        });
+        output.unwrap_or(end)
+    }
+
     pub fn dependencies(&self, program: &Program, slot: usize) -> Vec<usize> {
         let own = &self[slot];
         let instances = own.instances.as_ref().map_or(0..0, |instances| instances.slots.clone());
@@ -238,7 +249,7 @@ impl Slots {
         if !instances.is_empty() {
             return instances.collect();
         }
-        let edges = declaration.edges.iter().map(|edge| self.target(slot, edge));
+        let edges = declaration.edges.iter().map(|edge| self.narrowest_target(program, slot, edge));
         let variable = (declaration.sort == Sort::Validation).then(|| slot - 1);
         edges.chain(variable).chain(self.modules[own.module].block).collect()
     }

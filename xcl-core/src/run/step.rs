@@ -85,7 +85,7 @@ impl Evaluation {
         self.lifecycles.extend(lifecycle.map(|lifecycle| (slot, lifecycle)));
         match site.declaration.sort {
             Sort::Module if state == State::Enabled => self.open_module(slot),
-            Sort::Import if state == State::Enabled => self.add_import(slot),
+            Sort::Import if state == State::Enabled => self.add_import(slot, site, each),
             // The variable comes just before its validation.
             Sort::Validation if self.slots[slot].value.as_bool() == Some(false) => {
                 self.slots.change(slot - 1).faulty = true

@@ -119,7 +119,13 @@ static REMOVED: LazyLock<BuiltInBlock> = LazyLock::new(|| {
 pub(crate) static LIFECYCLE: LazyLock<BuiltInBlock> = LazyLock::new(|| {
     let fields = vec![
         optional(attribute("prevent_destroy", Scalar::Bool, "Whether a plan that destroys the resource is an error.")),
-        optional(syntax("ignore_changes", "The fields that keep their value once the resource is created.")),
+        optional(attribute(
+            "create_before_destroy",
+            Scalar::Bool,
+            "Whether a replacement makes the new resource first.",
+        )),
+        optional(syntax("ignore_changes", "The fields that keep their value once the resource is created, or `all`.")),
+        optional(syntax("replace_triggered_by", "References to resources or values whose change replaces this one.")),
     ];
     block_of("lifecycle", "What a plan may do to a resource.", fields)
 });

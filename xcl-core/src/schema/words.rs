@@ -21,7 +21,7 @@ impl Schema {
         let is_taken = match (level, name) {
             (Level::Nested, DISABLED) | (Level::Top(Sort::Variable), VALIDATION) => true,
             (Level::Top(_), DISABLED | DEPENDS_ON) => fields.entity,
-            (Level::Top(Sort::Entity(_)), LIFECYCLE) | (Level::Top(Sort::Module), FOR_EACH) => true,
+            (Level::Top(Sort::Entity(_)), LIFECYCLE) | (Level::Top(Sort::Module | Sort::Import), FOR_EACH) => true,
             (Level::Top(sort @ Sort::Entity(_)), FOR_EACH) => !self.kind(sort).singleton,
             _ => false,
         };

@@ -14,6 +14,7 @@ use crate::{Address, Code};
 pub(super) fn referenced(state: &State) -> HashSet<String> {
     let mut found = HashSet::new();
     let mut waiting = state.resources();
+    waiting.extend(state.old_records());
     while let Some(record) = waiting.pop() {
         for address in resource::references(&record.value) {
             if found.insert(address.to_owned()) {
@@ -30,6 +31,9 @@ pub(super) fn forget(state: &mut State, addresses: &[Address]) {
     if addresses.is_empty() {
         return;
     }
+    let named: HashSet<&Address> = addresses.iter().collect();
+    let old: Vec<String> = state.old_records().filter(|old| named.contains(&old.address)).map(Record::key).collect();
+    old.iter().for_each(|key| state.remove(key));
     let mut stand_ins = HashMap::new();
     for (address, number) in addresses.iter().map(Address::to_string).zip(groups::free_number(state)..) {
         let Some(record) = state.get(&address).cloned() else { continue };
@@ -40,7 +44,7 @@ pub(super) fn forget(state: &mut State, addresses: &[Address]) {
     }
     let referenced = referenced(state);
     stand_ins.keys().filter(|address| !referenced.contains(*address)).for_each(|address| state.remove(address));
-    for mut record in state.records().into_iter().cloned().collect::<Vec<_>>() {
+    for mut record in state.with_old_records().into_iter().cloned().collect::<Vec<_>>() {
         redirect(&mut record.dependencies, |address| Some(stand_ins.get(address).unwrap_or(address).clone()));
         state.put(record);
     }
@@ -68,10 +72,11 @@ pub(super) fn rename(state: &mut State, moves: &[(Address, Address)]) -> Result<
     if moves.is_empty() {
         return Ok(());
     }
-    let records: Vec<Record> = state.records().into_iter().cloned().collect();
+    let records: Vec<Record> = state.with_old_records().into_iter().cloned().collect();
     destinations.keys().for_each(|address| state.remove(address));
     for mut record in records {
-        let key = record.address.to_string();
+        // An old resource keeps the address that its provider has made it under.
+        let key = record.key();
         match destinations.get(&key) {
             Some(to) => {
                 let last_seen_at = record.history.moved_from.take().unwrap_or(key);

@@ -122,7 +122,7 @@ pub(super) fn reach<'a>(start: impl IntoIterator<Item = &'a String>, mut visit: 
 /// Removes the groups that no resource or output waits for any more.
 pub(super) fn sweep(state: &mut State) {
     let mut unused: HashMap<String, &Record> = state.groups().map(|group| (group.address.to_string(), group)).collect();
-    let readers = state.records().into_iter().filter(|record| !record.is_group());
+    let readers = state.with_old_records().into_iter().filter(|record| !record.is_group());
     reach(readers.flat_map(|record| &record.dependencies), |address| {
         unused.remove(address).map_or(&[], |group| &group.dependencies)
     });

@@ -23,17 +23,23 @@ impl Engine {
     /// The resources in state, also those whose type is no longer registered. It needs no lock.
     pub async fn resources(&self) -> Result<Vec<SavedResource>, Error> {
         let state = self.with_session(Access::Read, async |session| session.load().await).await?;
-        let records = state.records().into_iter();
+        let records = state.with_old_records().into_iter();
         Ok(records
-            .filter_map(|record| Some(SavedResource { address: record.address.clone(), status: record.status? }))
+            .filter_map(|record| {
+                Some(SavedResource { address: record.address.clone(), status: record.status?, old: record.old })
+            })
             .collect())
     }
 
     /// Removes a resource, all the instances of a block, or all that a module holds from state without destroying it.
+    /// An address such as `app.web (old 1)` removes only that [old resource](SavedResource::is_old).
     pub async fn forget(&self, address: &str) -> Result<(), Error> {
         self.edit(|state| {
-            let (_, addresses) = select(state, address)?;
-            edits::forget(state, &addresses);
+            if state.get(address).is_some_and(|record| record.old.is_some()) {
+                state.remove(address);
+            } else {
+                edits::forget(state, &select(state, address)?.1);
+            }
             groups::sweep(state);
             Ok(())
         })

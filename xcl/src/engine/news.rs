@@ -4,11 +4,14 @@
 //! created and updated it, and the round up to which it was told of others. What is later than that is news, whether
 //! this plan does it or an apply that stopped halfway did.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use xcl_core::resource;
+use xcl_core::run::Lifecycle;
+
 use super::state::records::State;
-use crate::{Action, Address};
+use crate::{Action, Address, ToValue, Value};
 
 /// The rounds in which something was last created and updated.
 #[derive(Clone, Copy, Default)]
@@ -115,6 +118,20 @@ impl News {
     /// The last round in which a resource was or is to be created.
     pub fn last_created(&self, address: &str) -> u64 {
         self.links().get(address).map_or(0, |link| link.rounds().created)
+    }
+
+    /// What a resource's `replace_triggered_by` comes to. A whole resource stands in it as its rounds, which change
+    /// whenever it is created or updated, and with nothing else.
+    pub fn triggers(&self, lifecycle: Option<&Lifecycle>) -> Value {
+        let Some(lifecycle) = lifecycle.filter(|lifecycle| !lifecycle.replace_triggered_by.is_empty()) else {
+            return Value::default();
+        };
+        let links = self.links();
+        let rounds =
+            |address: &str| links.get(address).map(|link| vec![link.rounds().created, link.rounds().updated].into());
+        let entries = lifecycle.replace_triggered_by.iter();
+        let entries = entries.map(|(text, value)| (text.clone(), resource::with_entities_as(value, &rounds)));
+        entries.collect::<BTreeMap<_, _>>().to_value()
     }
 
     /// Whether [`changed_for`](Self::changed_for) may find anything.

@@ -69,7 +69,7 @@ fn too_new(record: &Record, version: u32) -> Problem {
 pub(super) fn upgrade(registry: &Registry, state: &mut State) -> Result<(), Error> {
     let schema = &registry.schema;
     let (mut upgraded, mut problems, mut referenced) = (Vec::new(), Vec::new(), None);
-    for record in state.records() {
+    for record in state.with_old_records() {
         let Some(sort @ Sort::Entity(_)) = schema.sort_of(&record.address) else { continue };
         let (address, version) = (&record.address, resource::version(schema, sort));
         let mut is_referenced =
@@ -93,9 +93,10 @@ pub(super) fn upgrade(registry: &Registry, state: &mut State) -> Result<(), Erro
     Ok(())
 }
 
-fn unregistered(address: &Address) -> Problem {
+fn unregistered(record: &Record) -> Problem {
+    let address = &record.address;
     Problem::new(Code::State, format!("the state holds {address}, and no provider is registered for its type"))
-        .note(format!("register the provider again and destroy it, or forget it with: state rm {address}"))
+        .note(format!("register the provider again and destroy it, or forget it with: state rm {}", record.key()))
         .entity(address)
 }
 
@@ -118,7 +119,7 @@ fn has_computed_value(registry: &Registry, sort: Sort, value: &Value) -> bool {
 fn resource(registry: &Registry, record: &Record) -> Result<Saved, Problem> {
     let schema = &registry.schema;
     let sort = schema.sort_of(&record.address).filter(|sort| schema.is_resource(*sort));
-    let sort = sort.ok_or_else(|| unregistered(&record.address))?;
+    let sort = sort.ok_or_else(|| unregistered(record))?;
     schema.build(sort, &record.value).map_err(|error| outgrown(&record.address, &error))?;
     let is_claimed =
         || record.history.claimed || (record.history.older_format && has_computed_value(registry, sort, &record.value));
@@ -126,11 +127,11 @@ fn resource(registry: &Registry, record: &Record) -> Result<Saved, Problem> {
     Ok(Saved { sort, record: record.clone(), is_unclaimed })
 }
 
-/// Every saved resource, in the order of the last apply. One that no longer fits a type is an error.
+/// Every saved resource, in the order of the last apply, and then the old ones. One that no longer fits a type is an error.
 pub(super) fn resources(registry: &Registry, state: &State) -> Result<Vec<Saved>, Error> {
     let mut saved = Vec::new();
     let mut problems = Vec::new();
-    for record in state.resources() {
+    for record in state.resources().into_iter().chain(state.old_records()) {
         match resource(registry, record) {
             Ok(resource) => saved.push(resource),
             Err(problem) => problems.push(problem),

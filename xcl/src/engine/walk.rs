@@ -217,7 +217,7 @@ impl<'a> Walker<'a> {
     async fn commit_and_start(&mut self, mut jobs: Vec<Job>, state: &mut State) {
         let mut overwritten = Vec::new();
         for intent in jobs.iter_mut().filter_map(|job| job.intent.take()) {
-            let address = intent.address.to_string();
+            let address = intent.key();
             let previous = state.get(&address).cloned();
             state.put(intent);
             // Even the intent to try again is committed, which shows that the lock is still ours.

@@ -13,8 +13,9 @@ use crate::base::words::LIFECYCLE;
 use crate::convert::fit;
 use crate::diagnostic::Problem;
 use crate::program::bindings::Binding;
+use crate::program::statements::address_with_keys;
 use crate::schema::body_rules::{Count, Header, Mistake, Written, check_form, check_labels, goes_to_rest, if_repeated};
-use crate::schema::{Field, Reading, Role, Scalar, Struct, Type};
+use crate::schema::{Field, Reading, Role, Scalar, Sort, Struct, Type};
 use crate::syntax::ast::{Attribute, Block, Body, Content, Item};
 
 /// What one body has had so far for a field that takes blocks or has aliases.
@@ -131,6 +132,13 @@ impl Checker<'_> {
         self.wanted = Wanted::of(self.schema, &field.ty);
         self.is_for_sensitive_variable = self.gives_sensitive_variable(field);
         match field.reading {
+            Reading::Syntax if self.current.sort == Some(Sort::Import) && !attribute.expr.is_broken() => {
+                // The keys of the address may be computed.
+                address_with_keys(&attribute.expr, self.sources, &mut |key| {
+                    self.expression(key, false);
+                    Some(Str::default())
+                });
+            }
             Reading::Syntax => self.current.broken |= attribute.expr.is_broken(),
             // Most inputs are no secrets, so a word that names nothing is reported as anywhere else.
             Reading::ModuleInputs => self.expression(&attribute.expr, false),

@@ -20,7 +20,7 @@ impl Checker<'_> {
         let target = Target { declaration: declaration as u32, output: None, steps: 0 };
         let steps = key.clone().map(|key| Box::from([Step { span: reference.root, kind: StepKind::Name(key) }]));
         self.bindings.resolve(reference, Referent::Declared(target), steps);
-        self.add_edge(target, key.map_or(Pick::All, Pick::Key), reference.root);
+        self.add_edge(target, key.map_or(Pick::All, Pick::Key), None, reference.root);
     }
 }
 

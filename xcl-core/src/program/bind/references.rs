@@ -46,9 +46,13 @@ impl Checker<'_> {
             };
             let address = Selector { steps: self.schema.with_bracketed_names(address.steps) };
             match resolver.entry(&address) {
-                Ok((target, pick)) => {
-                    self.edges.push(Edge { target, pick, span: entry.span, field: Str::from_static_str(DEPENDS_ON) })
-                }
+                Ok((target, pick)) => self.edges.push(Edge {
+                    target,
+                    pick,
+                    picked_output: None,
+                    span: entry.span,
+                    field: Str::from_static_str(DEPENDS_ON),
+                }),
                 Err(Some(problem)) => {
                     self.report(entry.span, resolver.mend(&Spelt::of_entry(entry, self.sources), self.sources, problem))
                 }
@@ -162,16 +166,23 @@ impl Checker<'_> {
         let is_repeated =
             self.resolver.is_some_and(|resolver| resolver.scope.declarations[target.declaration as usize].repeated);
         let pick = Pick::of(reference.steps.get(usize::from(target.steps)).filter(|_| is_repeated), self.bindings);
-        self.add_edge(target, pick, span);
+        let picked_output = match reference.steps.get(usize::from(target.steps) + 1..) {
+            Some([word, name, ..]) if pick != Pick::All && word.name() == Some("output") => name.name().map(Str::from),
+            _ => None,
+        };
+        self.add_edge(target, pick, picked_output, span);
     }
 
-    pub(super) fn add_edge(&mut self, target: Target, pick: Pick, span: Span) {
+    pub(super) fn add_edge(&mut self, target: Target, pick: Pick, picked_output: Option<Str>, span: Span) {
         let field = match &self.path[..] {
             [Segment::Field(name)] => name.clone(),
             path => spell(path).into(),
         };
-        if !self.edges.last().is_some_and(|last| last.target == target && last.pick == pick && last.field == field) {
-            self.edges.push(Edge { target, pick, span, field });
+        let is_same = |last: &Edge| {
+            last.target == target && last.pick == pick && last.picked_output == picked_output && last.field == field
+        };
+        if !self.edges.last().is_some_and(is_same) {
+            self.edges.push(Edge { target, pick, picked_output, span, field });
         }
     }
 

@@ -26,7 +26,7 @@ impl Checker<'_> {
             if let Some(declaration) = declared(&field.name) {
                 let target = Target { declaration: declaration as u32, output: None, steps: 1 };
                 let span = site.body.items.iter().find(|item| field.has_name(&item.name)).unwrap_or(site.item).head;
-                self.edges.push(Edge { target, pick: Pick::All, span, field: field.name.clone() });
+                self.edges.push(Edge { target, pick: Pick::All, picked_output: None, span, field: field.name.clone() });
             }
         }
     }

@@ -52,7 +52,7 @@ impl Checker<'_> {
     pub(super) fn level(&self, schema: &Struct, depth: usize) -> Level {
         match self.current.sort {
             _ if depth > 0 => Level::Nested,
-            Some(sort) if schema.entity => Level::Top(sort),
+            Some(sort) if schema.entity || sort == Sort::Import => Level::Top(sort),
             _ => Level::Plain,
         }
     }
@@ -157,12 +157,33 @@ impl Checker<'_> {
         if let Some(list) = block.body.attribute("ignore_changes").filter(|list| !list.expr.is_broken()) {
             self.ignore_changes(owner, list);
         }
+        if let Some(list) = block.body.attribute("replace_triggered_by").filter(|list| !list.expr.is_broken()) {
+            self.replace_triggered_by(list);
+        }
         Binding::Lifecycle
     }
 
+    fn replace_triggered_by(&mut self, list: &Attribute) {
+        let not_references = || {
+            Problem::new(Code::InvalidValue, "`replace_triggered_by` is a list of references")
+                .note("write: replace_triggered_by = [type.name, type.name.field]")
+        };
+        let ExprKind::List(entries) = &list.expr.kind else { return self.report(list.span, not_references()) };
+        for entry in entries {
+            match entry.literal() {
+                Some(_) => self.report(entry.span, not_references()),
+                None => self.expression(entry, false),
+            }
+        }
+    }
+
     fn ignore_changes(&mut self, owner: &Struct, list: &Attribute) {
+        if field_path::is_all(&list.expr, self.sources) {
+            return;
+        }
         let ExprKind::List(entries) = &list.expr.kind else {
-            let problem = Problem::new(Code::InvalidValue, "`ignore_changes` is a list of the paths of fields");
+            let problem =
+                Problem::new(Code::InvalidValue, "`ignore_changes` is a list of the paths of fields, or `all`");
             return self.report(list.span, problem.note("write: ignore_changes = [owner]"));
         };
         for entry in entries {

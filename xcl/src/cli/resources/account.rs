@@ -26,7 +26,9 @@ impl Account {
 
     pub fn add(&self, event: &Event) {
         let mut events = self.events();
-        let is_its_start = |other: &Event| other.stage() == Stage::Started && other.address() == event.address();
+        let is_its_start = |other: &Event| {
+            (other.stage(), other.operation(), other.address()) == (Stage::Started, event.operation(), event.address())
+        };
         if matches!(event.stage(), Stage::Finished | Stage::Failed)
             && let Some(start) = events.iter().rposition(is_its_start)
         {

@@ -127,11 +127,11 @@ impl Run {
         for saved in resources.iter().filter(|saved| saved.status() != Status::Ready) {
             note(&format!(
                 "note: {} failed or was cut off while {}, unless a run is still at it\n",
-                saved.address(),
+                saved,
                 saved.status()
             ));
         }
-        print(&resources.iter().map(|saved| format!("{}\n", saved.address())).collect::<String>())
+        print(&resources.iter().map(|saved| format!("{saved}\n")).collect::<String>())
     }
 
     fn show(&self, config: &Config, address: &str) -> Outcome {

@@ -12,7 +12,7 @@ use xcl_core::schema::{Schema, Sort};
 use super::teardown::{Clearance, Teardown};
 use super::writes::{Failure, Write};
 use crate::engine::call::Reply;
-use crate::engine::plan::Work;
+use crate::engine::plan::{Step, Work};
 use crate::engine::results::{lookup_job, lookup_result};
 use crate::engine::state::record::Record;
 use crate::engine::state::records::State;
@@ -68,7 +68,7 @@ impl<'a> Build<'a> {
 
     fn visit(&mut self, visit: Visit) {
         match visit {
-            Visit::Blocked(slot) => self.teardown.settle_approval(&self.traversal.evaluation.address(slot), false),
+            Visit::Blocked(slot) => self.teardown.note_failure(&self.traversal.evaluation.address(slot)),
             Visit::Other(slot) => {
                 let evaluation = &self.traversal.evaluation;
                 if let (Some(rules), Some(Sort::Settings | Sort::Variable), Some(value)) =
@@ -124,10 +124,30 @@ impl<'a> Build<'a> {
         let ruling = rules.judge(&work.registry, entities.iter().map(as_seen).collect());
         ruling.errors.into_iter().for_each(|error| self.traversal.evaluation.add(error));
         for entity in entities {
-            let is_approved = !ruling.refused.contains(&entity.address);
-            self.teardown.settle_approval(&entity.address, is_approved);
-            if is_approved { self.approved.push_back(entity) } else { self.traversal.abandon(entity.slot) }
+            if ruling.refused.contains(&entity.address) {
+                self.give_up(&entity, None);
+            } else {
+                self.teardown.note_approval(&entity.address);
+                self.approved.push_back(entity);
+            }
         }
+    }
+
+    /// Ends an entity so that nothing that waits for it goes on.
+    fn give_up(&mut self, entity: &Evaluated, problem: Option<Problem>) {
+        self.teardown.note_failure(&entity.address);
+        match problem {
+            Some(problem) => self.traversal.fail(entity.slot, problem),
+            None => self.traversal.abandon(entity.slot),
+        }
+    }
+
+    fn write<'w>(&self, step: &'w Step, entity: &'w Evaluated) -> Write<'w>
+    where
+        'a: 'w,
+    {
+        let triggers = self.work.news.triggers(self.traversal.evaluation.lifecycle(entity.slot));
+        Write { work: self.work, step, entity, triggers: resource::as_planned(&step.triggers, &triggers) }
     }
 
     /// Gives the call for an entity, if it needs one and that can start.
@@ -139,15 +159,13 @@ impl<'a> Build<'a> {
                 return None;
             }
             Clearance::Refused => {
-                match self.teardown.failures.remove(&entity.address) {
-                    Some(problem) => self.traversal.fail(entity.slot, problem),
-                    None => self.traversal.abandon(entity.slot),
-                }
+                let failed_destroy = self.teardown.failures.remove(&entity.address.to_string());
+                self.give_up(&entity, failed_destroy);
                 return None;
             }
         }
         let job = match self.work.steps.get(&entity.address) {
-            Some(step) => self.begin_resource(Write { work: self.work, step, entity: &entity }, state),
+            Some(step) => self.begin_resource(self.write(step, &entity), state),
             None => self.begin_value(&entity, state),
         }?;
         self.running.insert(entity.slot, entity);
@@ -194,6 +212,7 @@ impl<'a> Build<'a> {
         if let Some(rules) = &self.work.rules {
             rules.learn(&entity.address, self.work.directory.paths.absolute(entity.sort, value));
         }
+        self.teardown.note_success(&entity.address);
         self.traversal.settle(entity, value);
     }
 
@@ -203,7 +222,7 @@ impl<'a> Build<'a> {
             self.save_value(entity, result.map_err(|problem| Failure { problem, next_step: "reads it again" })?, state);
             return Ok(());
         };
-        let write = Write { work: self.work, step, entity };
+        let write = self.write(step, entity);
         let (value, warnings) = match step.action {
             Action::Update => write.finish_update(reply, state)?,
             _ => (write.finish_create(reply, state)?, Vec::new()),
@@ -239,7 +258,7 @@ impl Tasks for Build<'_> {
     fn claim(&mut self, task: usize, claimed: &Value, state: &mut State) {
         let entity = task.checked_sub(self.first_task()).and_then(|slot| self.running.get(&slot));
         if let Some((entity, step)) = entity.and_then(|entity| Some((entity, self.work.steps.get(&entity.address)?))) {
-            Write { work: self.work, step, entity }.claim(claimed, state);
+            self.write(step, entity).claim(claimed, state);
         }
     }
 
@@ -249,7 +268,7 @@ impl Tasks for Build<'_> {
         match self.finish_call(&entity, &reply, state) {
             Ok(()) => Ending::Succeeded,
             Err(Failure { problem, next_step }) => {
-                self.traversal.fail(slot, problem);
+                self.give_up(&entity, Some(problem));
                 Ending::Failed(Some(next_step))
             }
         }

@@ -4,7 +4,7 @@ mod build;
 mod teardown;
 mod writes;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use xcl_core::diagnostic::{self, Problem};
 use xcl_core::resource;
@@ -13,6 +13,7 @@ use xcl_core::schema::Sort;
 
 use super::decide::foreign;
 use super::plan::Work;
+use super::state::record::key_of;
 use super::state::records::State;
 use super::state::session::Session;
 use super::traversal::Traversal;
@@ -56,8 +57,8 @@ fn tidy(work: &Work, state: &mut State) {
 
 /// Tells the listeners of each call that was planned and not begun.
 fn announce_skipped(plan: &Plan, walker: &mut Walker<'_>) {
-    for resource in plan.resources() {
-        let Some(step) = plan.work.steps.get(resource.address()) else { continue };
+    let current = plan.resources().iter().filter(|resource| !resource.is_old());
+    for step in current.filter_map(|resource| plan.work.steps.get(resource.address())).chain(&plan.work.old_steps) {
         let operations: &[Operation] = match step.action {
             Action::Create => &[Operation::Create],
             Action::Update => &[Operation::Update],
@@ -79,7 +80,9 @@ fn not_saved(event: &Event, work: &Work, state: &State) -> Problem {
     let ending = if *stage == Stage::Finished { "succeeded" } else { "failed" };
     let mut problem =
         Problem::new(Code::State, format!("the {operation} of {address} {ending}, and that could not be saved"));
-    if let (Some(step), Some(record)) = (work.steps.get(address), state.get(&address.to_string())) {
+    let step = work.steps.get(address);
+    let old = step.and_then(|step| step.old).filter(|_| (*operation, *stage) != (Operation::Create, Stage::Finished));
+    if let (Some(step), Some(record)) = (step, state.get(&key_of(address, old))) {
         let fields = resource::changes(&work.registry.schema, step.sort, None, Some(&record.value));
         for field in fields.iter().filter(|field| field.is_computed()) {
             problem = problem.note(format!("{} = {}", field.path(), field.new_value()));
@@ -145,23 +148,20 @@ impl Engine {
         let mut teardown = Teardown::new(self, work);
         let Some(program) = &work.program else {
             walker.walk(&mut teardown, state).await;
-            return (None, by_address(teardown.failures));
+            return (None, teardown.failures.into_values().collect());
         };
         let traversal = Traversal::new(program, &work.directory.paths, Purpose::Provide, work.scope.nodes.clone());
         let mut build = Build::new(self, work, traversal, teardown);
         walker.walk(&mut build, state).await;
 
         let has_failed = !build.teardown.failures.is_empty() || build.traversal.has_failures();
-        let mut problems = by_address(build.teardown.failures);
+        let mut problems: Vec<Problem> = build.teardown.failures.into_values().collect();
         if !has_failed && !walker.is_cut_short && walker.store_failure.is_none() {
             let missed = work.steps.values().filter(|step| step.stays() && !build.visited.contains(&step.address));
-            problems = by_address(missed.map(|step| (step.address.clone(), build::unplanned(&step.address))));
+            let missed: BTreeSet<&Address> = missed.map(|step| &step.address).collect();
+            problems.extend(missed.into_iter().map(build::unplanned));
             problems.extend(work.rules.iter().flat_map(|rules| rules.closing_warnings(&work.registry)));
         }
         (Some(build.traversal.evaluation), problems)
     }
-}
-
-fn by_address(problems: impl IntoIterator<Item = (Address, Problem)>) -> Vec<Problem> {
-    BTreeMap::from_iter(problems).into_values().collect()
 }

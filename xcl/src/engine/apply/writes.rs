@@ -9,7 +9,7 @@ use crate::engine::plan::{Step, Work};
 use crate::engine::results::with_results;
 use crate::engine::saved::computed_fields_differ;
 use crate::engine::state::Status;
-use crate::engine::state::record::{History, Record};
+use crate::engine::state::record::{History, Record, key_of};
 use crate::engine::state::records::State;
 use crate::engine::traversal::Evaluated;
 use crate::engine::walk::{Job, failed};
@@ -31,6 +31,8 @@ pub(super) struct Write<'a> {
     pub work: &'a Work,
     pub step: &'a Step,
     pub entity: &'a Evaluated,
+    /// What its `replace_triggered_by` comes to.
+    pub triggers: Value,
 }
 
 impl Write<'_> {
@@ -44,6 +46,7 @@ impl Write<'_> {
             dependencies: self.step.follower.dependencies.clone(),
             version: resource::version(self.schema(), self.step.sort),
             history,
+            triggers: self.triggers.clone(),
             ..Record::plain(self.entity.address.clone(), self.entity.position, value)
         }
     }
@@ -65,7 +68,7 @@ impl Write<'_> {
     }
 
     pub fn update(&self, engine: &Engine, saved: &Value, state: &State) -> Job {
-        let Write { work, step, entity } = self;
+        let Write { work, step, entity, .. } = self;
         // Until the update has succeeded, it may still need what it depended on before.
         let mut intent = self.record(Status::Updating, step.history.finished(), saved.clone());
         let stored = state.get(&step.address.to_string()).filter(|record| record.is_resource());
@@ -82,7 +85,7 @@ impl Write<'_> {
 
     /// Gives the resource's value, and a warning for each computed field that should not have changed.
     pub fn finish_update(&self, reply: &Reply, state: &mut State) -> Result<(Value, Vec<Problem>), Failure> {
-        let Write { work, step, entity } = self;
+        let Write { work, step, entity, .. } = self;
         let (result, failure) = with_results(self.schema(), step.sort, &entity.value, step.saved.as_ref(), reply);
         if let Some(message) = failure {
             return Err(self.failure(Operation::Update, &message, AFTER_UPDATE));
@@ -105,8 +108,14 @@ impl Write<'_> {
     /// The history of a resource that is created now.
     fn beginning(&self, claimed: bool) -> History {
         let round = self.work.news.round;
-        let prevent_destroy = self.step.history.prevent_destroy;
-        History { claimed, prevent_destroy, created: round, told: round, ..History::default() }
+        let History { prevent_destroy, create_before_destroy, .. } = self.step.history;
+        History { claimed, prevent_destroy, create_before_destroy, created: round, told: round, ..History::default() }
+    }
+
+    /// The record of a create that has not succeeded. It stands beside the resource that it is to replace, if that is
+    /// still there, so that a failure or a kill leaves that one as it was.
+    fn unfinished(&self, claimed: bool, value: Value) -> Record {
+        Record { old: self.step.old, ..self.record(Status::Creating, self.beginning(claimed), value) }
     }
 
     /// The resource without its computed fields.
@@ -116,9 +125,9 @@ impl Write<'_> {
 
     /// The intent claims nothing: if the process dies in the call, what exists under that name may be someone else's.
     pub fn create(&self, engine: &Engine) -> Job {
-        let Write { work, step, entity } = self;
+        let Write { work, step, entity, .. } = self;
         let blank = self.blank();
-        let intent = self.record(Status::Creating, self.beginning(false), blank.clone());
+        let intent = self.unfinished(false, blank.clone());
         let mut call = engine.call(Method::Create, &step.address, step.sort, blank, &work.directory);
         call.cx = call.cx.with(Vec::new(), &work.news, &step.follower);
         Job { task: entity.slot, call, intent: Some(intent) }
@@ -130,14 +139,18 @@ impl Write<'_> {
         let claimed = self.work.directory.paths.relative(sort, claimed);
         let value = resource::with_computed(self.schema(), sort, &self.entity.value, Some(&claimed));
         let (value, _) = resource::storable(self.schema(), sort, value, &self.blank());
-        state.put(self.record(Status::Creating, self.beginning(true), value));
+        state.put(self.unfinished(true, value));
     }
 
     /// Gives the resource's value.
     pub fn finish_create(&self, reply: &Reply, state: &mut State) -> Result<Value, Failure> {
-        let Write { work, step, entity } = self;
+        let Write { work, step, entity, .. } = self;
         let (result, failure) = with_results(self.schema(), step.sort, &entity.value, None, reply);
         let Some(message) = failure else {
+            if let Some(replaced) = state.get(&step.address.to_string()).filter(|_| step.creates_first()) {
+                let value = step.saved.clone().unwrap_or_else(|| replaced.value.clone());
+                state.put(Record { old: step.old, value, ..replaced.clone() });
+            }
             state.put(self.record(Status::Ready, self.beginning(false), result.clone()));
             return Ok(result);
         };
@@ -145,13 +158,16 @@ impl Write<'_> {
         if reply.answer.is_ok()
             || computed_fields_differ(&work.registry, step.sort, &entity.value, [&reply.before, &reply.after])
         {
-            state.put(self.record(Status::Creating, self.beginning(true), result));
+            state.put(self.unfinished(true, result));
         }
-        if state.get(&step.address.to_string()).is_some_and(|record| record.history.claimed) {
+        if state.get(&key_of(&step.address, step.old)).is_some_and(|record| record.history.claimed) {
             return Err(self.failure(Operation::Create, &message, AFTER_CLAIM));
         }
         let mut failure = self.failure(Operation::Create, &message, WITHOUT_CLAIM);
-        if step.is_unclaimed {
+        if step.creates_first() {
+            let why = "the old resource stays as it was; with `create_before_destroy`, the two must be able to exist together";
+            failure.problem = failure.problem.note(why);
+        } else if step.is_unclaimed {
             failure.problem = failure
                 .problem
                 .note("an earlier create failed or was cut off too; if the resource exists, find out whose it is")

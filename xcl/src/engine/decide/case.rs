@@ -1,6 +1,6 @@
 //! One configured resource on its way to a decision, and the rules that decide it.
 
-use xcl_core::diagnostic::{Code, Problem};
+use xcl_core::diagnostic::{Code, Problem, printable};
 use xcl_core::resource;
 use xcl_core::run::Lifecycle;
 use xcl_core::schema::Schema;
@@ -116,10 +116,23 @@ impl Case {
             let how = if change.new_value().is_known() { "changes" } else { "may change" };
             return replace(format!("`{}` {how}", change.path()));
         }
+        if let Some(reason) = self.triggered(news) {
+            return replace(reason);
+        }
         let told = self.follower(news).told;
         let mut named = resource::replacing_references(schema, self.entity.sort, &self.entity.value).into_iter();
         let remade = named.find(|address| news.last_created(address) > told)?;
         replace(format!("it belongs to {remade}, which is created anew"))
+    }
+
+    /// Why `replace_triggered_by` replaces it, if it does. An entry that is only now added triggers nothing.
+    fn triggered(&self, news: &News) -> Option<String> {
+        let saved = &self.saved.as_ref().filter(|_| !self.is_imported)?.record.triggers;
+        let triggers = news.triggers(Some(&self.lifecycle));
+        let has_changed = |(text, now): &(&str, &Value)| saved.get(text).is_some_and(|then| then != *now);
+        let (text, now) = triggers.entries()?.find(has_changed)?;
+        let how = if now.is_known() { "changes" } else { "may change" };
+        Some(format!("`{}` in its `replace_triggered_by` {how}", printable(text)))
     }
 
     /// The verdict after its provider's `changed`.
@@ -140,6 +153,7 @@ impl Case {
         let past = self.saved.as_ref().map(|saved| saved.record.history.clone()).unwrap_or_default();
         let history = History {
             prevent_destroy: self.lifecycle.prevent_destroy.unwrap_or(past.prevent_destroy),
+            create_before_destroy: self.lifecycle.create_before_destroy,
             moved_from: past.moved_from.clone().filter(|_| !self.was_found),
             told: follower.told,
             ..past
@@ -160,6 +174,8 @@ impl Case {
             is_imported: self.is_imported,
             is_unclaimed: self.is_unclaimed(),
             is_condemned: self.is_condemned,
+            old: None,
+            triggers: news.triggers(Some(&self.lifecycle)),
         }
     }
 

@@ -32,12 +32,14 @@ impl Leaver {
         let address = record.address;
         let (action, reason) = match &present {
             _ if is_unclaimed => (Action::Forget, "its create failed or was cut off before a claim"),
+            Some(_) if record.old.is_some() => (Action::Delete, "it is left over from an earlier replacement"),
             Some(_) => (Action::Delete, reason),
             None => (Action::Delete, "it is gone already"),
         };
         let mut resource = PlannedResource::new(&address, action, Some(reason.to_owned()));
+        resource.old = record.old.is_some();
         if is_unclaimed {
-            plan.work.warnings.push(never_made(&address));
+            plan.work.warnings.push(never_made(&address, record.old));
         } else {
             let last_seen = present.as_ref().unwrap_or(&record.value);
             resource.changes = resource::changes(&plan.work.registry.schema, sort, Some(last_seen), None);
@@ -58,14 +60,20 @@ impl Leaver {
             is_imported: false,
             is_unclaimed,
             is_condemned: false,
+            old: record.old,
+            triggers: Value::default(),
         };
-        plan.work.steps.insert(address, step);
+        match record.old {
+            Some(_) => plan.work.old_steps.push(step),
+            None => _ = plan.work.steps.insert(address, step),
+        }
         Ok(())
     }
 }
 
-fn never_made(address: &Address) -> Problem {
-    let message = format!("{address} is forgotten and not destroyed: its create failed or was cut off before a claim");
+fn never_made(address: &Address, old: Option<u32>) -> Problem {
+    let what = if old.is_some() { format!("the replacement for {address}") } else { address.to_string() };
+    let message = format!("{what} is forgotten and not destroyed: its create failed or was cut off before a claim");
     Problem::new(Code::State, message)
         .note(
             "whatever exists under its name is left as it is; if that create left something behind, remove it by hand",

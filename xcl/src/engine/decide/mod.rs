@@ -125,6 +125,7 @@ impl Engine {
             moves: Vec::new(),
             forgotten: Vec::new(),
             steps: HashMap::new(),
+            old_steps: Vec::new(),
             values: HashMap::new(),
             output_dependencies: HashMap::new(),
             late_lookups: Vec::new(),
@@ -154,7 +155,8 @@ impl Engine {
         let moves = carry_out_moves(program, &relocations, state)?;
         let forgotten = carry_out_removals(&relocations, intent, state);
         saved::upgrade(&self.loader.registry, state)?;
-        let saved = saved::resources(&self.loader.registry, state)?;
+        let (old, saved): (Vec<Saved>, Vec<Saved>) =
+            saved::resources(&self.loader.registry, state)?.into_iter().partition(|saved| saved.record.old.is_some());
         let directory = directory_of(configuration, state);
         let (scope, lookups) = self.scope(configuration, &intent.targets, &directory, state).await?;
         let traversal = Traversal::new(program, &directory.paths, Purpose::Provide, scope.nodes.clone());
@@ -191,6 +193,10 @@ impl Engine {
         }
         add_forgotten(&mut plan);
         plan.show_moves(|address| state.get(&address.to_string()).is_some_and(Record::is_resource));
+        // An old resource is not read: a provider that finds it by its name would find its replacement.
+        for old in old.into_iter().filter(|old| intent.aims_at(&old.record.address)) {
+            Leaver::new(old).add_to(&mut plan, "").map_err(Problem::into_error)?;
+        }
         self.review(plan, intent, configuration, evaluation, state)
     }
 
@@ -231,7 +237,7 @@ impl Engine {
         configuration: Option<&Configuration>,
         state: &mut State,
     ) -> Result<Plan, Error> {
-        let known: Vec<&Address> = state.records().into_iter().map(|record| &record.address).collect();
+        let known: Vec<&Address> = state.with_old_records().into_iter().map(|record| &record.address).collect();
         review::check_selectors("destroy", &intent.targets, &known).map_err(Problem::into_error)?;
         let relocations = configuration.map(|configuration| configuration.program.relocations());
         let forgotten =
@@ -240,7 +246,7 @@ impl Engine {
         let mut saved = saved::resources(&self.loader.registry, state)?;
         if !intent.targets.is_empty() {
             let doomed = dependents::with_dependents(state, &intent.targets).map_err(Problem::into_error)?;
-            saved.retain(|saved| doomed.contains(&saved.record.address));
+            saved.retain(|saved| doomed.contains(&saved.record.address) || intent.aims_at(&saved.record.address));
         }
 
         let (directory, whole) = match configuration {
@@ -248,7 +254,7 @@ impl Engine {
                 let directory = directory_of(configuration, state);
                 let Survey { reader, guarded } = self.survey(configuration, None, &directory, state).await?;
                 let whole = reader.traversal.evaluation;
-                for Saved { record, .. } in &mut saved {
+                for Saved { record, .. } in saved.iter_mut().filter(|saved| saved.record.old.is_none()) {
                     record.history.prevent_destroy |= guarded.contains(&record.address);
                 }
                 (directory, Some((whole, &configuration.origin)))

@@ -126,7 +126,7 @@ impl<'a> Planner<'a> {
             Visit::Other(slot) => {
                 self.look_through(slot);
                 if self.holds_leaver(slot) {
-                    self.reader.mark_pending(slot);
+                    self.reader.mark_deleted(slot);
                 }
                 self.reader.pass(slot);
             }

@@ -22,28 +22,37 @@ pub(super) struct Reader<'a> {
     pub lookups: Lookups,
     /// Of all that is no resource.
     pub values: HashMap<Address, Value>,
-    /// The lookups that are left for the apply, each with the place of its block in the program's order.
+    /// The lookups that wait for a deletion, each with the place of its block in the program's order.
     pub late_lookups: Vec<(Address, usize)>,
     /// The slots that are resources with a pending change, or that stand between such a one and its readers.
     pending: HashSet<usize>,
+    /// Those of them for which that change is a deletion.
+    after_deletion: HashSet<usize>,
     /// The lookups that are being read, by slot.
     reading: HashMap<usize, Evaluated>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(engine: &'a Engine, traversal: Traversal, directory: &'a Directory, lookups: Lookups) -> Reader<'a> {
-        let (values, late_lookups, pending, reading) = Default::default();
-        Reader { engine, traversal, directory, lookups, values, late_lookups, pending, reading }
+        let (values, late_lookups, pending, after_deletion, reading) = Default::default();
+        Reader { engine, traversal, directory, lookups, values, late_lookups, pending, after_deletion, reading }
     }
 
     pub fn mark_pending(&mut self, slot: usize) {
         self.pending.insert(slot);
     }
 
+    pub fn mark_deleted(&mut self, slot: usize) {
+        self.pending.insert(slot);
+        self.after_deletion.insert(slot);
+    }
+
     fn inherit_pending(&mut self, slot: usize) {
         let dependencies = || self.traversal.evaluation.dependencies(slot);
         if !self.pending.is_empty() && dependencies().iter().any(|other| self.pending.contains(other)) {
             self.pending.insert(slot);
+            self.after_deletion
+                .extend(dependencies().iter().any(|other| self.after_deletion.contains(other)).then_some(slot));
         }
     }
 
@@ -70,18 +79,17 @@ impl<'a> Reader<'a> {
         }
         let mut value = entity.value.clone();
         if self.directory.paths.schema.is_lookup(entity.sort) {
-            let earlier = self.lookups.get(&entity.address).filter(|(given, _)| is_same(given, &value));
-            match (earlier, lookup_job(self.engine, self.directory, &entity)) {
-                // What it depends on is about to change, so its answer would be out of date.
-                _ if self.pending.contains(&entity.slot) => {
-                    self.late_lookups.push((entity.address.clone(), entity.position));
-                }
-                (Some((_, result)), _) => value = result.clone(),
-                (None, Some(job)) => {
-                    self.reading.insert(entity.slot, entity);
-                    return Some(job);
-                }
-                (None, None) => self.late_lookups.push((entity.address.clone(), entity.position)),
+            // While something that it depends on is about to change, its answer would be out of date.
+            if self.pending.contains(&entity.slot) {
+                let waits_for_deletion = self.after_deletion.contains(&entity.slot);
+                self.late_lookups.extend(waits_for_deletion.then(|| (entity.address.clone(), entity.position)));
+            } else if let Some((_, result)) =
+                self.lookups.get(&entity.address).filter(|(given, _)| is_same(given, &value))
+            {
+                value = result.clone();
+            } else if let Some(job) = lookup_job(self.engine, self.directory, &entity) {
+                self.reading.insert(entity.slot, entity);
+                return Some(job);
             }
         }
         self.settle(&entity, value);

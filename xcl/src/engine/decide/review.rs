@@ -83,7 +83,9 @@ pub(super) fn secret_holders(work: &Work, state: &State) -> Vec<Address> {
     };
     let steps = work.steps.values().filter(|step| step.stays()).filter(|step| {
         let value = step.expected(schema, &step.planned);
+        let saved_triggers = || state.get(&step.address.to_string()).map(|record| &record.triggers);
         match step.action {
+            _ if step.triggers.is_sensitive() && saved_triggers() != Some(&step.triggers) => true,
             Action::Unchanged if !step.is_imported => has_new_secret(&step.address, &value),
             Action::Unchanged => !resource::secrets(&value).is_empty(),
             _ => !resource::secrets(&value).is_empty() || resource::computes_secret(schema, step.sort, &value),
@@ -122,7 +124,7 @@ pub(super) fn check_selections(
     let rehearsed = configuration.rehearsal.entries();
     let mut known: Vec<&Address> =
         blocks.iter().chain(work.steps.keys()).chain(work.values.keys()).chain(&work.forgotten).collect();
-    known.extend(state.records().into_iter().map(|record| &record.address));
+    known.extend(state.with_old_records().into_iter().map(|record| &record.address));
     known.extend(rehearsed.iter().filter(|entry| entry.sort != Sort::Variable).map(|entry| &entry.address));
     check_selectors("target", &intent.targets, &known)
 }

@@ -114,6 +114,9 @@ fn needless_instances(evaluation: &Evaluation, nodes: &HashSet<usize>, targets: 
     let slots = nodes.iter().flat_map(|node| evaluation.slots(*node));
     let slots: Vec<usize> = slots.filter(|slot| is_addressed(evaluation.sort(*slot))).collect();
     let is_target = |slot: &usize| targets.contains(&evaluation.address(*slot));
-    let needed = closure(slots.iter().copied().filter(is_target).collect(), |slot| evaluation.dependencies(slot));
+    // An `import` block is evaluated whole, whichever of its resources are targets.
+    let imports = nodes.iter().filter(|node| evaluation.program().sort(**node) == Some(Sort::Import));
+    let first = slots.iter().copied().filter(is_target).chain(imports.flat_map(|node| evaluation.slots(*node)));
+    let needed = closure(first.collect(), |slot| evaluation.dependencies(slot));
     slots.into_iter().filter(|slot| !needed.contains(slot)).map(|slot| evaluation.address(slot)).collect()
 }

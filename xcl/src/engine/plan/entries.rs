@@ -49,6 +49,10 @@ pub struct PlannedResource {
     pub(in crate::engine) moved_from: Option<Address>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(in crate::engine) imported: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(in crate::engine) create_before_destroy: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(in crate::engine) old: bool,
 }
 
 impl PlannedResource {
@@ -62,6 +66,8 @@ impl PlannedResource {
             drift: Vec::new(),
             moved_from: None,
             imported: false,
+            create_before_destroy: false,
+            old: false,
         }
     }
 
@@ -98,6 +104,16 @@ impl PlannedResource {
     /// Whether this plan adopts it.
     pub fn is_imported(&self) -> bool {
         self.imported
+    }
+
+    /// Whether it is replaced by creating the new resource first, and destroying the old one last.
+    pub fn creates_before_destroying(&self) -> bool {
+        self.create_before_destroy
+    }
+
+    /// Whether this is about an [old resource](crate::state::SavedResource::is_old), and not the one at its address.
+    pub fn is_old(&self) -> bool {
+        self.old
     }
 }
 

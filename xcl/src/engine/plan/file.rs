@@ -142,7 +142,7 @@ fn fingerprint(plan: &Plan, salt: &str) -> String {
     let mut steps: Vec<_> = work.steps.values().collect();
     steps.sort_by_key(|step| &step.address);
     for step in steps {
-        digest.add(format!("{} {}", step.address, step.history.prevent_destroy));
+        digest.add(format!("{} {} {}", step.address, step.history.prevent_destroy, step.creates_first()));
         if let (true, Some(adopted)) = (step.is_imported, &step.saved) {
             let schema = &work.registry.schema;
             add_value(&mut digest, &resource::before_update(schema, step.sort, adopted, adopted));

@@ -2,6 +2,7 @@
 
 mod entries;
 mod file;
+mod late;
 mod lines;
 mod options;
 mod order;
@@ -129,13 +130,17 @@ impl Plan {
     #[cfg(feature = "cli")]
     pub(crate) fn destroyed_unasked(&self) -> impl Iterator<Item = &PlannedResource> {
         let is_asked = |address| self.work.steps.get(address).is_some_and(|step| step.is_condemned);
-        self.resources.iter().filter(move |resource| resource.action.destroys() && !is_asked(&resource.address))
+        self.resources
+            .iter()
+            .filter(move |resource| resource.action.destroys() && (resource.old || !is_asked(&resource.address)))
     }
 
     /// The resources that exist and that it destroys, to replace them or for good.
     pub(crate) fn destroyed(&self) -> impl Iterator<Item = &PlannedResource> {
         let exists = |address| self.work.steps.get(address).is_some_and(|step| step.saved.is_some());
-        self.resources.iter().filter(move |resource| resource.action.destroys() && exists(&resource.address))
+        self.resources
+            .iter()
+            .filter(move |resource| resource.action.destroys() && (resource.old || exists(&resource.address)))
     }
 
     #[cfg(feature = "cli")]
@@ -161,10 +166,20 @@ impl Plan {
 
     /// Settles the order of the apply, and says of each replacement that the rules cannot stop in time.
     pub(super) fn put_in_order(&mut self, state: &mut State) {
+        if [Action::Replace, Action::Delete, Action::Forget].iter().all(|action| self.summary.count(*action) == 0) {
+            return;
+        }
         self.work.enter(state);
-        self.work.order = Order::of(&self.work, state);
+        let late = late::late_records(&self.work, state);
+        late::number_old_resources(&mut self.work, state, &late);
+        self.work.order = Order::of(&self.work, state, &late);
+        for resource in self.resources.iter_mut().filter(|resource| resource.action == Action::Replace) {
+            resource.create_before_destroy = self.work.steps.get(&resource.address).is_some_and(Step::creates_first);
+        }
         let unapproved: HashSet<&Address> = self.work.order.unapproved.iter().collect();
-        for resource in self.resources.iter_mut().filter(|resource| unapproved.contains(&resource.address)) {
+        for resource in
+            self.resources.iter_mut().filter(|resource| !resource.old && unapproved.contains(&resource.address))
+        {
             *resource.reason.get_or_insert_default() +=
                 "; it is destroyed before the rules can check its new values, which wait for that";
         }

@@ -86,7 +86,11 @@ impl Page {
     /// In a destroy, every deletion has the same reason.
     fn resource(&mut self, resource: &PlannedResource, is_destroy: bool) {
         let PlannedResource { address, action, .. } = resource;
-        let (mark, verb, colour) = style(*action);
+        let (mark, verb, colour) = match style(*action) {
+            (_, _, colour) if resource.create_before_destroy => ("+/-", "replace, the new one first", colour),
+            (mark, "delete", colour) if resource.old => (mark, "delete an old one", colour),
+            style => style,
+        };
         let mut doing = match &resource.moved_from {
             Some(from) if *action == Action::Move => format!("move from {from}"),
             Some(from) => format!("move from {from}, and {verb}"),

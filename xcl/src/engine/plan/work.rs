@@ -39,12 +39,21 @@ pub(in crate::engine) struct Step {
     pub is_unclaimed: bool,
     /// An operator has asked for its replacement.
     pub is_condemned: bool,
+    /// For an old resource, its number. For a replacement that creates first, the number that its old resource gets.
+    pub old: Option<u32>,
+    /// What its `replace_triggered_by` comes to, as far as the plan knew it.
+    pub triggers: Value,
 }
 
 impl Step {
     /// Whether the resource is configured, and so is in state after the apply.
     pub fn stays(&self) -> bool {
         !matches!(self.action, Action::Delete | Action::Forget)
+    }
+
+    /// Whether it is a replacement whose old resource is destroyed after the new one is created.
+    pub fn creates_first(&self) -> bool {
+        self.action == Action::Replace && self.old.is_some()
     }
 
     /// What readers of the resource can count on before its action is done.
@@ -79,11 +88,13 @@ pub(in crate::engine) struct Work {
     pub moves: Vec<(Address, Address)>,
     pub forgotten: Vec<Address>,
     pub steps: HashMap<Address, Step>,
+    /// For the old resources that earlier applies have left.
+    pub old_steps: Vec<Step>,
     /// The outputs, lookups and entities without a provider, as far as the plan knew them.
     pub values: HashMap<Address, Value>,
     /// The resources and groups that each output reads.
     pub output_dependencies: HashMap<Address, Vec<String>>,
-    /// The lookups that are read in the apply, each with the place of its block in the program's order.
+    /// The lookups that wait for a deletion, each with the place of its block in the program's order.
     pub late_lookups: Vec<(Address, usize)>,
     /// The records that are no resources and are no longer configured, or can no longer be evaluated.
     pub outdated: Vec<Address>,
@@ -120,8 +131,9 @@ impl Work {
                     ..Record::plain(step.address.clone(), 0, adopted.clone())
                 }),
                 (Some(record), _) => {
-                    let History { prevent_destroy, moved_from, .. } = step.history.clone();
-                    let history = History { prevent_destroy, moved_from, ..record.history.clone() };
+                    let History { prevent_destroy, create_before_destroy, moved_from, .. } = step.history.clone();
+                    let history =
+                        History { prevent_destroy, create_before_destroy, moved_from, ..record.history.clone() };
                     if history != record.history {
                         state.put(Record { history, ..record.clone() });
                     }

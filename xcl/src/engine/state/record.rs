@@ -1,5 +1,6 @@
 //! What state knows of one entity or output.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use xcl_core::resource::{self, Seal, StoredAddress};
 
 use super::key::{Key, Sealer};
 use super::store::{FORMAT, Row, damaged, unreadable};
-use crate::{Address, Value};
+use crate::{Address, ToValue, Value};
 
 /// How the last operation on a resource stands. Any but `Ready` means that it failed or was cut off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +37,8 @@ impl fmt::Display for Status {
 pub struct SavedResource {
     pub(crate) address: Address,
     pub(crate) status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) old: Option<u32>,
 }
 
 impl SavedResource {
@@ -48,11 +51,35 @@ impl SavedResource {
     pub fn status(&self) -> Status {
         self.status
     }
+
+    /// Whether it is left over from a replacement with `create_before_destroy`, and stands beside the resource that
+    /// now has its address. The next apply destroys it.
+    pub fn is_old(&self) -> bool {
+        self.old.is_some()
+    }
+}
+
+/// Its address; for an old resource with its number, as in `app.web (old 1)`.
+impl fmt::Display for SavedResource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&key_of(&self.address, self.old))
+    }
+}
+
+/// What state and its store know a record by.
+pub(crate) fn key_of(address: &Address, old: Option<u32>) -> String {
+    match old {
+        Some(number) => format!("{address} (old {number})"),
+        None => address.to_string(),
+    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Record {
     pub address: Address,
+    /// A number, if it stands beside the record that has its address. That is so for the new resource of a
+    /// `create_before_destroy` until its create has succeeded, and from then on for the old one.
+    pub old: Option<u32>,
     /// `None` for an output, an entity without a provider, or a group.
     pub status: Option<Status>,
     /// Its place in the order of the last apply that reached it.
@@ -65,6 +92,8 @@ pub(crate) struct Record {
     pub version: u32,
     pub history: History,
     pub value: Value,
+    /// What each entry of its `replace_triggered_by` came to when it was last applied; null without that option.
+    pub triggers: Value,
 }
 
 /// What state remembers of a resource's past. Format 1 has none of it.
@@ -85,6 +114,8 @@ pub(crate) struct History {
     pub unfinished: Option<Status>,
     #[serde(skip_serializing_if = "is_default")]
     pub prevent_destroy: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub create_before_destroy: bool,
     /// The address at which its provider last saw it, until a read finds it at this one.
     #[serde(skip_serializing_if = "is_default")]
     pub moved_from: Option<String>,
@@ -123,6 +154,8 @@ fn is_first_version(version: &u32) -> bool {
 #[serde(deny_unknown_fields)]
 struct StoredRecord {
     address: StoredAddress,
+    #[serde(default, skip_serializing_if = "is_default")]
+    old: Option<u32>,
     // Without a default, so that a lost field is damage and not a record that may be dropped.
     #[serde(deserialize_with = "Option::deserialize")]
     status: Option<Status>,
@@ -164,6 +197,20 @@ pub(super) fn upgrade_row(row: &Row) -> Result<Row, Problem> {
 /// The type in the address of a group.
 const GROUP: &str = "(group)";
 
+/// The key of a resource's triggers in its stored value. No field can have this name.
+const TRIGGERS: &str = "(triggers)";
+
+fn owned((key, value): (&str, &Value)) -> (String, Value) {
+    (key.to_owned(), value.clone())
+}
+
+/// A resource's stored value as its own value and its triggers.
+fn without_triggers(stored: Value) -> (Value, Value) {
+    let Some(triggers) = stored.get(TRIGGERS).cloned() else { return (stored, Value::default()) };
+    let fields = stored.entries().into_iter().flatten().filter(|(key, _)| *key != TRIGGERS);
+    (fields.map(owned).collect::<BTreeMap<_, _>>().to_value(), triggers)
+}
+
 /// Whether an entry of a record's `dependencies` names a group.
 pub(crate) fn is_group_address(address: &str) -> bool {
     address.starts_with(GROUP)
@@ -174,6 +221,8 @@ impl Record {
     pub fn plain(address: Address, position: usize, value: Value) -> Record {
         Record {
             address,
+            old: None,
+            triggers: Value::default(),
             status: None,
             position,
             dependencies: Vec::new(),
@@ -188,6 +237,16 @@ impl Record {
     pub fn group(number: u64, dependencies: Vec<String>) -> Record {
         let address = StoredAddress::numbered(GROUP, number).into_address();
         Record { dependencies, ..Record::plain(address, 0, Value::default()) }
+    }
+
+    pub fn key(&self) -> String {
+        key_of(&self.address, self.old)
+    }
+
+    /// What a row's `value` holds. The triggers lie in it, so that their secrets are encrypted like any other.
+    pub fn stored_value(&self) -> Value {
+        let Some(fields) = self.value.entries().filter(|_| !self.triggers.is_null()) else { return self.value.clone() };
+        fields.chain([(TRIGGERS, &self.triggers)]).map(owned).collect::<BTreeMap<_, _>>().to_value()
     }
 
     pub fn is_group(&self) -> bool {
@@ -209,23 +268,25 @@ impl Record {
 
     /// Whether a store would hold the same for both.
     pub fn is_same(&self, other: &Record) -> bool {
+        let (own, others) = (self.stored_value(), other.stored_value());
         let stored = |value| resource::encode(value, &Sealer::PLAIN).ok();
         // Values are equal whichever of their parts are secret.
-        let has_secrets = self.value.is_sensitive() || other.value.is_sensitive();
+        let has_secrets = own.is_sensitive() || others.is_sensitive();
         self.status == other.status
             && self.position == other.position
             && self.dependencies == other.dependencies
             && self.is_one_of == other.is_one_of
             && self.version == other.version
             && self.history == other.history
-            && self.value == other.value
-            && (!has_secrets || stored(&self.value) == stored(&other.value))
+            && own == others
+            && (!has_secrets || stored(&own) == stored(&others))
     }
 
     pub fn to_row(&self, key: Option<&Key>) -> Result<Row, Problem> {
-        let address = self.address.to_string();
+        let address = self.key();
         let stored = StoredRecord {
             address: (&self.address).into(),
+            old: self.old,
             status: self.status,
             position: self.position,
             dependencies: self.dependencies.clone(),
@@ -233,19 +294,31 @@ impl Record {
             version: self.version,
             history: self.history.clone(),
         };
-        let value = resource::encode(&self.value, &Sealer { key, address: Some(&address) })?;
+        let value = resource::encode(&self.stored_value(), &Sealer { key, address: Some(&address) })?;
         Ok(Row::new(address, stored.to_text()?, value))
     }
 
     pub fn from_row(row: &Row, format: i64, seal: &dyn Seal) -> Result<Record, Problem> {
-        let StoredRecord { address, status, position, mut dependencies, one_of, version, history } =
+        let StoredRecord { address, old, status, position, mut dependencies, one_of, version, history } =
             StoredRecord::read(row, format)?;
         let address = address.into_address();
         let value = resource::decode(&row.value, seal).map_err(|problem| problem.entity(&row.address))?;
-        if address.to_string() != row.address || (status.is_some() && value.entries().is_none()) {
+        if key_of(&address, old) != row.address || (status.is_some() && value.entries().is_none()) {
             return Err(unreadable_row(row));
         }
         dependencies.sort();
-        Ok(Record { address, status, position, dependencies, is_one_of: one_of, version, history, value })
+        let (value, triggers) = if status.is_some() { without_triggers(value) } else { (value, Value::default()) };
+        Ok(Record {
+            address,
+            old,
+            triggers,
+            status,
+            position,
+            dependencies,
+            is_one_of: one_of,
+            version,
+            history,
+            value,
+        })
     }
 }

@@ -39,8 +39,8 @@ impl State {
             let address = (header.format > 1).then_some(row.address.as_str());
             let record = Record::from_row(row, header.format, &Sealer { key, address })?;
             // A secret that was stored before there was a key is encrypted at the next commit.
-            let has_secrets = key.is_some() && record.value.is_sensitive();
-            if has_secrets && resource::encode(&record.value, &Sealer::PLAIN)? == row.value {
+            let value = record.stored_value();
+            if key.is_some() && value.is_sensitive() && resource::encode(&value, &Sealer::PLAIN)? == row.value {
                 changed.insert(row.address.clone());
             }
             records.insert(row.address.clone(), record);
@@ -72,10 +72,22 @@ impl State {
     }
 
     /// Every record, in the order of the last apply.
-    pub fn records(&self) -> Vec<&Record> {
+    pub fn with_old_records(&self) -> Vec<&Record> {
         let mut records: Vec<&Record> = self.records.values().collect();
         records.sort_by_key(|record| record.position);
         records
+    }
+
+    /// The one record of each address, in the order of the last apply.
+    pub fn records(&self) -> Vec<&Record> {
+        let mut records = self.with_old_records();
+        records.retain(|record| record.old.is_none());
+        records
+    }
+
+    /// The resources that stand beside those.
+    pub fn old_records(&self) -> impl Iterator<Item = &Record> {
+        self.records.values().filter(|record| record.old.is_some())
     }
 
     /// The records of resources, in the order of the last apply.
@@ -92,7 +104,7 @@ impl State {
 
     pub fn put(&mut self, mut record: Record) {
         record.value = without_positions(&record.value);
-        let address = record.address.to_string();
+        let address = record.key();
         if !self.records.get(&address).is_some_and(|old| old.is_same(&record)) {
             self.changed.insert(address.clone());
         }
@@ -116,7 +128,7 @@ impl State {
     }
 
     pub fn has_secrets(&self) -> bool {
-        self.records.values().any(|record| record.value.is_sensitive())
+        self.records.values().any(|record| record.value.is_sensitive() || record.triggers.is_sensitive())
     }
 
     /// The commit that would save every change, if there is any. It also brings an older format up to date.
