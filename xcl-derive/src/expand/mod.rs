@@ -23,6 +23,7 @@ pub fn local(name: &str) -> Ident {
 fn output(options: &Options, items: TokenStream, errors: Errors) -> TokenStream {
     let runtime = options.value("crate").map_or_else(|| quote!(::xcl), |path| quote!(#path));
     let errors = errors.into_tokens();
+    let no_tree = cfg!(feature = "check").then(|| quote!(NoTree as _,));
     quote! {
         #errors
 
@@ -30,7 +31,7 @@ fn output(options: &Options, items: TokenStream, errors: Errors) -> TokenStream 
         const _: () = {
             use #runtime::__private as __xcl;
             #[allow(unused_imports)]
-            use #runtime::__private::{NoTree as _, Otherwise as _};
+            use #runtime::__private::{#no_tree Otherwise as _};
             #items
         };
     }
