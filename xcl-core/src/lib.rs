@@ -37,6 +37,9 @@ pub mod document;
 
 pub mod render;
 
+#[cfg(feature = "edit")]
+pub mod edit;
+
 pub mod compile_time;
 
 #[cfg(feature = "ide")]
@@ -49,6 +52,7 @@ pub use base::source::Source;
 pub use base::suggest::nearest;
 pub use convert::reference::Ref;
 pub use convert::{Block, Entity, FromValue, ToValue};
+pub use program::search::Search;
 pub use syntax::{format, highlight};
 pub use value::Value;
 pub use value::error::ValueError;

@@ -55,6 +55,7 @@
 //! | `merge` | a later layer adds to its list or its object |
 //! | `to = "…"` | an [`Address`] takes only the entities under this keyword |
 //! | `flag`, `short = 'x'` | a setting has a flag in `Flags`; `flag = "…"` renames it |
+//! | `include` | a setting whose paths name files to read beneath the one that holds it |
 //! | `rest` | a map that takes the attributes that no other field does |
 //!
 //! On a struct: `validate = PATH`, `rename_all = "…"`, `default`, `crate = PATH`, and `singleton` for one that has a
@@ -75,7 +76,7 @@
 //! |---|---|
 //! | `functions` | the built-in functions that need regular expressions, dates, CSV, Base64, hashes or patterns of files |
 //! | `handlebars` | the function `template_file` |
-//! | `edit` | changing files: `set`, `remove`, `edit` and `save` of a [`Document`] |
+//! | `edit` | changing files: `Loader::edit`, and `set`, `remove`, `edit` and `save` of a [`Document`] |
 //! | `clap` | `Flags`, the flags of a program's settings |
 //! | `watch` | `Loader::watch` and `Loader::watch_as`, on notify |
 //! | `cli` | a ready-made command line with a language server in `xcl::cli`, and the `xcl` binary; it brings `edit` |
@@ -107,6 +108,8 @@ pub use load::adapters::config;
 pub use load::adapters::figment;
 pub use load::config::Config;
 pub use load::document::{Document, DocumentOptions};
+#[cfg(feature = "edit")]
+pub use load::editor::Editor;
 #[cfg(feature = "clap")]
 pub use load::flags::Flags;
 pub use load::loaded::Loaded;
@@ -123,7 +126,7 @@ pub use state::StateStore;
 pub use tokio_util::sync::CancellationToken;
 #[doc(inline)]
 pub use xcl_core::{
-    Address, Block, Entity, Format, FromValue, Limits, Meta, Ref, Sensitive, ToValue, Value, ValueError,
+    Address, Block, Entity, Format, FromValue, Limits, Meta, Ref, Search, Sensitive, ToValue, Value, ValueError,
     convert::function::Function,
     diagnostic::{Code, Diagnostic, Edit, Error, Fix, Label, Severity},
     finding::Finding,

@@ -23,9 +23,7 @@ fn proxy_loader(files: &[(&str, &str)]) -> Loader {
 fn load_case(case: &Case) -> Result<Json, xcl::Error> {
     let names = || case.files.iter().map(|(name, _)| name);
     let own = names().find(|name| name.starts_with("proxy.")).map_or("", String::as_str);
-    let layers = names().filter(|name| name.starts_with("conf.d/") && !name.ends_with(".md"));
-    let loader = case.loader_for(proxy::registry()?).env_prefix("PROXY");
-    let loader = layers.fold(loader, |loader, name| loader.overlay(format!("config/{name}")));
+    let loader = case.loader_for(proxy::registry()?).env_prefix("PROXY").drop_ins("config/conf.d");
     proxy::values(&loader.load(format!("config/{own}"))?)
 }
 

@@ -119,6 +119,8 @@ pub struct Source {
     outer: Option<(Arc<Source>, Span)>,
     /// For a source that has no text, and only stands for where a value came from.
     pub(crate) giver: Option<Giver>,
+    /// For a file that is not trusted, the directory outside of which it may read nothing.
+    confined_to: OnceLock<PathBuf>,
     line_breaks: OnceLock<ByteCounts>,
     characters: OnceLock<ByteCounts>,
     exposure: Mutex<Exposure>,
@@ -127,6 +129,18 @@ pub struct Source {
 impl Source {
     pub(crate) fn new(path: Option<PathBuf>, absolute: &Path, id: FileId, text: String) -> Arc<Source> {
         Arc::new(Source::unshared(path, absolute, id, text))
+    }
+
+    /// Marks it as not trusted, if there is a `directory` to confine it to. It must not have been evaluated yet.
+    pub(crate) fn confine(&self, directory: Option<&Path>) {
+        if let Some(directory) = directory {
+            self.confined_to.get_or_init(|| directory.to_owned());
+        }
+    }
+
+    /// If it is not trusted, the directory outside of which it may read nothing. It may not read the environment either.
+    pub(crate) fn confined_to(&self) -> Option<&Path> {
+        self.confined_to.get().map(PathBuf::as_path).or_else(|| self.outer.as_ref()?.0.confined_to())
     }
 
     fn unshared(path: Option<PathBuf>, absolute: &Path, id: FileId, text: String) -> Source {
@@ -142,6 +156,7 @@ impl Source {
             id,
             text,
             giver: None,
+            confined_to: OnceLock::new(),
             line_breaks: OnceLock::new(),
             exposure: Mutex::default(),
         }

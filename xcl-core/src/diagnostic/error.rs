@@ -26,6 +26,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// An error with only those of its problems that are wanted; `None` if none is.
+pub fn only(mut error: Error, is_wanted: impl Fn(&Diagnostic) -> bool) -> Option<Error> {
+    error.diagnostics.retain(is_wanted);
+    (!error.diagnostics.is_empty()).then_some(error)
+}
+
 impl Error {
     /// Prints the report on standard error: in colour on a terminal, unless `NO_COLOR` is set.
     pub fn eprint(&self) {

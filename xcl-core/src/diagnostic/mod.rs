@@ -19,7 +19,7 @@ use serde::{Serialize, Serializer};
 
 use crate::base::source::{Source, Span};
 pub use code::Code;
-pub use error::{Error, conclude, failure};
+pub use error::{Error, conclude, failure, only};
 pub(crate) use fix::Certainty;
 pub use fix::{Edit, Fix};
 #[cfg(feature = "edit")]

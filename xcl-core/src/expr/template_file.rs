@@ -28,7 +28,7 @@ const DEEPEST_CALL: usize = NESTING + OPERATORS;
 /// The template files that one evaluation has parsed.
 #[derive(Default)]
 pub(crate) struct TemplateFiles {
-    parsed: HashMap<PathBuf, Arc<Template>>,
+    parsed: HashMap<(PathBuf, bool), Arc<Template>>,
     /// The keys of the last object whose keys were found to be names.
     valid_keys: Option<Keys>,
 }
@@ -87,7 +87,10 @@ fn not_given(name: &str, values: &Object) -> ValueError {
 /// The file that the first argument names, parsed.
 fn load(arguments: &mut Arguments<'_>, host: &Host) -> Result<Arc<Template>, ValueError> {
     let path = file_path(arguments)?;
-    if let Some(template) = arguments.budget.cache.template_files.parsed.get(&path) {
+    // A template is trusted only as far as the file that calls it.
+    let confined_to = arguments.source.confined_to();
+    let key = (path.clone(), confined_to.is_some());
+    if let Some(template) = arguments.budget.cache.template_files.parsed.get(&key) {
         return Ok(template.clone());
     }
     let text = read_file(arguments)?;
@@ -99,8 +102,9 @@ fn load(arguments: &mut Arguments<'_>, host: &Host) -> Result<Arc<Template>, Val
     let beside = arguments.source.path.as_ref().and_then(|caller| caller.parent()).unwrap_or("".as_ref());
     let shown = host.shown(&beside.join(arguments.text(0)?.as_str()));
     let source = Source::new(Some(shown), &path, arguments.source.id, text.into());
+    source.confine(confined_to);
     let template = Arc::new(Template::parse(source, Options::language(&host.limits)));
-    arguments.budget.cache.template_files.parsed.insert(path, template.clone());
+    arguments.budget.cache.template_files.parsed.insert(key, template.clone());
     Ok(template)
 }
 

@@ -201,6 +201,17 @@ impl Host {
         self.files.write(path, text.as_bytes()).map_err(unwritable)
     }
 
+    /// Checks that a path leads to something inside a canonical `directory`, whatever links lie on the way.
+    pub(crate) fn check_inside(&self, directory: &Path, path: &Path) -> Result<(), ValueError> {
+        // What does not exist is judged by what it would lie in, so that the error does not tell whether it exists.
+        let real = path.ancestors().find_map(|existing| self.files.canonicalize(existing).ok());
+        if real.is_some_and(|real| real.starts_with(directory)) {
+            Ok(())
+        } else {
+            Err(untrusted("files outside its directory"))
+        }
+    }
+
     /// The user's home directory.
     pub(crate) fn home(&self) -> Result<String, ValueError> {
         let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
@@ -212,6 +223,12 @@ impl Host {
         let not_text = |_| ValueError::coded(Code::Encoding, "the environment variable is not UTF-8 text");
         self.environment.get(name).map(|value| value.into_string().map_err(not_text)).transpose()
     }
+}
+
+/// The error for a project's file that tries to read `what`.
+pub(crate) fn untrusted(what: &str) -> ValueError {
+    ValueError::coded(Code::Io, format!("a project's file may not read {what}"))
+        .note("a checkout is not trusted; set this in your own configuration")
 }
 
 fn too_large(limit: u64) -> ValueError {

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use foldhash::HashSet;
+
 use super::FileSystem;
 use crate::base::sorting;
 
@@ -32,9 +34,13 @@ impl Recorder {
         Recorder { files, seen: Mutex::default() }
     }
 
-    /// Says that the directories listed so far were only searched for a configuration's files.
-    pub(crate) fn end_reading(&self) {
-        for (_, access) in self.seen().iter_mut().filter(|(_, access)| *access == Access::Listed) {
+    /// Says that the directories listed so far were only searched for a configuration's files, but for those in which
+    /// files of `other_names` count too.
+    pub(crate) fn end_reading(&self, other_names: &[PathBuf]) {
+        let other_names: HashSet<&PathBuf> = other_names.iter().collect();
+        for (_, access) in
+            self.seen().iter_mut().filter(|(path, access)| *access == Access::Listed && !other_names.contains(path))
+        {
             *access = Access::Searched;
         }
     }

@@ -14,14 +14,14 @@ use crate::syntax::ast::File;
 use crate::syntax::{Options, parse_file};
 
 /// A file as far as it can be read without the schema, which can be done on any thread.
-pub(super) enum Parsed {
+pub(crate) enum Parsed {
     Items(File, Vec<Problem>),
     #[cfg(feature = "data")]
     Tree(Arc<Source>, crate::syntax::data::Tree),
 }
 
 /// `parses` keeps the HCL files of an earlier reading.
-pub(super) fn parse(source: Arc<Source>, limits: &Limits, parses: Option<&Parses>) -> Parsed {
+pub(crate) fn parse(source: Arc<Source>, limits: &Limits, parses: Option<&Parses>) -> Parsed {
     let (file, problems) = match (source.format, source.format.missing_feature(), parses) {
         (format, Some(feature), _) => {
             let message = format!("cannot read {}: this program is built without {format}", source.name());
@@ -40,7 +40,7 @@ pub(super) fn parse(source: Arc<Source>, limits: &Limits, parses: Option<&Parses
 
 impl Parsed {
     /// Adds its source to those of its module.
-    pub fn add_to(&self, texts: &mut Texts) {
+    pub(super) fn add_to(&self, texts: &mut Texts) {
         match self {
             Parsed::Items(file, _) => texts.add(file.source.clone(), file.ids),
             #[cfg(feature = "data")]
@@ -50,7 +50,13 @@ impl Parsed {
 
     /// Its items. Its source must be among the `texts`.
     #[cfg_attr(not(feature = "data"), allow(unused_variables))]
-    pub fn finish(self, schema: &Schema, limits: &Limits, texts: &mut Texts, part: Part) -> (File, Vec<Problem>) {
+    pub(super) fn finish(
+        self,
+        schema: &Schema,
+        limits: &Limits,
+        texts: &mut Texts,
+        part: Part,
+    ) -> (File, Vec<Problem>) {
         match self {
             Parsed::Items(file, problems) => {
                 (file, problems.into_iter().map(|problem| advise(schema, problem)).collect())

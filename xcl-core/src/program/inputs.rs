@@ -93,8 +93,19 @@ pub enum Given {
 pub struct Overlay {
     /// Where it is.
     pub path: PathBuf,
-    /// Whether it is an error if nothing is there.
-    pub is_required: bool,
+    /// How it is read.
+    pub kind: OverlayKind,
+}
+
+/// The ways in which an application names an overlay.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OverlayKind {
+    /// It is an error if nothing is there.
+    Required,
+    /// It may be missing.
+    IfPresent,
+    /// It is a directory that may be missing, and each of its files is an overlay.
+    DropIns,
 }
 
 /// The part of the environment that is under a prefix.

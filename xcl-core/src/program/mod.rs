@@ -12,9 +12,10 @@ mod declare;
 mod expand;
 pub(crate) mod field_path;
 mod former;
-mod front_end;
+pub(crate) mod front_end;
 mod graph;
 mod header;
+mod include;
 mod inputs;
 mod layers;
 mod mend;
@@ -25,6 +26,7 @@ mod parses;
 mod read;
 pub(crate) mod resolve;
 mod root;
+pub mod search;
 pub(crate) mod statements;
 mod table_advice;
 pub(crate) mod variable_type;
@@ -44,9 +46,9 @@ pub(crate) use declare::address_of;
 pub(crate) use expand::too_many;
 #[cfg(any(feature = "data", feature = "check"))]
 pub(crate) use front_end::parse_alone;
-pub use inputs::{Given, Input, Inputs, Overlay, Override};
+pub use inputs::{Given, Input, Inputs, Overlay, OverlayKind, Override};
 pub(crate) use inputs::{in_capitals, spell_prefix};
-pub(crate) use layers::typed_text;
+pub(crate) use layers::{typed_text, typed_value};
 use module::{Declaration, Module, Site};
 pub use moves::{Move, Relocations, Removal};
 pub use parses::Parses;
@@ -111,7 +113,7 @@ impl Program {
         let recorder = Arc::new(Recorder::new(host.files.clone()));
         let host = Host { files: recorder.clone(), ..host };
         let read = read::configuration(&schema, &host, root, inputs);
-        recorder.end_reading();
+        recorder.end_reading(&read.listed);
         let mut program = Program {
             schema,
             host,

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::expand::too_deep;
 use super::front_end::{self, Parsed};
+use super::include::{self, Entry};
 use super::inputs::{Input, Inputs};
 use super::layers::{self, Layers};
 use super::module::Part;
 use super::module::{Module, ModuleFile, Site, Texts};
-use super::root::{FileFinder, Layer, Location, Root};
-use super::{bind, declare};
+use super::root::{FileFinder, Layer, Location, Root, RootFiles};
+use super::{bind, declare, search};
 use crate::base::address::Name;
 use crate::base::parallel;
 use crate::base::source::{FileId, Source, Sources};
@@ -38,6 +39,8 @@ pub(super) struct Read {
     pub lost_variables: bool,
     /// What the application gives variables.
     pub values: Vec<(String, Input)>,
+    /// The directories in which a new file of any name may change the configuration.
+    pub listed: Vec<PathBuf>,
     pub problems: Vec<Problem>,
 }
 
@@ -53,6 +56,15 @@ struct Reader<'a> {
     next_id: FileId,
 }
 
+/// The canonical paths of the files that have to do with includes.
+#[derive(Default)]
+struct Included {
+    /// The files of each layer that leads to the current one.
+    open: Vec<Vec<PathBuf>>,
+    /// A file is included once, beneath the first that names it.
+    done: HashSet<PathBuf>,
+}
+
 /// The files that could be read, of some that were asked for.
 struct Files {
     files: Vec<File>,
@@ -66,6 +78,13 @@ pub(super) fn configuration(schema: &Schema, host: &Host, root: Root<'_>, inputs
         Reader { schema, host, inputs, finder, read: Read::default(), known: HashMap::default(), next_id: 0 };
     let variable_files = match root {
         Root::Path(path) => reader.root_at(path),
+        Root::Search(search) => match search::exact_path(search) {
+            Some(path) => reader.root_at(path),
+            None => {
+                let found = reader.finder.search(search, &inputs.overlays);
+                reader.root_files(found)
+            }
+        },
         Root::Text(source) => reader.root_text(source),
     };
     // The variables of a directory, or of a loader, need not be meant for each single file.
@@ -75,6 +94,7 @@ pub(super) fn configuration(schema: &Schema, host: &Host, root: Root<'_>, inputs
         reader.read.values = inputs.values.clone();
     }
     reader.read.problems.append(&mut reader.finder.problems);
+    reader.read.listed = reader.finder.listed;
     reader.read
 }
 
@@ -89,17 +109,90 @@ impl Reader<'_> {
                 return Vec::new();
             }
         };
+        self.root_files(found)
+    }
+
+    fn root_files(&mut self, found: RootFiles) -> Vec<Location> {
         self.read.directory = found.directory;
         let mut layers = Layers { texts: Texts::starting_at(0), files: Vec::new(), is_incomplete: false };
-        let mut variable_files = Vec::new();
-        for Layer { sources, variables, is_lost } in found.layers {
-            let parsed = self.parse(&sources, &mut layers.texts, Part::Configuration);
-            layers.is_incomplete |= is_lost || parsed.is_incomplete;
-            layers.files.push(parsed.files);
+        let (mut variable_files, mut included) = (Vec::new(), Included::default());
+        for Layer { sources, variables, is_lost, confined_to } in found.layers {
+            self.add_layer(&sources, confined_to.as_deref(), &mut layers, &mut included);
+            layers.is_incomplete |= is_lost;
             variable_files.extend(variables);
         }
         self.add_root(found.key, layers);
         variable_files
+    }
+
+    /// Adds the layers that some files include, and then the layer of those files themselves.
+    fn add_layer(
+        &mut self,
+        sources: &[Location],
+        confined_to: Option<&Path>,
+        layers: &mut Layers,
+        included: &mut Included,
+    ) {
+        let parsed = self.parse(sources, confined_to, &mut layers.texts, Part::Configuration);
+        layers.is_incomplete |= parsed.is_incomplete;
+        if !self.schema.include_paths().is_empty() {
+            included.open.push(sources.iter().filter_map(|file| self.finder.canonical(file)).collect());
+            parsed.files.iter().for_each(|file| self.add_includes(file, layers, included));
+            included.open.pop();
+        }
+        layers.files.push(parsed.files);
+    }
+
+    fn add_includes(&mut self, file: &File, layers: &mut Layers, included: &mut Included) {
+        let mut entries = Vec::new();
+        self.schema.include_paths().iter().for_each(|fields| include::add_entries(&file.body, fields, &mut entries));
+        for entry in entries {
+            if let Err(error) = self.include(&file.source, &entry, layers, included) {
+                layers.is_incomplete = true;
+                let problem = error.prefixed("cannot include this file: ").into_problem();
+                self.read.problems.push(problem.at(layers.texts.sources(), entry.span));
+            }
+        }
+    }
+
+    /// Adds a layer for each file that one entry of the `holder` stands for.
+    fn include(
+        &mut self,
+        holder: &Source,
+        entry: &Entry<'_>,
+        layers: &mut Layers,
+        included: &mut Included,
+    ) -> Result<(), ValueError> {
+        let refuse = |why: &str| ValueError::coded(Code::Io, why);
+        let written =
+            entry.path.ok_or_else(|| refuse("an include is a path in quotes, without references or functions"))?;
+        if self.host.is_closed {
+            return Err(ValueError::reads_outside(Code::Io));
+        }
+        let beside = holder.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        for path in include::expand(self.host, &holder.directory, written, &mut self.finder.listed)? {
+            let whole = holder.directory.join(&path);
+            holder.confined_to().map_or(Ok(()), |directory| self.host.check_inside(directory, &whole))?;
+            let Location { shown, absolute: real } = self.finder.locate(&whole, self.host.shown(&beside.join(path)))?;
+            // A pattern such as `*.xcl` fits the file that holds it too.
+            if written.contains('*') && included.open.last().is_some_and(|own| own.contains(&real)) {
+                continue;
+            }
+            if included.open.iter().any(|layer| layer.contains(&real)) {
+                return Err(refuse("it is being read already, so the includes form a circle"));
+            }
+            if included.open.len() > self.host.limits.module_depth {
+                return Err(ValueError::limit(format!(
+                    "includes nest more than {} deep, the limit for modules",
+                    self.host.limits.module_depth
+                )));
+            }
+            if included.done.insert(real) {
+                let location = Location { shown, ..self.finder.locate_file(&whole)? };
+                self.add_layer(&[location], holder.confined_to(), layers, included);
+            }
+        }
+        Ok(())
     }
 
     fn root_text(&mut self, source: Arc<Source>) -> Vec<Location> {
@@ -107,7 +200,10 @@ impl Reader<'_> {
         let (parsed, mut texts) = (self.parse_source(source), Texts::starting_at(0));
         parsed.add_to(&mut texts);
         let file = self.finish(parsed, &mut texts, Part::Configuration);
-        self.add_root(PathBuf::new(), Layers { texts, is_incomplete: file.incomplete, files: vec![vec![file]] });
+        let mut layers = Layers { texts, is_incomplete: file.incomplete, files: Vec::new() };
+        self.add_includes(&file, &mut layers, &mut Included::default());
+        layers.files.push(vec![file]);
+        self.add_root(PathBuf::new(), layers);
         Vec::new()
     }
 
@@ -125,7 +221,7 @@ impl Reader<'_> {
     fn variable_files(&mut self, beside: Vec<Location>) {
         let (locations, is_lost) = self.finder.variable_files(beside, &self.inputs.files);
         let mut texts = Texts::starting_at(self.next_id);
-        let parsed = self.parse(&locations, &mut texts, Part::Variables);
+        let parsed = self.parse(&locations, None, &mut texts, Part::Variables);
         self.read.lost_variables = is_lost || parsed.is_incomplete;
         self.read.variable_files = texts.into_module(false);
         self.read.variable_files.files = parsed.files.into_iter().map(ModuleFile::from).collect();
@@ -134,10 +230,14 @@ impl Reader<'_> {
     }
 
     /// Reads and parses files on several threads, and adds them to `texts`.
-    fn parse(&mut self, locations: &[Location], texts: &mut Texts, part: Part) -> Files {
+    fn parse(&mut self, locations: &[Location], confined_to: Option<&Path>, texts: &mut Texts, part: Part) -> Files {
         let first = texts.sources().next_id();
         let results = parallel::map(locations.iter().enumerate(), |(index, location)| {
-            let source = self.host.read_source(location.shown.clone(), &location.absolute, first + index as FileId)?;
+            let id = first + index as FileId;
+            let check = |directory| self.host.check_inside(directory, &location.absolute);
+            confined_to.map_or(Ok(()), check).map_err(|error| unreadable(error, location.shown.clone(), id))?;
+            let source = self.host.read_source(location.shown.clone(), &location.absolute, id)?;
+            source.confine(confined_to);
             // Each entity's `meta` needs its line, and evaluation has only one thread.
             source.line_breaks();
             Ok(self.parse_source(source))
@@ -171,9 +271,9 @@ impl Reader<'_> {
     }
 
     /// Reads a module and those that it uses. `path` is that of its first use, which its problems name.
-    fn module(&mut self, key: PathBuf, sources: &[Location], path: Arc<[Name]>) -> usize {
+    fn module(&mut self, key: PathBuf, sources: &[Location], confined_to: Option<&Path>, path: Arc<[Name]>) -> usize {
         let mut texts = Texts::starting_at(self.next_id);
-        let parsed = self.parse(sources, &mut texts, Part::Configuration);
+        let parsed = self.parse(sources, confined_to, &mut texts, Part::Configuration);
         let files = parsed.files.into_iter().map(ModuleFile::from).collect();
         self.add_module(key, texts.into_module(parsed.is_incomplete), files, path)
     }
@@ -229,6 +329,8 @@ impl Reader<'_> {
         let holder = block.sources.of(written.span);
         let beside = holder.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let shown = self.host.shown(&beside.join(source));
+        let check = |directory| self.host.check_inside(directory, &holder.directory.join(source));
+        holder.confined_to().map_or(Ok(()), check).map_err(refuse)?;
         let found = self.finder.locate(&holder.directory.join(source), shown).map_err(refuse)?;
         match self.known.get(&found.absolute) {
             Some(None) => {
@@ -240,7 +342,7 @@ impl Reader<'_> {
             None => {
                 let sources = self.finder.module_files(&found).map_err(refuse)?;
                 let path = path.iter().cloned().chain([Name::new(block.declaration.name.clone(), None)]).collect();
-                Ok(Some(self.module(found.absolute, &sources, path)))
+                Ok(Some(self.module(found.absolute, &sources, holder.confined_to(), path)))
             }
         }
     }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::inputs::Overlay;
-use crate::base::format::{has_extension, is_language_file};
+use super::inputs::{Overlay, OverlayKind};
+use super::search::{self, Place, Role, Search};
+use crate::base::format::{Format, has_extension, is_language_file};
 use crate::base::sorting;
 use crate::base::source::Source;
 use crate::diagnostic::{Code, Problem};
@@ -19,6 +20,8 @@ use crate::value::error::ValueError;
 pub enum Root<'a> {
     /// A directory or a file.
     Path(&'a Path),
+    /// The files that a search finds.
+    Search(&'a Search),
     /// A text that has been read already. It has no overlays, and no files of variables lie beside it.
     Text(Arc<Source>),
 }
@@ -38,6 +41,8 @@ pub(super) struct Layer {
     pub variables: Vec<Location>,
     /// It could not be found or listed.
     pub is_lost: bool,
+    /// If it is not trusted, the directory outside of which it may read nothing.
+    pub confined_to: Option<PathBuf>,
 }
 
 pub(super) struct RootFiles {
@@ -53,6 +58,8 @@ pub(super) struct FileFinder<'a> {
     host: &'a Host,
     /// The canonical paths of the required overlays that are single files.
     overlay_files: HashSet<PathBuf>,
+    /// The directories in which files of any name may count.
+    pub listed: Vec<PathBuf>,
     pub problems: Vec<Problem>,
 }
 
@@ -88,7 +95,7 @@ fn read_anyway(file: &Location, role: &str) -> Problem {
 
 impl<'a> FileFinder<'a> {
     pub fn new(host: &'a Host) -> Self {
-        FileFinder { host, overlay_files: HashSet::default(), problems: Vec::new() }
+        FileFinder { host, overlay_files: HashSet::default(), listed: Vec::new(), problems: Vec::new() }
     }
 
     pub fn locate(&self, path: &Path, shown: PathBuf) -> Result<Location, ValueError> {
@@ -96,12 +103,12 @@ impl<'a> FileFinder<'a> {
     }
 
     /// A file by its own name, so that its paths start where it is named even if it is a link.
-    fn locate_file(&self, path: &Path) -> Result<Location, ValueError> {
+    pub fn locate_file(&self, path: &Path) -> Result<Location, ValueError> {
         let directory = self.host.files.canonicalize(or_current(parent(path))).map_err(io_error)?;
         Ok(Location { shown: self.host.shown(path), absolute: directory.join(path.file_name().unwrap_or_default()) })
     }
 
-    fn canonical(&self, file: &Location) -> Option<PathBuf> {
+    pub fn canonical(&self, file: &Location) -> Option<PathBuf> {
         self.host.files.canonicalize(&file.absolute).ok()
     }
 
@@ -114,9 +121,57 @@ impl<'a> FileFinder<'a> {
             self.sources(&root)?
         };
         let variables = self.list(&directory, is_variable_file).unwrap_or_default();
-        let mut layers = vec![Layer { sources, variables, is_lost: false }];
-        let mut listed = vec![0];
+        let mut layers = vec![Layer { sources, variables, ..Layer::default() }];
+        self.add_overlays(&mut layers, vec![0], overlays);
+        Ok(RootFiles { key: root.absolute, directory: directory.absolute, layers })
+    }
+
+    /// The layers that a search finds, and then those of the overlays.
+    pub fn search(&mut self, search: &Search, overlays: &[Overlay]) -> RootFiles {
+        let mut layers: Vec<Layer> = Vec::new();
+        let mut seen = HashSet::default();
+        for place in search::places(search, self.host) {
+            for mut layer in self.layers_at(&place) {
+                // One file may lie in two places, such as the user's directory when that is the working directory too.
+                layer.sources.retain(|file| self.canonical(file).is_none_or(|path| seen.insert(path)));
+                layers.extend(Some(layer).filter(|layer| layer.is_lost || layer.files().next().is_some()));
+            }
+            self.problems.extend(place.problem);
+        }
+        let first = layers.iter().flat_map(Layer::files).next().map(|file| file.parent().absolute);
+        let directory = first.or_else(|| self.host.files.canonicalize(Path::new(".")).ok()).unwrap_or_default();
+        layers.extend(layers.is_empty().then(Layer::default));
+        self.add_overlays(&mut layers, Vec::new(), overlays);
+        RootFiles { key: PathBuf::new(), directory, layers }
+    }
+
+    fn layers_at(&mut self, place: &Place) -> Vec<Layer> {
+        let file = place.only_file().and_then(|file| {
+            let locate = |file| self.locate_file(file).map_err(|error| unreadable(error, self.host.shown(file), 0));
+            file.filter(|_| matches!(place.role, Role::File | Role::Project)).map(locate).transpose()
+        });
+        match (file, place.role) {
+            (Err(problem), _) => {
+                self.problems.push(problem);
+                vec![Layer { is_lost: true, ..Layer::default() }]
+            }
+            (Ok(Some(file)), role) => {
+                let confined_to = (role == Role::Project).then(|| file.parent().absolute);
+                vec![Layer { sources: vec![file], confined_to, ..Layer::default() }]
+            }
+            _ if place.found.is_empty() => Vec::new(),
+            (_, Role::DropIns) => self.drop_ins(&place.pattern),
+            _ => vec![self.overlay(&Overlay { path: place.pattern.clone(), kind: OverlayKind::IfPresent }).0],
+        }
+    }
+
+    /// `listed` has the places of the layers whose files are read without being named.
+    fn add_overlays(&mut self, layers: &mut Vec<Layer>, mut listed: Vec<usize>, overlays: &[Overlay]) {
         for overlay in overlays {
+            if overlay.kind == OverlayKind::DropIns {
+                layers.extend(self.drop_ins(&overlay.path));
+                continue;
+            }
             let (layer, is_directory) = self.overlay(overlay);
             listed.extend(is_directory.then_some(layers.len()));
             layers.push(layer);
@@ -124,8 +179,25 @@ impl<'a> FileFinder<'a> {
         for index in listed {
             self.refuse_named_overlays(layers[index].files());
         }
-        self.leave_to_overlays(&mut layers);
-        Ok(RootFiles { key: root.absolute, directory: directory.absolute, layers })
+        self.leave_to_overlays(layers);
+    }
+
+    /// A layer for each file of a directory that is in one of the formats.
+    fn drop_ins(&mut self, directory: &Path) -> Vec<Layer> {
+        let shown = self.host.shown(directory);
+        let files = self.host.files.canonicalize(or_current(directory)).and_then(|absolute| {
+            self.listed.push(absolute.clone());
+            let is_wanted = |name: &Path| is_language_file(name) || Format::of_path(name) != Format::Hcl;
+            self.list(&Location { shown: shown.clone(), absolute }, is_wanted)
+        });
+        match files {
+            Ok(files) => files.into_iter().map(|file| Layer { sources: vec![file], ..Layer::default() }).collect(),
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            Err(error) => {
+                self.problems.push(unreadable(io_error(error), shown, 0));
+                vec![Layer { is_lost: true, ..Layer::default() }]
+            }
+        }
     }
 
     /// The files of an overlay, and whether it is a directory.
@@ -134,9 +206,9 @@ impl<'a> FileFinder<'a> {
         let found = self.host.files.canonicalize(or_current(&overlay.path));
         let location = found.map(|absolute| Location { shown: shown.clone(), absolute });
         let is_missing = |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
-        match location.and_then(|location| self.files_of_overlay(location, overlay.is_required)) {
+        match location.and_then(|location| self.files_of_overlay(location, overlay.kind == OverlayKind::Required)) {
             Ok(found) => found,
-            Err(error) if !overlay.is_required && is_missing(&error) => (Layer::default(), false),
+            Err(error) if overlay.kind != OverlayKind::Required && is_missing(&error) => (Layer::default(), false),
             Err(error) => {
                 self.problems.push(unreadable(io_error(error), shown, 0));
                 (Layer { is_lost: true, ..Layer::default() }, false)
@@ -148,7 +220,7 @@ impl<'a> FileFinder<'a> {
         match self.list(&overlay, is_language_file) {
             Ok(sources) => {
                 return Ok((
-                    Layer { sources, variables: self.list(&overlay, is_variable_file)?, is_lost: false },
+                    Layer { sources, variables: self.list(&overlay, is_variable_file)?, ..Layer::default() },
                     true,
                 ));
             }

@@ -2,9 +2,9 @@
 
 #[cfg(feature = "data")]
 pub mod data;
-mod formats;
 #[cfg(feature = "flags")]
 pub mod flags;
+mod formats;
 mod graph;
 mod headings;
 #[cfg(feature = "data")]

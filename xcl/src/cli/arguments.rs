@@ -69,6 +69,8 @@ pub(super) struct Common {
 #[derive(Subcommand)]
 pub(super) enum EmbeddedCommand {
     #[command(flatten)]
+    Setting(Setting),
+    #[command(flatten)]
     Tool(Tool),
     /// Print the program's types as JSON, for tools that do not have them
     Schema {
@@ -91,11 +93,61 @@ pub(super) enum StandaloneCommand {
 }
 
 #[derive(Subcommand)]
+pub(super) enum Setting {
+    /// Print the value that a setting or an attribute has after all layers, with secrets hidden
+    Get {
+        /// Such as api.port; without it, the whole configuration
+        key: Option<String>,
+        #[command(flatten)]
+        place: ConfigOption,
+    },
+    /// Write a value into your configuration, and leave every other byte as it is
+    Set {
+        /// Such as api.port
+        key: String,
+        /// Text that is read by the key's type; a list is a,b or '["a", "b"]'
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+        #[command(flatten)]
+        place: ConfigOption,
+    },
+    /// Take a value out of your configuration, so that a lower layer or the default holds
+    Unset {
+        /// Such as api.port
+        key: String,
+        #[command(flatten)]
+        place: ConfigOption,
+    },
+    /// List the places where configuration is looked for; a later one wins
+    Path {
+        #[command(flatten)]
+        place: ConfigOption,
+    },
+}
+
+impl Setting {
+    pub fn config(&self) -> Option<&PathBuf> {
+        let (Setting::Get { place, .. }
+        | Setting::Set { place, .. }
+        | Setting::Unset { place, .. }
+        | Setting::Path { place }) = self;
+        place.config.as_ref()
+    }
+}
+
+#[derive(Args)]
+pub(super) struct ConfigOption {
+    /// The file, or the directory of .xcl files, to use
+    #[arg(long, value_name = "PATH")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
 pub(super) enum Tool {
     /// Report every mistake in a configuration, without calling a provider or opening state
     Validate {
         /// A directory of .xcl files, or one file
-        path: PathBuf,
+        path: Option<PathBuf>,
         /// First repair, in the files, the mistakes that have one plain fix
         #[arg(long)]
         fix: bool,
@@ -103,7 +155,7 @@ pub(super) enum Tool {
     /// Print the evaluated configuration, with secrets hidden
     Show {
         /// A directory of .xcl files, or one file
-        path: PathBuf,
+        path: Option<PathBuf>,
         /// Only this entity, output or variable, such as app.web
         address: Option<String>,
         /// List each value with where it was given
@@ -113,15 +165,15 @@ pub(super) enum Tool {
     /// Evaluate one expression in a configuration's scope
     Eval {
         /// A directory of .xcl files, or one file
-        path: PathBuf,
+        path: Option<PathBuf>,
         /// Such as 'upper(app.web.image)'
         #[arg(allow_hyphen_values = true)]
-        expression: String,
+        expression: Option<String>,
     },
     /// Print what refers to what, as DOT or Mermaid
     Graph {
         /// A directory of .xcl files, or one file
-        path: PathBuf,
+        path: Option<PathBuf>,
         /// The language of the drawing
         #[arg(long, value_enum, default_value = "dot")]
         format: GraphFormat,

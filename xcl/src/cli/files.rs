@@ -1,7 +1,6 @@
 //! The commands on single files: `fmt`, `get`, `set` and `remove`.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
@@ -10,6 +9,7 @@ use xcl_core::host::{Host, cause};
 
 use super::arguments::{Plain, PlainFile};
 use super::terminal::{Outcome, Stop, print_bare, print_json, print_line, report, warn};
+use crate::load::saving::wait_for_turn;
 use crate::{Code, Document, DocumentOptions, Error, Value};
 
 /// The HCL files under a directory, in order of name. Hidden and linked directories are not entered.
@@ -72,18 +72,6 @@ pub(super) fn format(paths: Vec<PathBuf>, check: bool) -> Outcome {
         }
     }
     if failed { Err(Stop::Failed) } else { Ok(()) }
-}
-
-/// Makes the edits of one file take turns, until the result is dropped. The file itself cannot hold the lock, since
-/// saving replaces it.
-fn wait_for_turn(file: &Path) -> Option<File> {
-    let lock = if cfg!(windows) {
-        // Windows locks no directory, so all the edits of one user share a lock.
-        File::options().create(true).write(true).truncate(false).open(std::env::temp_dir().join("xcl-edit.lock"))
-    } else {
-        File::open(file.canonicalize().ok()?.parent()?)
-    };
-    lock.ok().filter(|lock| lock.lock().is_ok())
 }
 
 impl PlainFile {

@@ -1,9 +1,7 @@
 //! `validate --fix`: applies fixes in memory until none is left, and then writes each changed file once.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -11,7 +9,8 @@ use xcl_core::diagnostic::{Problem, apply_fixes, printable};
 use xcl_core::host::cause;
 
 use super::terminal::Stop;
-use crate::{Code, Diagnostic, FileSystem, Loader};
+use crate::load::drafts::Drafts;
+use crate::{Code, Diagnostic, FileSystem, Loader, Search};
 
 /// One fix often uncovers the next, but no real file needs nearly this many rounds.
 const MOST_ROUNDS: usize = 100;
@@ -48,34 +47,19 @@ struct Draft {
 
 /// Files, of which some are read with their fixes.
 #[derive(Clone)]
-struct Drafts {
+struct Fixes {
     files: Arc<dyn FileSystem>,
     /// By their paths with links resolved.
     drafts: BTreeMap<PathBuf, Draft>,
 }
 
-impl FileSystem for Drafts {
-    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        match self.files.canonicalize(path).ok().and_then(|path| self.drafts.get(&path)) {
-            Some(draft) => Ok(draft.text.bytes().take(limit.try_into().unwrap_or(usize::MAX)).collect()),
-            None => self.files.read(path, limit),
-        }
+impl Fixes {
+    fn as_files(&self) -> Drafts {
+        self.drafts
+            .iter()
+            .fold(Drafts::over(self.files.clone()), |files, (path, draft)| files.with(path, draft.text.clone()))
     }
 
-    fn list(&self, directory: &Path) -> io::Result<Vec<OsString>> {
-        self.files.list(directory)
-    }
-
-    fn list_directories(&self, directory: &Path) -> io::Result<Vec<OsString>> {
-        self.files.list_directories(directory)
-    }
-
-    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        self.files.canonicalize(path)
-    }
-}
-
-impl Drafts {
     /// Applies the fixes of these problems to the drafts, and gives those that it applied.
     fn apply(&mut self, diagnostics: &[Diagnostic]) -> Vec<Applied> {
         let mut applied = Vec::new();
@@ -105,11 +89,11 @@ impl Drafts {
 }
 
 /// Repairs the configuration at a path as far as its problems have fixes.
-pub(super) fn run(loader: &Loader, path: &Path) -> Result<Vec<Applied>, Stop> {
-    let mut drafts = Drafts { files: loader.host.files.clone(), drafts: BTreeMap::new() };
+pub(super) fn run(loader: &Loader, path: &Search) -> Result<Vec<Applied>, Stop> {
+    let mut drafts = Fixes { files: loader.host.files.clone(), drafts: BTreeMap::new() };
     let (mut applied, mut history) = (Vec::new(), Vec::new());
     while history.len() < MOST_ROUNDS
-        && let Err(error) = loader.clone().file_system(drafts.clone()).validate(path)
+        && let Err(error) = loader.clone().file_system(drafts.as_files()).validate(path)
     {
         history.push((drafts.drafts.clone(), applied.len()));
         applied.extend(drafts.apply(error.diagnostics()));

@@ -7,18 +7,20 @@
 //! }
 //! ```
 //!
-//! It has `validate`, `show`, `eval`, `graph`, `docs`, `new`, `schema`, `lsp`, `fmt` and `completions`. A program that
+//! It has `get`, `set`, `unset`, `path`, `validate`, `show`, `eval`, `graph`, `docs`, `new`, `schema`, `lsp`, `fmt` and `completions`. A program that
 //! has providers also gets `plan`, `apply`, `destroy`, `output` and `state`. It follows `NO_COLOR`, ends quietly on a
 //! closed pipe, and exits with 0, with 1 for problems, or with 2 for wrong usage.
 
 mod arguments;
 #[cfg(feature = "data")]
 mod convert;
+mod default_path;
 mod files;
 mod fix;
 mod lsp;
 #[cfg(feature = "apply")]
 mod resources;
+mod settings;
 mod terminal;
 mod tools;
 mod usage;
@@ -30,7 +32,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 
-use crate::{Code, Loader, Registry};
+use crate::{Code, Loader, Registry, Search};
 use arguments::{Anywhere, Common, Embedded, EmbeddedCommand, SchemaFormat, Standalone, StandaloneCommand};
 use terminal::{Outcome, Stop, exit_code, print, print_line};
 
@@ -45,6 +47,7 @@ pub struct Cli {
     loader: Loader,
     #[cfg(feature = "apply")]
     store: Option<std::sync::Arc<dyn crate::state::store::Store>>,
+    default_path: Option<Search>,
     name: Option<String>,
     arguments: Option<Vec<OsString>>,
 }
@@ -56,6 +59,7 @@ impl Cli {
             loader,
             #[cfg(feature = "apply")]
             store: None,
+            default_path: None,
             name: None,
             arguments: None,
         }
@@ -67,6 +71,12 @@ impl Cli {
     #[cfg(feature = "apply")]
     pub fn store(mut self, store: impl crate::StateStore) -> Self {
         self.store = Some(std::sync::Arc::new(store));
+        self
+    }
+
+    /// The configuration that a command uses if the user names none: a path, or a [`Search`].
+    pub fn default_path(mut self, path: impl Into<Search>) -> Self {
+        self.default_path = Some(path.into());
         self
     }
 
@@ -103,11 +113,12 @@ impl Cli {
 
     /// The commands that this program has.
     fn grammar(&self) -> Command {
+        let grammar = Embedded::command();
         #[cfg(feature = "apply")]
-        if !self.loader.registry.providers.is_empty() || self.store.is_some() {
-            return resources::add_commands(Embedded::command());
-        }
-        Embedded::command()
+        let has_resources = !self.loader.registry.providers.is_empty() || self.store.is_some();
+        #[cfg(feature = "apply")]
+        let grammar = if has_resources { resources::add_commands(grammar) } else { grammar };
+        default_path::fit_grammar(grammar, self.default_path.as_ref())
     }
 
     /// Runs a command that needs no state, or prepares one that does.
@@ -122,7 +133,11 @@ impl Cli {
             return Ok(Started::Job(Box::new(resources::Job::new(&matches, loader, self.store, common.json)?)));
         }
         match EmbeddedCommand::from_arg_matches(&matches)? {
-            EmbeddedCommand::Tool(tool) => tools::run(tool, &loader, common.json)?,
+            EmbeddedCommand::Tool(tool) => tools::run(tool, &loader, self.default_path.as_ref(), common.json)?,
+            EmbeddedCommand::Setting(command) => {
+                let search = tools::search(command.config().cloned(), self.default_path.as_ref());
+                settings::run(command, &loader, &loader.chosen(search), common.json)?
+            }
             EmbeddedCommand::Schema { format: SchemaFormat::Xcl } => print_line(loader.registry().to_json()?)?,
             #[cfg(feature = "data")]
             EmbeddedCommand::Schema { format: SchemaFormat::JsonSchema } => print(&loader.registry().json_schema())?,
@@ -183,20 +198,24 @@ fn anywhere(command: Anywhere, grammar: Command, name: &str) -> Outcome {
 #[doc(hidden)]
 pub fn __standalone() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-    exit_code(usage::parse(Standalone::command().bin_name("xcl"), &arguments).and_then(|matches| standalone(&matches)))
+    exit_code(usage::parse(standalone_grammar().bin_name("xcl"), &arguments).and_then(|matches| standalone(&matches)))
+}
+
+fn standalone_grammar() -> Command {
+    default_path::fit_grammar(Standalone::command(), None)
 }
 
 fn standalone(matches: &ArgMatches) -> Outcome {
     let Standalone { command, common, schema } = Standalone::from_arg_matches(matches)?;
     let tool = match command {
         StandaloneCommand::Plain(command) => return files::plain(command, common.json),
-        StandaloneCommand::Anywhere(command) => return anywhere(command, Standalone::command(), "xcl"),
+        StandaloneCommand::Anywhere(command) => return anywhere(command, standalone_grammar(), "xcl"),
         StandaloneCommand::Tool(tool) => tool,
     };
     let source = schema.map(|path| crate::load::disk::host().open(&path, 0)).transpose()?;
     let registry = source.map(|source| Registry::from_json(source.text())).transpose()?;
     let has_schema = registry.is_some();
-    match tools::run(tool, &common.give(Loader::new(registry.unwrap_or_default())), common.json) {
+    match tools::run(tool, &common.give(Loader::new(registry.unwrap_or_default())), None, common.json) {
         Err(Stop::Problems(error))
             if !has_schema && error.diagnostics().iter().any(|found| found.code() == Code::UnknownType) =>
         {

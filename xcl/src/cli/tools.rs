@@ -1,6 +1,6 @@
 //! The commands that work from the schema alone.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::json;
 use xcl_core::render::{reference, template};
@@ -9,7 +9,7 @@ use xcl_core::run::Traced;
 use super::arguments::{GraphFormat, Tool};
 use super::fix::{self, Applied};
 use super::terminal::{Outcome, Stop, print, print_json, print_line, print_text, warn};
-use crate::{Address, Loader, TextOptions, Value};
+use crate::{Address, Loader, Search, TextOptions, Value};
 
 /// The widths up to which the columns of `show --origins` are lined up.
 const WIDEST_PATH: usize = 48;
@@ -25,7 +25,7 @@ impl serde::Serialize for ByAddress<'_> {
 }
 
 /// `fixed` is what `--fix` has just repaired.
-fn validate(loader: &Loader, path: &Path, fixed: Option<Vec<Applied>>, json: bool) -> Outcome {
+fn validate(loader: &Loader, path: &Search, fixed: Option<Vec<Applied>>, json: bool) -> Outcome {
     let result = loader.validate(path);
     if json {
         let diagnostics = result.as_ref().map_or_else(|error| error.diagnostics(), |preview| preview.warnings());
@@ -40,11 +40,30 @@ fn validate(loader: &Loader, path: &Path, fixed: Option<Vec<Applied>>, json: boo
     print_line("The configuration is valid.")
 }
 
-pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
-    let preview = |path| loader.validate(path).inspect(|preview| warn(preview.warnings()));
+/// What a command reads. The grammar requires a path of a program that has no default.
+pub(super) fn search(path: Option<PathBuf>, default: Option<&Search>) -> Search {
+    path.map(Search::from).or_else(|| default.cloned()).unwrap_or_else(|| ".".into())
+}
+
+pub(super) fn run(tool: Tool, loader: &Loader, default: Option<&Search>, json: bool) -> Outcome {
+    let preview = |path| loader.validate(search(path, default)).inspect(|preview| warn(preview.warnings()));
     let shown = TextOptions::new().computed(true);
     match tool {
+        // In `show app.web`, the one argument is the address.
+        Tool::Show { path: Some(word), address: None, origins }
+            if default.is_some()
+                && loader.host.files.canonicalize(&word).is_err()
+                && loader.registry().address(&word.to_string_lossy()).is_ok() =>
+        {
+            run(
+                Tool::Show { path: None, address: Some(word.to_string_lossy().into_owned()), origins },
+                loader,
+                default,
+                json,
+            )
+        }
         Tool::Validate { path, fix } => {
+            let path = search(path, default);
             validate(loader, &path, if fix { Some(fix::run(loader, &path)?) } else { None }, json)
         }
         Tool::Show { path, address, origins: true } => origins(&preview(path)?.trace(address.as_deref())?, json),
@@ -52,8 +71,14 @@ pub(super) fn run(tool: Tool, loader: &Loader, json: bool) -> Outcome {
         Tool::Show { path, address: Some(address), .. } => print_text(&preview(path)?.entity_to_text(&address, shown)?),
         Tool::Show { path, address: None, .. } if json => print_json(&ByAddress(preview(path)?.values().collect())),
         Tool::Show { path, address: None, .. } => print_text(&preview(path)?.to_text(shown)?),
-        Tool::Eval { path, expression } if json => print_json(&preview(path)?.eval(&expression)?),
-        Tool::Eval { path, expression } => print_text(&format!("{:#}\n", preview(path)?.eval(&expression)?)),
+        Tool::Eval { path, expression } => {
+            let (path, expression) = match expression {
+                Some(expression) => (path, expression),
+                None => (None, path.unwrap_or_default().to_string_lossy().into_owned()),
+            };
+            let value = preview(path)?.eval(&expression)?;
+            if json { print_json(&value) } else { print_text(&format!("{value:#}\n")) }
+        }
         Tool::Graph { path, format: GraphFormat::Dot } => print(&preview(path)?.graph().to_dot()),
         Tool::Graph { path, format: GraphFormat::Mermaid } => print(&preview(path)?.graph().to_mermaid()),
         Tool::Lsp { stdio: _ } => super::lsp::serve(loader),

@@ -65,7 +65,8 @@ impl Origin {
             Input { relative: way(&path, &file), absolute, is_outside: given.is_absolute() && !is_inside }
         };
         let inputs = &loader.inputs;
-        let required = inputs.overlays.iter().filter(|overlay| overlay.is_required);
+        let required =
+            inputs.overlays.iter().filter(|overlay| overlay.kind == xcl_core::program::OverlayKind::Required);
         // Without a repository at least its own name is kept, which tells two projects apart that are each applied as `.`.
         let parent = path.parent().unwrap_or(&path);
         let shared = parent.components().zip(current.components()).take_while(|(a, b)| a == b).count();

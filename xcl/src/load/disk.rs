@@ -76,6 +76,6 @@ impl FileSystem for Disk {
 
     #[cfg(feature = "edit")]
     fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        super::saving::replace(path, contents)
+        super::saving::replace(path, contents, false)
     }
 }

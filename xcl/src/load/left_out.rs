@@ -5,13 +5,18 @@
 
 #[cfg(not(feature = "edit"))]
 mod edit {
-    use crate::{Document, Error, Value};
+    use crate::{Document, Error, Loader, Value};
 
     #[diagnostic::on_unimplemented(
         message = "this method needs xcl's `edit` feature",
         label = "left out of this build"
     )]
     pub trait NeedsEdit {}
+
+    #[doc(hidden)]
+    impl Loader {
+        pub fn edit(&self, _: impl NeedsEdit) {}
+    }
 
     #[doc(hidden)]
     impl Document {

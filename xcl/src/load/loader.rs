@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::host::Host;
-use xcl_core::program::{Given, Input, Inputs, Overlay, Override, Program};
+use xcl_core::program::{Given, Input, Inputs, Overlay, OverlayKind, Override, Program, Root};
 use xcl_core::run::{Evaluation, Purpose};
 use xcl_core::schema::table;
 
 use super::disk;
-use crate::{Block, Config, Error, FileSystem, Limits, Loaded, Preview, Registry, Value};
+use crate::{Block, Config, Error, FileSystem, Limits, Loaded, Preview, Registry, Search, Value};
 
 /// Reads configurations for a [`Registry`]. By default it uses the disk and the process's environment.
 ///
@@ -26,6 +26,8 @@ pub struct Loader {
     pub(crate) registry: Registry,
     pub(crate) host: Host,
     pub(crate) inputs: Inputs,
+    /// The host's files are the disk's.
+    pub(crate) is_on_disk: bool,
     /// What `--config` names, which is read in place of any other path.
     pub(crate) chosen_path: Option<PathBuf>,
 }
@@ -40,7 +42,7 @@ impl Default for Loader {
 impl Loader {
     /// A loader for these types and functions.
     pub fn new(registry: Registry) -> Self {
-        Loader { registry, host: disk::host(), inputs: Inputs::default(), chosen_path: None }
+        Loader { registry, host: disk::host(), inputs: Inputs::default(), is_on_disk: true, chosen_path: None }
     }
 
     /// Gives a variable a value, which outranks every other source. The variable must be declared.
@@ -69,14 +71,21 @@ impl Loader {
     /// replace earlier ones, and null takes one away. It is an error if nothing is at the path, or if the path is a
     /// file that would be read anyway, since it lies in the configuration's directory.
     pub fn overlay(mut self, path: impl Into<PathBuf>) -> Self {
-        self.inputs.overlays.push(Overlay { path: path.into(), is_required: true });
+        self.inputs.overlays.push(Overlay { path: path.into(), kind: OverlayKind::Required });
         self
     }
 
     /// Like [`overlay`](Self::overlay), for a path at which there may be nothing. A file in the configuration's
     /// directory is allowed, and is read only as the overlay.
     pub fn overlay_if_present(mut self, path: impl Into<PathBuf>) -> Self {
-        self.inputs.overlays.push(Overlay { path: path.into(), is_required: false });
+        self.inputs.overlays.push(Overlay { path: path.into(), kind: OverlayKind::IfPresent });
+        self
+    }
+
+    /// Merges each file of a directory over the configuration, in order of name, if it is an `.xcl` file or in another
+    /// format. The directory may be missing.
+    pub fn drop_ins(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.inputs.overlays.push(Overlay { path: directory.into(), kind: OverlayKind::DropIns });
         self
     }
 
@@ -128,7 +137,7 @@ impl Loader {
     /// Reads every file through this, in place of the disk: the configuration, its modules, and what `file` and
     /// `template_file` ask for.
     pub fn file_system(mut self, files: impl FileSystem + 'static) -> Self {
-        self.host.files = Arc::new(files);
+        (self.host.files, self.is_on_disk) = (Arc::new(files), false);
         self
     }
 
@@ -155,11 +164,11 @@ impl Loader {
         &self.registry
     }
 
-    /// Loads the configuration in a directory or a file, or reports everything that is wrong with it.
+    /// Loads the configuration in a directory or a file, or what a [`Search`] finds, or reports everything that is wrong with it.
     ///
     /// No provider is called, so a computed field reads as null.
-    pub fn load(&self, path: impl AsRef<Path>) -> Result<Config, Error> {
-        self.load_program(self.program(path.as_ref()))
+    pub fn load(&self, path: impl Into<Search>) -> Result<Config, Error> {
+        self.load_program(self.program(path))
     }
 
     pub(super) fn load_program(&self, program: Arc<Program>) -> Result<Config, Error> {
@@ -168,8 +177,8 @@ impl Loader {
     }
 
     /// Checks all that can be checked while computed fields are unknown, cycles included.
-    pub fn validate(&self, path: impl AsRef<Path>) -> Result<Preview, Error> {
-        let preview = Preview::of(Evaluation::complete(self.program(path.as_ref()), Purpose::Validate))?;
+    pub fn validate(&self, path: impl Into<Search>) -> Result<Preview, Error> {
+        let preview = Preview::of(Evaluation::complete(self.program(path), Purpose::Validate))?;
         preview.checked(|evaluation| self.registry.run_rules(evaluation))
     }
 
@@ -190,7 +199,7 @@ impl Loader {
     /// assert_eq!(settings.origin("port").unwrap().to_string(), "app.xcl:1");
     /// # Ok::<(), xcl::Error>(())
     /// ```
-    pub fn load_as<T: Block>(&self, path: impl AsRef<Path>) -> Result<Loaded<T>, Error> {
+    pub fn load_as<T: Block>(&self, path: impl Into<Search>) -> Result<Loaded<T>, Error> {
         Loaded::new(self.for_single_file(T::__XCL_STRUCT)?.load(path)?)
     }
 
@@ -198,27 +207,28 @@ impl Loader {
     #[cfg(feature = "watch")]
     pub fn watch_as<T: Block>(
         &self,
-        path: impl AsRef<Path>,
+        path: impl Into<Search>,
         mut callback: impl FnMut(Result<Loaded<T>, Error>) + Send + 'static,
     ) -> Result<crate::WatchGuard, Error> {
         self.for_single_file(T::__XCL_STRUCT)?.watch(path, move |result| callback(result.and_then(Loaded::new)))
     }
 
     /// A copy that reads one file as the struct of this table.
-    fn for_single_file(&self, settings: &'static table::Struct) -> Result<Loader, Error> {
+    pub(super) fn for_single_file(&self, settings: &'static table::Struct) -> Result<Loader, Error> {
         let mut loader = self.clone();
         let schema = (*self.registry.schema).clone().for_single_file(settings).map_err(Problem::into_error)?;
         loader.registry.schema = Arc::new(schema);
         Ok(loader)
     }
 
-    pub(crate) fn program(&self, path: &Path) -> Arc<Program> {
-        Arc::new(Program::new(
-            self.registry.schema.clone(),
-            self.host.clone(),
-            self.chosen_path.as_deref().unwrap_or(path),
-            &self.inputs,
-        ))
+    pub(crate) fn program(&self, path: impl Into<Search>) -> Arc<Program> {
+        let root = Root::Search(&self.chosen(path.into()));
+        Arc::new(Program::read(self.registry.schema.clone(), self.host.clone(), root, &self.inputs))
+    }
+
+    /// What is read when the program asks for `search`.
+    pub(crate) fn chosen(&self, search: Search) -> Search {
+        self.chosen_path.as_ref().map_or(search, Search::from)
     }
 }
 

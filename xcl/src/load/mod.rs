@@ -5,6 +5,10 @@ pub(crate) mod adapters;
 pub(crate) mod config;
 pub(crate) mod disk;
 pub(crate) mod document;
+#[cfg(feature = "edit")]
+pub(crate) mod drafts;
+#[cfg(feature = "edit")]
+pub(crate) mod editor;
 mod entries;
 #[cfg(feature = "clap")]
 pub(crate) mod flags;
@@ -15,7 +19,7 @@ pub(crate) mod loader;
 pub(crate) mod preview;
 pub(crate) mod registry;
 #[cfg(feature = "edit")]
-mod saving;
+pub(crate) mod saving;
 pub(crate) mod single_file;
 #[cfg(feature = "watch")]
 pub(crate) mod watch;

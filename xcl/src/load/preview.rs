@@ -63,6 +63,13 @@ impl Preview {
         Ok(chosen.iter().flat_map(|entry| evaluation.trace(places, entry)).collect())
     }
 
+    /// The value at a path such as `api.port` or `app.web.image`. A reference is its address.
+    #[cfg(feature = "cli")]
+    pub(crate) fn at(&self, path: &str) -> Result<Value, Error> {
+        let entry = |address: &Address| self.entries.get(address).map(|entry| &entry.value);
+        xcl_core::edit::value_at(&self.entries.schema, path, entry).map_err(Problem::into_error)
+    }
+
     /// Evaluates an expression as if it stood in the root of the configuration.
     pub fn eval(&self, expression: &str) -> Result<Value, Error> {
         self.entries.evaluation().map_or(Ok(Value::default()), |evaluation| evaluation.expression(expression))

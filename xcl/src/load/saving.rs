@@ -1,6 +1,6 @@
 //! Replaces a file on disk, all or nothing.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 const LINKS: usize = 40;
 
 /// Writes a file beside the real one, gives it that one's owner and permissions, and renames it over it.
-pub(super) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+/// A new file that `is_private` is for its owner alone.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub(super) fn replace(path: &Path, contents: &[u8], is_private: bool) -> io::Result<()> {
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let target = std::iter::successors(Some(std::path::absolute(path)?), follow).take(LINKS).last().unwrap_or_default();
     let existing = match fs::metadata(&target) {
@@ -20,7 +22,7 @@ pub(super) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     };
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    if existing.is_none() {
+    if existing.is_none() && !is_private {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
     let mut draft = builder.tempfile_in(target.parent().unwrap_or(&target))?;
@@ -37,4 +39,18 @@ pub(super) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     draft.as_file().sync_all()?;
     draft.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+/// Makes the edits of one file take turns, until the result is dropped. The file itself cannot hold the lock, since
+/// saving replaces it.
+pub(crate) fn wait_for_turn(file: &Path) -> Option<File> {
+    let lock = if cfg!(windows) {
+        // Windows locks no directory, so all the edits of one user share a lock.
+        File::options().create(true).write(true).truncate(false).open(std::env::temp_dir().join("xcl-edit.lock"))
+    } else {
+        // A file that is yet to be made has only its directory.
+        let real = file.canonicalize().or_else(|_| std::path::absolute(file)).ok()?;
+        File::open(real.parent()?)
+    };
+    lock.ok().filter(|lock| lock.lock().is_ok())
 }

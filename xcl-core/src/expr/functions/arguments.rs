@@ -132,10 +132,23 @@ pub(in crate::expr) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, V
 pub(in crate::expr) fn path(arguments: &mut Arguments<'_>) -> Result<PathBuf, ValueError> {
     let written = arguments.text(0)?;
     arguments.budget.spend(written.len() as u64)?;
-    Ok(match under_home(&written) {
+    let path = match under_home(&written) {
         Some(rest) => Path::new(&host(arguments)?.home()?).join(rest),
         None => arguments.source.directory.join(written.as_str()),
-    })
+    };
+    if let Some(directory) = arguments.source.confined_to() {
+        host(arguments)?.check_inside(directory, &path).map_err(|error| error.at_argument(0))?;
+    }
+    Ok(path)
+}
+
+/// The host, for a function that reads the environment.
+pub(super) fn host_with_environment<'a>(arguments: &Arguments<'a>) -> Result<&'a Host, ValueError> {
+    if arguments.source.confined_to().is_some() {
+        Err(crate::host::untrusted("the environment"))
+    } else {
+        host(arguments)
+    }
 }
 
 /// Whether the error means that nothing is at the path.

@@ -160,9 +160,18 @@ pub(super) fn find(arguments: &mut Arguments<'_>) -> Outcome {
     let files = &*host(arguments)?.files;
     // The debug form tells apart even paths that are not UTF-8.
     let inputs = [format!("{root:?}").into(), Value::string(pattern.clone())];
-    arguments.budget.remember(Operation::Call("fileset"), &inputs, |budget| {
-        matches(Search { files, root, budget, found: BTreeSet::new() }, &pattern)
-    })
+    let found = arguments.budget.remember(Operation::Call("fileset"), &inputs, |budget| {
+        matches(Search { files, root: root.clone(), budget, found: BTreeSet::new() }, &pattern)
+    })?;
+    if let Some(directory) = arguments.source.confined_to() {
+        let host = host(arguments)?;
+        found
+            .parts()
+            .iter()
+            .filter_map(Value::as_str)
+            .try_for_each(|name| host.check_inside(directory, &root.join(name)))?;
+    }
+    Ok(found)
 }
 
 fn matches(mut search: Search<'_>, pattern: &str) -> Outcome {

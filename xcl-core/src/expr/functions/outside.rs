@@ -3,7 +3,7 @@
 use std::path::{Component, Path, is_separator};
 
 use super::Implementation::{self, Outside, Whole};
-use super::arguments::{FILE_ACCESS, built, host, is_absent, path, read_file};
+use super::arguments::{FILE_ACCESS, built, host, host_with_environment, is_absent, path, read_file};
 use super::{Arguments, BuiltIn, Outcome, function};
 use crate::diagnostic::Code;
 use crate::host::cause;
@@ -61,7 +61,7 @@ fn taken(arguments: &mut Arguments<'_>, text: &str) -> Outcome {
 fn environment_variable(arguments: &mut Arguments<'_>) -> Outcome {
     let name = arguments.text(0)?;
     arguments.budget.spend(name.len() as u64)?;
-    match host(arguments)?.variable(&name)? {
+    match host_with_environment(arguments)?.variable(&name)? {
         Some(text) => taken(arguments, &text),
         None => Ok(Value::stand_in("", StandsFor::Unset)),
     }
@@ -85,7 +85,7 @@ fn file_exists(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn home(arguments: &mut Arguments<'_>) -> Outcome {
-    taken(arguments, &host(arguments)?.home()?)
+    taken(arguments, &host_with_environment(arguments)?.home()?)
 }
 
 /// A path's drive, such as `C:`, and the rest. Only on Windows is there a drive, and is `\` a separator as `/` is.

@@ -117,6 +117,33 @@ fn print(format: Format, members: &[Member], end: &[String]) -> Result<String, P
 
 /// HCL that xcl has written for the settings or the types of a schema, in another format.
 pub(super) fn from_hcl(schema: &Schema, hcl: String, format: Format, purpose: Purpose) -> Result<String, Problem> {
+    let (members, end) = outline_of(schema, hcl, format, purpose)?;
+    print(format, &members, &end)
+}
+
+/// The keys of the one entity in some HCL, each with its value on one line. `depth` tables lead to the entity.
+#[cfg(feature = "edit")]
+pub(crate) fn attributes_of(
+    schema: &Schema,
+    hcl: &str,
+    format: Format,
+    depth: usize,
+) -> Result<Vec<(Str, String)>, Problem> {
+    let (mut members, _) = outline_of(schema, hcl.to_owned(), format, Purpose::Value)?;
+    for _ in 0..depth {
+        members =
+            if let Some(Member { value: Outline::Table(inner), .. }) = members.pop() { inner } else { Vec::new() };
+    }
+    members.into_iter().map(|member| Ok((member.key, member.value.inline(format)?))).collect()
+}
+
+/// The entries of the file, and the comments after the last.
+fn outline_of(
+    schema: &Schema,
+    hcl: String,
+    format: Format,
+    purpose: Purpose,
+) -> Result<(Vec<Member>, Vec<String>), Problem> {
     let source = Source::new(None, Path::new(""), 0, hcl);
     let (file, problems) = parse_file(source.clone(), Options::plain(&Limits::DEFAULT));
     if let Some(problem) = problems.into_iter().next() {
@@ -124,5 +151,5 @@ pub(super) fn from_hcl(schema: &Schema, hcl: String, format: Format, purpose: Pu
     }
     let mut outliner = Outliner { schema, source: &source, format, purpose, comments: Comments::of(&file) };
     let members = outliner.file(&file.body)?;
-    print(format, &members, &outliner.comments.rest())
+    Ok((members, outliner.comments.rest()))
 }

@@ -155,7 +155,7 @@ pub fn simple_file(
 }
 
 /// A reference to the entity with these words in its address.
-pub(super) fn reference_text(keyword: &str, subtype: &str, name: &str) -> String {
+pub(crate) fn reference_text(keyword: &str, subtype: &str, name: &str) -> String {
     let step = |word: &str| if is_identifier(word) { format!(".{word}") } else { format!("[{}]", quote(word)) };
     keyword.to_owned() + &[subtype, name].into_iter().filter(|word| !word.is_empty()).map(step).collect::<String>()
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use xcl_core::program::is_configuration_file;
 
-use crate::FileSystem;
+use crate::{FileSystem, Format};
 
 /// Enough of a file's contents to tell whether they have changed.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +24,8 @@ pub(super) type Contents = BTreeMap<PathBuf, Content>;
 impl Content {
     fn of(path: &Path, bytes: &[u8]) -> Content {
         // `echo "$UNSET" > app.xcl` leaves a line break.
-        let is_blank = bytes.trim_ascii().is_empty() && path.file_name().is_some_and(is_configuration_file);
+        let is_blank = bytes.trim_ascii().is_empty()
+            && (path.file_name().is_some_and(is_configuration_file) || Format::of_path(path) != Format::Hcl);
         if bytes.is_empty() || is_blank {
             return Content::Empty;
         }

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use xcl_core::diagnostic::{Problem, render};
 use xcl_core::resource::{is_same, without_positions};
 
-use crate::{Address, Code, Config, Error, Loader, Value};
+use crate::{Address, Code, Config, Error, Loader, Search, Value};
 use changes::{Changes, Message};
 use contents::{Content, Contents, Observer};
 use interest::Interest;
@@ -49,7 +49,7 @@ impl PartialEq for Outcome {
 
 struct Watch {
     loader: Loader,
-    path: PathBuf,
+    path: Search,
     changes: Changes,
     last: Option<Outcome>,
     /// What the files held when they were last found whole.
@@ -75,11 +75,11 @@ impl Loader {
     /// has closed it.
     pub fn watch(
         &self,
-        path: impl AsRef<Path>,
+        path: impl Into<Search>,
         mut callback: impl FnMut(Result<Config, Error>) + Send + 'static,
     ) -> Result<WatchGuard, Error> {
         let (changes, messages) = Changes::new().map_err(refused)?;
-        let path = path.as_ref().to_owned();
+        let path = path.into();
         let mut watch = Watch { loader: self.clone(), path, changes, last: None, contents: Contents::new() };
         let Reading { result, contents, refusal } = watch.read();
         if let Some(refusal) = refusal {
