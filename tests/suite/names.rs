@@ -69,6 +69,8 @@ fn a_name_may_be_any_text() {
     assert!(loader(&text).load(".").unwrap().diff(&config).is_empty(), "{text}");
     let copy = Registry::from_json(&registry().to_json().unwrap()).unwrap();
     loader_for(copy, &[("main.xcl", PROXY)]).validate(".").unwrap();
+    let misspelt = PROXY.replace("= upstream[\"api.example.com\"].port", "= upstream[\"api.exmaple.com\"].port");
+    assert_has(loader(&misspelt).load(".").unwrap_err(), &["`upstream[\"api.exmaple.com\"]` is not declared"]);
     for refused in ["upstream \"a\\nb\" {}", "upstream \"\" {}", "location \"a.b\" {}"] {
         assert_eq!(problems(loader(refused).load(".")), [("label", 1)]);
     }

@@ -4,7 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use http::{HeaderName, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
-use xcl::{Block, Loader, Newtype, Registry, Sensitive, TextOptions, from_str, to_string};
+use xcl::state::MemoryStore;
+use xcl::{
+    Block, Context, Engine, Entity, Loader, Newtype, Provider, ProviderError, Registry, Sensitive, TextOptions,
+    from_str, to_string,
+};
 
 use crate::support::{assert_has, assert_lacks, loader_for, problems};
 
@@ -70,6 +74,7 @@ fn from_str_needs_no_display_and_serves_keys() {
     assert!(headers.server == "xcl" && headers.via.is_none());
     assert_eq!(from_str::<Headers>("server = \"own\"").unwrap().server, "own");
     assert_has(from_str::<Headers>("add = { \"a b\" = \"c\" }").unwrap_err(), &["invalid HTTP header name"]);
+    assert_has(from_str::<Headers>("add = { Via = \"a\", via = \"b\" }").unwrap_err(), &["another key means"]);
     assert_has(to_string(&headers).unwrap_err(), &["add", "`Display`"]);
 
     let config = loader::<Headers>(text).load(".").unwrap();
@@ -173,4 +178,65 @@ fn a_foreign_type_that_is_marked_sensitive_shows_nowhere() {
     }
     shown.push(from_str::<Secrets>("password = [\"hunter2\"]\ndatabase = \"hunter2\"").unwrap_err().to_string());
     assert_lacks(shown.join("\n"), &["hunter"]);
+}
+
+#[derive(Debug, Clone, Entity)]
+#[xcl(any_name)]
+struct Account {
+    #[xcl(label)]
+    name: String,
+    #[xcl(serde, sensitive)]
+    password: SecretString,
+    #[xcl(from_str, default = HeaderValue::from_static("xcl"))]
+    agent: HeaderValue,
+    #[xcl(computed)]
+    saved: Option<usize>,
+}
+
+struct Accounts;
+
+impl Provider for Accounts {
+    type Entity = Account;
+
+    async fn create(&self, _: &Context, account: &mut Account) -> Result<(), ProviderError> {
+        account.saved = Some(account.password.expose_secret().len());
+        Ok(())
+    }
+
+    async fn update(&self, _: &Context, old: &Account, new: &mut Account) -> Result<(), ProviderError> {
+        Err(format!("{} to {}", old.password.expose_secret(), new.password.expose_secret()).into())
+    }
+
+    async fn destroy(&self, _: &Context, account: &Account) -> Result<(), ProviderError> {
+        assert_eq!((account.password.expose_secret(), account.agent.as_bytes()), ("hunter2", &b"xcl"[..]));
+        Ok(())
+    }
+}
+
+#[tokio::test]
+async fn a_type_that_is_only_read_goes_through_plans_and_state() {
+    let store = MemoryStore::default();
+    let engine = |text: &str| {
+        let mut registry = Registry::new();
+        registry.provide("account", Accounts).unwrap();
+        Engine::new(loader_for(registry, &[("main.xcl", text)]), store.clone())
+    };
+    let text = "account \"ops@example.com\" { password = \"hunter2\" }";
+    let plan = engine(text).plan(".").await.unwrap();
+    assert_lacks(format!("{plan} {}", serde_json::json!(plan)), &["hunter"]);
+    let config = engine(text).apply(plan).await.unwrap();
+    assert_eq!(config.find::<Account>("account.\"ops@example.com\"").unwrap().saved, Some(7));
+    assert!(!engine(text).plan(".").await.unwrap().has_changes());
+
+    let moved = "moved {\n  from = account[\"ops@example.com\"]\n  to   = account[\"a.b\"]\n}\n";
+    let renamed = engine(&format!("{moved}{}", text.replace("ops@example.com", "a.b")));
+    let plan = renamed.plan(".").await.unwrap();
+    assert_lacks(&plan, &["will be destroyed"]);
+    assert_eq!(renamed.apply(plan).await.unwrap().find::<Account>("account[\"a.b\"]").unwrap().saved, Some(7));
+
+    let other = engine(&text.replace("ops@example.com", "8080"));
+    other.apply(other.plan(".").await.unwrap().allow_another_project()).await.unwrap();
+
+    let changed = engine(&text.replace("hunter2", "hunter3").replace("ops@example.com", "8080"));
+    assert_lacks(changed.apply(changed.plan(".").await.unwrap()).await.unwrap_err(), &["hunter"]);
 }

@@ -2,6 +2,7 @@
 
 mod completion;
 mod diagnostics;
+mod forms;
 mod help;
 mod navigation;
 mod neovim;

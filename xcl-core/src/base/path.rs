@@ -49,7 +49,7 @@ pub(crate) fn spell<'a>(path: impl IntoIterator<Item = &'a Segment>) -> String {
 }
 
 /// Whether a name is written without quotes.
-pub(super) fn is_bare(name: &str) -> bool {
+pub(crate) fn is_bare(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
 }
 

@@ -213,7 +213,7 @@ container! {
 macro_rules! map {
     ($ty:ty $([$hasher:ident])?, keys [$($keys:tt)*], |$inner:ident| $values:expr, $build:path) => {
         impl<K: MapKey + $($keys)*, T: FromValue $(, $hasher: BuildHasher + Default)?> FromValue for $ty {
-            const __XCL_TYPE: Type = map!(@describe Mode<K, NATIVE>, $inner = T::__XCL_TYPE, $values);
+            const __XCL_TYPE: Type = map!(@describe K::__XCL_TYPE, $inner = T::__XCL_TYPE, $values);
 
             fn from_value(value: &Value) -> Result<Self, ValueError> {
                 entries(value, K::__xcl_read, T::from_value)
@@ -231,20 +231,20 @@ macro_rules! map {
         }
 
         impl<K: MapKey + $($keys)*, T: PathField $(, $hasher: BuildHasher + Default)?> PathField for $ty {
-            map!(@codec Mode<K, NATIVE>, $inner, $values, $build);
+            map!(@codec K::__XCL_TYPE, Mode<K, NATIVE>, $inner, $values, $build);
         }
 
         impl<How: ReadsKeys<K>, Path, K: $($keys)*, T: TextField<How, Path> $(, $hasher: BuildHasher + Default)?>
             TextField<How, (Path,)> for $ty
         {
-            map!(@codec How::Way, $inner, $values, $build);
+            map!(@codec How::TYPE, How::Way, $inner, $values, $build);
         }
     };
-    (@describe $keys:ty, $inner:ident = $description:expr, $values:expr) => {
-        container!(@describe $inner = $description, map_type(const { &<$keys>::TYPE }, const { &Type::Map($values) }))
+    (@describe $key_type:expr, $inner:ident = $description:expr, $values:expr) => {
+        container!(@describe $inner = $description, map_type(const { &$key_type }, const { &Type::Map($values) }))
     };
-    (@codec $keys:ty, $inner:ident, $values:expr, $build:path) => {
-        const TYPE: Type = map!(@describe $keys, $inner = T::TYPE, $values);
+    (@codec $key_type:expr, $keys:ty, $inner:ident, $values:expr, $build:path) => {
+        const TYPE: Type = map!(@describe $key_type, $inner = T::TYPE, $values);
 
         fn decode(value: &Value) -> Result<Self, ValueError> {
             entries(value, <$keys>::decode, T::decode)

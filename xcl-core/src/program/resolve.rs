@@ -4,10 +4,11 @@ use super::bindings::Target;
 use super::field_path::{self, Renamed};
 use super::header::keywords;
 use super::module::{Module, Pick, Scope};
+use crate::base::path::is_bare;
 use crate::base::selector::Selector;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest;
-use crate::base::text::clip;
+use crate::base::text::{clip, quote};
 use crate::diagnostic::{Code, Problem};
 use crate::schema::{SETTINGS, Schema, Sort};
 use crate::syntax::ast::{Reference, Step, StepKind};
@@ -31,7 +32,10 @@ fn refuse(message: String) -> Problem {
 }
 
 fn spell(words: &[&str]) -> String {
-    words.iter().map(|word| clip(word)).collect::<Vec<_>>().join(".")
+    // A name such as `a.b` stands in brackets.
+    let step =
+        |word: &&str| if is_bare(word) { format!(".{}", clip(word)) } else { format!("[{}]", quote(&clip(word))) };
+    words.iter().take(1).map(|first| clip(first)).chain(words.iter().skip(1).map(step)).collect()
 }
 
 /// How to write a bare word that was meant as text.

@@ -107,14 +107,22 @@ impl<Only, T: FromStr<Err: Display>> Way<T> for Mode<Only, UNPRINTED> {
 pub trait ReadsKeys<K> {
     /// The way.
     type Way: Way<K>;
+    /// The description of a key.
+    const TYPE: Type = <Self::Way as Way<K>>::TYPE;
 }
 
 impl<Innermost, K: MapKey, const VALUES: u8> ReadsKeys<K> for Text<Innermost, NATIVE, VALUES> {
     type Way = Mode<K, NATIVE>;
 }
 
-impl<Innermost, K: Parsed, const VALUES: u8> ReadsKeys<K> for Text<Innermost, PRINTED, VALUES> {
+impl<Innermost, K: Parsed + PartialEq, const VALUES: u8> ReadsKeys<K> for Text<Innermost, PRINTED, VALUES> {
     type Way = Mode<K, PRINTED>;
+    /// A key becomes the text that it prints as, if that loses nothing. So two spellings of one key are seen to be one.
+    const TYPE: Type = Type::Foreign(Form::Text, std::any::type_name::<K>, |written, _| {
+        let key = parse::<K>(written)?;
+        let printed = Value::from(key.to_string());
+        Ok(if parse::<K>(&printed).is_ok_and(|read| read == key) { printed } else { written.clone() })
+    });
 }
 
 impl<Innermost, K: FromStr<Err: Display>, const VALUES: u8> ReadsKeys<K> for Text<Innermost, UNPRINTED, VALUES> {
