@@ -14,7 +14,7 @@ use crate::base::source::{Sources, Span};
 use crate::base::text::{Str, clip};
 use crate::base::words::DISABLED;
 use crate::diagnostic::{Code, Problem};
-use crate::schema::Sort;
+use crate::schema::{Schema, Sort};
 use crate::syntax::ast::{Expr, ExprKind, StepKind};
 
 #[derive(Default)]
@@ -82,7 +82,7 @@ pub(crate) fn address_with_keys(
 }
 
 /// `None` if the attribute is missing or malformed, which is reported elsewhere.
-fn written(site: Site<'_>, name: &str) -> Result<Option<Written>, Refusal> {
+fn written(schema: &Schema, site: Site<'_>, name: &str) -> Result<Option<Written>, Refusal> {
     let Some(attribute) = site.body.attribute(name).filter(|attribute| !attribute.expr.is_broken()) else {
         return Ok(None);
     };
@@ -91,7 +91,11 @@ fn written(site: Site<'_>, name: &str) -> Result<Option<Written>, Refusal> {
     match address_with_keys(&attribute.expr, site.sources, &mut some_key)
         .filter(|selector| selector.steps[0].key().is_none())
     {
-        Some(selector) => Ok(Some(Written { selector, span: attribute.span, value: attribute.expr.span })),
+        Some(Selector { steps }) => Ok(Some(Written {
+            selector: Selector { steps: schema.with_bracketed_names(steps) },
+            span: attribute.span,
+            value: attribute.expr.span,
+        })),
         None => {
             let problem = Problem::new(
                 Code::Reference,
@@ -130,7 +134,9 @@ impl Program {
     }
 
     fn moved(&self, node: usize, site: Site<'_>) -> Result<Option<Move>, Refusal> {
-        let (Some(from), Some(to)) = (written(site, "from")?, written(site, "to")?) else { return Ok(None) };
+        let (Some(from), Some(to)) = (written(&self.schema, site, "from")?, written(&self.schema, site, "to")?) else {
+            return Ok(None);
+        };
         self.check_spelling(site, &from)?;
         self.check_spelling(site, &to)?;
         self.check_former(&from, true)?;
@@ -152,7 +158,7 @@ impl Program {
     }
 
     fn removed(&self, node: usize, site: Site<'_>) -> Result<Option<Removal>, Refusal> {
-        let Some(from) = written(site, "from")? else { return Ok(None) };
+        let Some(from) = written(&self.schema, site, "from")? else { return Ok(None) };
         self.check_spelling(site, &from)?;
         self.check_former(&from, false)?;
         self.check_undeclared(node, &from, "remove its block too, or it would be created again")?;
@@ -160,7 +166,7 @@ impl Program {
     }
 
     fn import(&self, node: usize, site: Site<'_>) -> Result<Option<Import>, Refusal> {
-        let Some(written) = written(site, "to")? else { return Ok(None) };
+        let Some(written) = written(&self.schema, site, "to")? else { return Ok(None) };
         self.check_spelling(site, &written)?;
         self.entity_address(&written).ok_or_else(|| written.refuse("is not the address of an entity"))?;
         match self.declaring_node(node, &written) {

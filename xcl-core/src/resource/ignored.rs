@@ -24,7 +24,8 @@ fn keep(path: &[Segment], configured: &Value, present: &Value) -> Value {
             if had.get(name).is_some() {
                 object.map(|key, part| if key == name { keep(rest, part, had.field(name)) } else { part.clone() })
             } else if rest.is_empty() && matches!(step, Segment::Key(_)) {
-                Value::object(object.cloned().filter(|(key, _)| key != name).collect())
+                let others = object.cloned_in_order().filter(|(key, _)| key != name);
+                Value::object_in_order(others.collect()).with_order_mattering(plain.order_matters())
             } else {
                 return configured.clone();
             }
@@ -32,8 +33,9 @@ fn keep(path: &[Segment], configured: &Value, present: &Value) -> Value {
         // A key that something else has added to a map stays.
         (Segment::Key(name), object, _) if rest.is_empty() && (object.is_some() || plain.is_null()) => {
             let Some(added) = had.get(name) else { return configured.clone() };
-            let entries = object.into_iter().flat_map(|object| object.cloned());
-            Value::object(entries.chain([(name.clone(), added.clone())]).collect())
+            let entries = object.into_iter().flat_map(|object| object.cloned_in_order());
+            let with_added = Value::object_in_order(entries.chain([(name.clone(), added.clone())]).collect());
+            with_added.with_order_mattering(plain.order_matters())
         }
         (Segment::Index(index), _, Some(list)) if *index < list.len().min(had.parts().len()) => {
             let mut list = list.to_vec();
