@@ -3,8 +3,6 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
-use notify::event::{AccessKind, AccessMode};
-use notify::{Event, EventKind};
 use xcl_core::host::Access;
 use xcl_core::program::is_configuration_file;
 
@@ -13,7 +11,7 @@ const MOST_LINKS: usize = 40;
 
 /// Every path here is absolute, with no link among its directories, as the paths of events are.
 #[derive(Default)]
-pub(super) struct Interest {
+pub struct Interest {
     /// Each file that was read or looked for, and each directory and link on the way to one.
     entries: HashSet<PathBuf>,
     /// The directories in which a new `.xcl` or `.vars` file matters.
@@ -61,6 +59,7 @@ impl Interest {
     }
 
     /// What must be watched for all this. A file that is mounted by itself changes unseen by its directory.
+    #[cfg(target_os = "linux")]
     pub fn targets(&self) -> BTreeSet<PathBuf> {
         let holders = self.entries.iter().filter_map(|entry| entry.parent());
         let files = self.entries.iter().filter(|entry| entry.symlink_metadata().is_ok_and(|found| found.is_file()));
@@ -68,13 +67,12 @@ impl Interest {
         holders.chain(own).map(Path::to_owned).collect()
     }
 
-    pub fn is_touched_by(&self, event: &Event) -> bool {
-        // Loading itself opens and closes files. But the close is the only sign of a write through mmap.
-        let is_change = match event.kind {
-            EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
-            _ => true,
-        };
-        is_change && event.paths.iter().any(|path| self.covers(path))
+    /// Every path that matters now, with those that the searched and listed directories hold.
+    #[cfg(any(test, not(target_os = "linux")))]
+    pub fn paths(&self) -> BTreeSet<PathBuf> {
+        let held = self.searched.iter().chain(&self.listed).filter_map(|directory| directory.read_dir().ok());
+        let held = held.flatten().flatten().map(|entry| entry.path()).filter(|path| self.covers(path));
+        self.entries.iter().cloned().chain(held).collect()
     }
 
     pub fn covers(&self, path: &Path) -> bool {

@@ -1,4 +1,4 @@
-//! The system's notifications: which paths are watched, when they have changed, and which are still being written.
+//! Linux's notifications: which paths are watched, when they have changed, and which are still being written.
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
@@ -7,21 +7,21 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher, WatcherKind};
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::interest::Interest;
+use crate::load::watch::interest::Interest;
 
 /// How long the files must be left alone before they are read.
 const QUIET: Duration = Duration::from_millis(200);
 /// How long a load is put off at most, by files that never are.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
-pub(super) enum Message {
+pub enum Message {
     Event(notify::Result<Event>),
     Stop,
 }
 
-pub(super) struct Changes {
+pub struct Changes {
     watcher: RecommendedWatcher,
     inbox: Receiver<Message>,
     /// Nothing is sent on this. It closes when notify's thread drops its handler, and so ends.
@@ -35,9 +35,12 @@ pub(super) struct Changes {
     is_stopped: bool,
 }
 
-/// Only Linux's inotify tells when a writer closes a file. It also lets a watch be renewed without a gap.
-fn is_inotify() -> bool {
-    RecommendedWatcher::kind() == WatcherKind::Inotify
+/// Loading itself opens and closes files. But the close is the only sign of a write through mmap.
+fn is_change(event: &Event) -> bool {
+    match event.kind {
+        EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
+        _ => true,
+    }
 }
 
 /// A path may have gone or become a file since it was seen, or be a directory that can be passed through but not read.
@@ -68,9 +71,6 @@ impl Changes {
 
     /// Makes every watch anew, since a file or a directory that was replaced has lost its own.
     pub fn renew(&mut self) {
-        if !is_inotify() {
-            let _ = self.watch(BTreeSet::new());
-        }
         // The paths are those of the last load. `follow` reports a failure on one that is still needed.
         let _ = self.watch(self.interest.targets());
     }
@@ -96,8 +96,7 @@ impl Changes {
         }
         let mut result = Ok(());
         for path in wanted {
-            let is_needed = is_inotify() || !before.contains(&path);
-            match if is_needed { self.watcher.watch(&path, RecursiveMode::NonRecursive) } else { Ok(()) } {
+            match self.watcher.watch(&path, RecursiveMode::NonRecursive) {
                 Err(error) if !is_out_of_reach(&error) => result = Err(error),
                 _ => _ = self.watched.insert(path),
             }
@@ -132,7 +131,7 @@ impl Changes {
         match message {
             Message::Stop => self.is_stopped = true,
             Message::Event(Ok(event)) if !event.need_rescan() => {
-                if !self.interest.is_touched_by(&event) {
+                if !is_change(&event) || !event.paths.iter().any(|path| self.interest.covers(path)) {
                     return;
                 }
                 self.note_writers(event);
@@ -146,7 +145,7 @@ impl Changes {
 
     fn note_writers(&mut self, Event { kind, paths, .. }: Event) {
         match kind {
-            EventKind::Modify(ModifyKind::Data(_)) if is_inotify() => self.unclosed.extend(paths),
+            EventKind::Modify(ModifyKind::Data(_)) => self.unclosed.extend(paths),
             EventKind::Access(AccessKind::Close(AccessMode::Write))
             | EventKind::Modify(ModifyKind::Name(_))
             | EventKind::Remove(_) => self.unclosed.retain(|file| !paths.iter().any(|path| file.starts_with(path))),
