@@ -1,7 +1,9 @@
 //! The language server, in a process of its own. In these tests `§` marks the cursor.
 
+mod clients;
 mod completion;
 mod diagnostics;
+mod files;
 mod forms;
 mod help;
 mod navigation;
@@ -30,8 +32,16 @@ struct Editor {
 /// What an editor of today can do.
 fn capabilities() -> Json {
     json!({ "textDocument": {
-        "completion": { "completionItem": { "snippetSupport": true } },
-        "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+        "codeAction": { "codeActionLiteralSupport": {}, "isPreferredSupport": true },
+        "completion": {
+            "completionItem": { "snippetSupport": true, "documentationFormat": ["markdown"] },
+            "completionItemKind": { "valueSet": Vec::from_iter(1..=25) },
+        },
+        "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": { "valueSet": Vec::from_iter(1..=26) } },
+        "hover": { "contentFormat": ["markdown"] },
+        "publishDiagnostics": { "relatedInformation": true },
+        "rename": { "prepareSupport": true },
+        "signatureHelp": { "signatureInformation": { "documentationFormat": ["markdown"] } },
     }})
 }
 

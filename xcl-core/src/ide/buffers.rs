@@ -13,6 +13,8 @@ pub(super) struct Buffers {
     pub disk: Arc<dyn FileSystem>,
     /// An open file need not exist on the disk, and neither need its directory.
     pub texts: BTreeMap<PathBuf, Arc<str>>,
+    /// The text that was given last for each file, by its [`identity`](Self::identity), which all links to it share.
+    pub latest: BTreeMap<PathBuf, Arc<str>>,
 }
 
 impl Buffers {
@@ -21,11 +23,21 @@ impl Buffers {
         let (Some(directory), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
         self.disk.canonicalize(or_current(directory)).unwrap_or_else(|_| self.locate(directory)).join(name)
     }
+
+    /// The path that all the names of a file lead to.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        self.disk.canonicalize(path).unwrap_or_else(|_| self.locate(path))
+    }
+
+    /// The unsaved text of a file that is open under any of its names.
+    pub fn text(&self, path: &Path) -> Option<&Arc<str>> {
+        self.latest.get(&self.identity(path)).or_else(|| self.texts.get(path))
+    }
 }
 
 impl FileSystem for Buffers {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        match self.texts.get(path) {
+        match self.text(path) {
             Some(text) => Ok(text.as_bytes()[..limit.min(text.len() as u64) as usize].to_vec()),
             None => self.disk.read(path, limit),
         }

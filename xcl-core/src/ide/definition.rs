@@ -5,6 +5,7 @@ use std::path::Path;
 use super::context::{Context, Expected};
 use super::mention::{Mention, Purpose};
 use super::{Location, Workspace};
+use crate::base::format::Format;
 use crate::base::source::Span;
 use crate::syntax::cursor::Scanner;
 
@@ -12,6 +13,9 @@ impl Workspace {
     /// The name in the declaration of what is named at an offset; there is one for each layer that writes it. For an
     /// attribute that is left out, it is the nearest block. A module's `source` leads to its files.
     pub fn definition(&self, file: &Path, offset: usize) -> Vec<Location> {
+        if Format::of_path(file) != Format::Hcl {
+            return self.word_in_data(file, offset).and_then(|word| word.declaration).into_iter().collect();
+        }
         let Some(analysis) = self.analysis(file) else { return Vec::new() };
         let Some(file) = analysis.file(file) else { return Vec::new() };
         let mut scanner = Scanner::new(file.text());

@@ -1,5 +1,6 @@
 //! The problems of every open configuration, with their fixes.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Location, TextEdit, Workspace};
@@ -38,12 +39,16 @@ impl Workspace {
     /// `conclude` gives the problems of an evaluation, and adds those that the program's own rules find.
     pub fn diagnostics(&self, conclude: impl Fn(Evaluation) -> Vec<Diagnostic>) -> Vec<Marker> {
         let mut markers = Vec::new();
+        let mut read = BTreeSet::new();
         for root in self.roots(self.open_files()) {
-            let problems = conclude(Evaluation::complete(self.program(&root), Purpose::Validate));
+            let program = self.program(&root);
+            let problems = conclude(Evaluation::complete(program.clone(), Purpose::Validate));
+            read.extend(program.accesses().iter().flat_map(|(path, _)| [self.locate(path), self.identity(path)]));
             let open = self.open_files().find(|file| self.roots([*file]).contains(&root));
             let Some(open) = open else { continue };
             markers.extend(problems.iter().map(|problem| self.marker(problem, open)));
         }
+        self.read.replace(read);
         // Several roots may find the same in a module.
         markers.sort_by_cached_key(|marker| (marker.location.position(), marker.message.clone()));
         markers.dedup_by(|a, b| a.location == b.location && a.message == b.message);

@@ -5,7 +5,7 @@ use super::target::{Shape, Target};
 use crate::base::source::Sources;
 use crate::base::text::clip;
 use crate::expr::functions;
-use crate::render::markdown::{code, prose};
+use crate::render::markdown::{code_span, prose};
 use crate::run::inspect::may_be_secret;
 use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Type};
 use crate::value::SENSITIVE;
@@ -72,7 +72,7 @@ impl Help {
     }
 
     /// A variable and an output speak for themselves, and all else is described by its type.
-    fn of_declaration(analysis: &Analysis, declared: Declared) -> Help {
+    pub fn of_declaration(analysis: &Analysis, declared: Declared) -> Help {
         let Some(site) = analysis.site(declared) else { return Help::default() };
         let mut help = Help::of_sort(&analysis.program.schema, site.declaration.sort);
         if !matches!(site.declaration.sort, Sort::Variable | Sort::Output | Sort::Local) {
@@ -89,7 +89,7 @@ impl Help {
         match site.body.attribute("default").map(|default| default.expr.literal()) {
             Some(_) if may_be_secret(site) => help.paragraphs.push(format!("Default: {SENSITIVE}")),
             Some(Some(default)) if !site.declaration.faulty => {
-                help.paragraphs.push(format!("Default: {}", code(&clip(&default.to_string()))))
+                help.paragraphs.push(format!("Default: {}", code_span(&clip(&default.to_string()))))
             }
             _ => {}
         }
@@ -103,7 +103,7 @@ fn when_omitted(field: &Field) -> String {
         _ if field.role == Role::Label => "From the block's label.".to_owned(),
         _ if field.is_required() => "Required.".to_owned(),
         Some(default) if field.role == Role::Attribute && !field.secret => {
-            format!("Default: {}", code(&default.to_string()))
+            format!("Default: {}", code_span(&default.to_string()))
         }
         _ => "Optional.".to_owned(),
     }

@@ -6,10 +6,12 @@ use std::path::Path;
 use super::Workspace;
 use super::analysis::FileView;
 use super::context::{Context, Expected};
+use super::data_files::Word;
 use super::help::{Callable, Help};
 use super::mention::{Mention, Purpose};
 use super::target::{Owner, Shape};
 use super::values::{MOST_INSTANCES, opened};
+use crate::base::format::Format;
 use crate::base::text::quote;
 use crate::diagnostic::printable;
 use crate::run::inspect::Standpoint;
@@ -32,6 +34,11 @@ pub struct Hover {
 impl Workspace {
     /// What there is to say about the word at an offset.
     pub fn hover(&self, file: &Path, offset: usize) -> Option<Hover> {
+        if Format::of_path(file) != Format::Hcl {
+            let Word { location, mut help, .. } = self.word_in_data(file, offset)?;
+            help.paragraphs.insert(0, fenced(&help.detail));
+            return Some(Hover { range: location.range, markdown: help.markdown() });
+        }
         let analysis = self.analysis(file)?;
         let file = analysis.file(file)?;
         let mut scanner = Scanner::new(file.text());

@@ -9,6 +9,7 @@ mod analysis;
 mod buffers;
 mod completion;
 mod context;
+mod data_files;
 mod definition;
 mod diagnostics;
 mod fields;

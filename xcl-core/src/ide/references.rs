@@ -28,9 +28,11 @@ impl Workspace {
         let declaration = all.iter().find(|found| is_declared && found.purpose == Purpose::Declares);
         if let Some(Location { file: path, range }) = declaration.map(|found| found.location.clone()) {
             let roots = self.roots(self.open_files().chain([path.as_path()]));
+            let identity = self.identity(&path);
             for root in roots.iter().filter(|_| roots.len() > 1) {
                 let analysis = Analysis::new(self.program(root));
-                if let Some(there) = analysis.file(&path)
+                let is_that_file = |file: &FileView<'_>| self.identity(Path::new(&file.source.absolute)) == identity;
+                if let Some(there) = analysis.files().find(is_that_file)
                     && let Some(subject) = there.mention(range.start).and_then(|mention| mention.target.subject)
                 {
                     all.extend(there.occurrences(&subject));

@@ -1,6 +1,7 @@
 //! Finds the configuration that a file is part of: its directory, or the root that uses that as a module or a layer.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::buffers::Buffers;
@@ -23,8 +24,13 @@ pub(super) struct Root {
     pub variables: Option<PathBuf>,
 }
 
-/// For each `.xcl` file that was found on the disk, the modules that it uses.
-pub(super) struct Survey(BTreeMap<PathBuf, Vec<PathBuf>>);
+/// The `.xcl` files that were found on the disk.
+pub(super) struct Survey {
+    /// The modules that each uses.
+    modules: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// All the names of each, by the path that they lead to.
+    names: BTreeMap<PathBuf, Vec<PathBuf>>,
+}
 
 pub(super) struct Finder<'a> {
     pub host: &'a Host,
@@ -38,6 +44,15 @@ type Users<'a> = BTreeMap<&'a Path, Vec<&'a Path>>;
 
 fn directory_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
+}
+
+fn is_searched(directory: &OsStr) -> bool {
+    !directory.as_encoded_bytes().starts_with(b".") && !GENERATED.iter().any(|made| directory == *made)
+}
+
+/// Whether the search of one of the editor's folders goes into a directory.
+pub(super) fn is_surveyed(folder: &Path, directory: &Path) -> bool {
+    directory.strip_prefix(folder).is_ok_and(|inside| inside.iter().all(is_searched))
 }
 
 impl Finder<'_> {
@@ -59,12 +74,17 @@ impl Finder<'_> {
         let directories: BTreeSet<PathBuf> =
             directories.iter().filter_map(|directory| self.buffers.canonicalize(directory).ok()).collect();
         let files = directories.iter().flat_map(|directory| self.sources(directory));
-        Survey(files.map(|file| (file.clone(), self.modules_of(&file))).collect())
+        let mut survey = Survey { modules: BTreeMap::new(), names: BTreeMap::new() };
+        for file in files {
+            survey.modules.insert(file.clone(), self.modules_of(&file));
+            survey.names.entry(self.buffers.identity(&file)).or_default().push(file);
+        }
+        survey
     }
 
     fn subdirectories(&self, directory: &Path) -> Vec<PathBuf> {
         let mut names = self.buffers.list_directories(directory).unwrap_or_default();
-        names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && !GENERATED.iter().any(|made| name == made));
+        names.retain(|name| is_searched(name));
         names.iter().map(|name| directory.join(name)).collect()
     }
 
@@ -87,14 +107,16 @@ impl Finder<'_> {
     pub fn roots<'f>(&self, survey: &Survey, files: impl IntoIterator<Item = &'f Path>) -> Vec<Root> {
         // An open file may have changed since the survey.
         let open: Vec<_> = self.buffers.texts.keys().map(|file| (file, self.modules_of(file))).collect();
-        let saved = survey.0.iter().filter(|(file, _)| !self.buffers.texts.contains_key(*file));
+        let saved = survey.modules.iter().filter(|(file, _)| !self.buffers.texts.contains_key(*file));
         let mut users = Users::new();
         for (file, modules) in saved.chain(open.iter().map(|(file, modules)| (*file, modules))) {
             modules.iter().for_each(|module| users.entry(module).or_default().push(file));
         }
         let mut roots = Vec::new();
         for file in files {
-            for outermost in outermost_users(&users, file) {
+            // A file that is linked into other directories is a part of their configurations too.
+            let names = survey.names.get(&self.buffers.identity(file)).into_iter().flatten().map(PathBuf::as_path);
+            for outermost in [file].into_iter().chain(names).flat_map(|name| outermost_users(&users, name)) {
                 let root = self.root_of(outermost, survey, &users);
                 if !roots.contains(&root) {
                     roots.push(root);
@@ -124,7 +146,8 @@ impl Finder<'_> {
 
     /// Nothing says which root a layer is for, so it is taken to be the closest: above the file, or else beside it.
     fn nearest_root<'s>(&self, file: &Path, survey: &'s Survey, users: &Users<'_>) -> Option<&'s Path> {
-        let directories = survey.0.keys().filter(|other| !self.is_overlay(other)).map(|other| directory_of(other));
+        let directories =
+            survey.modules.keys().filter(|other| !self.is_overlay(other)).map(|other| directory_of(other));
         directories.filter(|directory| !users.contains_key(directory)).min_by_key(|directory| {
             let shared = directory.iter().zip(file).take_while(|(a, b)| a == b).count();
             (std::cmp::Reverse(shared), directory.iter().count())

@@ -1,15 +1,15 @@
 //! What an editor has open, and the program whose configuration that is.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::analysis::Analysis;
 use super::buffers::Buffers;
-use super::roots::{Finder, Root, Survey};
-use crate::base::format::Format;
-use crate::host::Host;
+use super::roots::{Finder, Root, Survey, is_surveyed};
+use crate::base::format::{Format, is_language_file};
+use crate::host::{FileSystem, Host};
 use crate::program::{Inputs, Parses, Program};
 use crate::schema::Schema;
 use crate::syntax::Options;
@@ -28,6 +28,8 @@ pub struct Workspace {
     parses: Parses,
     folders: Vec<PathBuf>,
     survey: OnceCell<Survey>,
+    /// Each path that the last check read or looked for.
+    pub(super) read: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Workspace {
@@ -36,14 +38,57 @@ impl Workspace {
         let parses = Parses::default();
         inputs.parses = Some(Arc::default());
         inputs.unset_is_unknown = true;
-        let buffers = Buffers { disk: host.files.clone(), texts: BTreeMap::new() };
-        Workspace { schema, host, inputs, buffers, parses, folders: Vec::new(), survey: OnceCell::new() }
+        let buffers = Buffers { disk: host.files.clone(), texts: BTreeMap::new(), latest: BTreeMap::new() };
+        Workspace {
+            schema,
+            host,
+            inputs,
+            buffers,
+            parses,
+            folders: Vec::new(),
+            survey: OnceCell::new(),
+            read: RefCell::default(),
+        }
     }
 
     /// Adds a directory in which to look for the roots that use a module.
     pub fn add_folder(&mut self, folder: &Path) {
         self.folders.extend(self.buffers.disk.canonicalize(folder));
         self.notice_changes();
+    }
+
+    /// Takes away a directory that was added, which need not exist any more.
+    pub fn remove_folder(&mut self, folder: &Path) {
+        let removed = self.identity(folder);
+        self.folders.retain(|other| *other != removed);
+        self.notice_changes();
+    }
+
+    /// The path that all the names of a file lead to, with every link resolved.
+    pub fn identity(&self, file: &Path) -> PathBuf {
+        self.buffers.identity(file)
+    }
+
+    /// Whether a change to a file or a directory on the disk may change a problem.
+    pub fn depends_on(&self, path: &Path) -> bool {
+        let (path, read) = (self.locate(path), self.read.borrow());
+        let is_read = read.range(path.clone()..).next().is_some_and(|next| next.starts_with(&path));
+        let is_listed = path.parent().is_some_and(|directory| read.contains(directory));
+        // A directory that arrives whole may hold a root that uses an open module.
+        let may_be_root =
+            || self.folders.iter().any(|folder| is_surveyed(folder, &path)) && self.buffers.list(&path).is_ok();
+        is_read || is_listed || is_language_file(&path) || may_be_root()
+    }
+
+    /// The directories outside the editor's folders in which the last check read or looked for something.
+    pub fn other_directories(&self) -> BTreeSet<PathBuf> {
+        let read = self.read.borrow();
+        let outside = read.iter().filter(|path| !self.folders.iter().any(|folder| path.starts_with(folder)));
+        let directory_of = |path: &PathBuf| match self.buffers.list(path) {
+            Ok(_) => Some(path.clone()),
+            Err(_) => path.parent().map(Path::to_owned),
+        };
+        outside.filter_map(directory_of).collect()
     }
 
     /// The path by which a file is known here: with the links in its directory resolved.
@@ -53,6 +98,7 @@ impl Workspace {
 
     /// Opens a file, or changes its text. The text stands in for what is on the disk.
     pub fn set_text(&mut self, file: &Path, text: Arc<str>) {
+        self.buffers.latest.insert(self.identity(file), text.clone());
         if self.buffers.texts.insert(file.to_owned(), text).is_none() {
             self.notice_changes();
         }
@@ -61,7 +107,12 @@ impl Workspace {
 
     /// Closes a file, so that it is read from the disk again.
     pub fn close(&mut self, file: &Path) {
-        self.buffers.texts.remove(file);
+        let closed = self.buffers.texts.remove(file);
+        // The link that it was opened through may lead elsewhere by now.
+        let identity = self.identity(file);
+        self.buffers
+            .latest
+            .retain(|other, text| *other != identity && !closed.as_ref().is_some_and(|own| Arc::ptr_eq(own, text)));
         self.host.files = Arc::new(self.buffers.clone());
         self.notice_changes();
     }
@@ -73,7 +124,7 @@ impl Workspace {
 
     /// The text of a file, open or not.
     pub fn text(&self, file: &Path) -> Option<Arc<str>> {
-        self.buffers.texts.get(file).cloned().or_else(|| Some(self.host.read_text(file).ok()?.into()))
+        self.buffers.text(file).cloned().or_else(|| Some(self.host.read_text(file).ok()?.into()))
     }
 
     pub(super) fn schema(&self) -> &Schema {

@@ -21,11 +21,16 @@ pub(crate) fn prose(text: &str) -> String {
 }
 
 /// A code span, with a fence longer than any run of backticks in it.
-pub(crate) fn code(text: &str) -> String {
-    let text = printable(text).replace('\n', " ").replace('|', "\\|");
+pub(crate) fn code_span(text: &str) -> String {
+    let text = printable(text).replace('\n', " ");
     let fence = "`".repeat(1 + text.split(|c| c != '`').map(str::len).max().unwrap_or(0));
     let pad = if text.contains('`') { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// A code span for a table's cell, which a bare `|` would end.
+pub(crate) fn code(text: &str) -> String {
+    code_span(&text.replace('|', "\\|"))
 }
 
 /// A table; nothing if it has no rows.

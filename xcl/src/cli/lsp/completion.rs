@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 use xcl_core::ide::{CompletionKind, Completions, Piece};
 
-use super::server::{Server, markdown};
+use super::server::Server;
 
 impl Server<'_> {
     pub fn completion(&self, file: &Path, offset: usize) -> Json {
@@ -18,7 +18,7 @@ impl Server<'_> {
             let text = if is_snippet { snippet(&item.text) } else { plain(&item.text) };
             let mut json = json!({
                 "label": item.label,
-                "kind": kind(item.kind),
+                "kind": self.completion_kind(item.kind),
                 "detail": item.detail,
                 "sortText": format!("{index:05}"),
                 "textEdit": { "range": lines.range(&item.range), "newText": text },
@@ -30,22 +30,27 @@ impl Server<'_> {
                 json["filterText"] = filter.into();
             }
             if !item.doc.is_empty() {
-                json["documentation"] = markdown(&item.doc);
+                json["documentation"] =
+                    self.markup("/textDocument/completion/completionItem/documentationFormat", &item.doc);
             }
             listed.push(json);
         }
         Json::from_iter([("isIncomplete", Json::from(is_incomplete)), ("items", listed.into())])
     }
-}
 
-/// The protocol's numbers for a struct, a field, a variable, an enum's member and a function.
-fn kind(kind: CompletionKind) -> u8 {
-    match kind {
-        CompletionKind::Block => 22,
-        CompletionKind::Field => 5,
-        CompletionKind::Name => 6,
-        CompletionKind::Constant => 20,
-        CompletionKind::Function => 3,
+    /// The protocol's numbers for a struct, a field, a variable, an enum's member and a function. An editor that lacks
+    /// the later kinds gets a class and a value.
+    fn completion_kind(&self, kind: CompletionKind) -> u8 {
+        let has = |number: u8| self.offers("/textDocument/completion/completionItemKind/valueSet", number);
+        match kind {
+            CompletionKind::Block if has(22) => 22,
+            CompletionKind::Block => 7,
+            CompletionKind::Field => 5,
+            CompletionKind::Name => 6,
+            CompletionKind::Constant if has(20) => 20,
+            CompletionKind::Constant => 12,
+            CompletionKind::Function => 3,
+        }
     }
 }
 

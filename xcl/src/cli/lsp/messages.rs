@@ -21,6 +21,10 @@ struct Notice {
     content_changes: Vec<Change>,
 }
 
+fn uris(folders: &Json) -> impl Iterator<Item = &str> {
+    folders.as_array().into_iter().flatten().filter_map(|folder| folder["uri"].as_str())
+}
+
 impl Server<'_> {
     pub fn receive(&mut self, incoming: Incoming) {
         match incoming {
@@ -54,19 +58,21 @@ impl Server<'_> {
     fn initialize(&mut self, params: &Json) -> Json {
         self.stage = Stage::Running;
         self.capabilities = params["capabilities"].clone();
-        let encodings = self.capabilities["general"]["positionEncodings"].as_array();
-        if encodings.is_some_and(|offered| offered.contains(&json!(Encoding::Utf8.name()))) {
+        if self.offers("/general/positionEncodings", Encoding::Utf8.name()) {
             self.documents.encoding = Encoding::Utf8;
         }
         self.add_folders(&params["workspaceFolders"]);
         self.add_folders(&json!([{ "uri": params["rootUri"] }]));
+        let fixes = if self.takes_quick_fixes() { json!({ "codeActionKinds": ["quickfix"] }) } else { false.into() };
+        let prepares = self.supports("/textDocument/rename/prepareSupport");
+        let rename = if prepares { json!({ "prepareProvider": true }) } else { true.into() };
         json!({
             "serverInfo": { "name": "xcl", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {
                 "positionEncoding": self.documents.encoding.name(),
                 // 2 is "incremental".
                 "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+                "codeActionProvider": fixes,
                 "completionProvider": { "triggerCharacters": [".", "\""] },
                 "definitionProvider": true,
                 "documentFormattingProvider": true,
@@ -74,7 +80,7 @@ impl Server<'_> {
                 "hoverProvider": true,
                 "inlayHintProvider": true,
                 "referencesProvider": true,
-                "renameProvider": { "prepareProvider": true },
+                "renameProvider": rename,
                 "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
                 "workspaceSymbolProvider": true,
                 "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
@@ -83,44 +89,32 @@ impl Server<'_> {
     }
 
     fn add_folders(&mut self, folders: &Json) {
-        for uri in folders.as_array().into_iter().flatten().filter_map(|folder| folder["uri"].as_str()) {
-            self.documents.add_folder(uri);
-        }
+        uris(folders).for_each(|uri| self.documents.add_folder(uri));
     }
 
     fn notification(&mut self, Notification { method, params }: Notification) {
         match method.as_str() {
             "exit" => self.stage = Stage::Exited { was_shut_down: self.stage == Stage::ShutDown },
             _ if self.stage != Stage::Running => {}
-            "initialized" if self.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") => self.watch(),
+            "initialized" => self.watch_folders(),
+            "workspace/didChangeWatchedFiles" if !self.is_touched_by(&params["changes"]) => {}
             "workspace/didChangeWatchedFiles" | "workspace/didChangeWorkspaceFolders" | "textDocument/didSave" => {
+                uris(&params["event"]["removed"]).for_each(|uri| self.documents.remove_folder(uri));
                 self.add_folders(&params["event"]["added"]);
                 self.documents.workspace.notice_changes();
                 self.changed(None);
             }
             _ => {
                 let Ok(Notice { text_document, content_changes }) = serde_json::from_value(params) else { return };
-                let file = match method.as_str() {
-                    "textDocument/didOpen" => Some(self.documents.open(text_document)),
-                    "textDocument/didChange" => Some(self.documents.change(text_document, content_changes)),
-                    "textDocument/didClose" => {
-                        self.documents.close(&text_document.uri);
-                        None
-                    }
+                let edited = Some(text_document.uri.clone()).filter(|_| method != "textDocument/didClose");
+                match method.as_str() {
+                    "textDocument/didOpen" => self.documents.open(text_document),
+                    "textDocument/didChange" => self.documents.change(text_document, content_changes),
+                    "textDocument/didClose" => self.documents.close(&text_document.uri),
                     _ => return,
-                };
-                self.changed(file);
+                }
+                self.changed(edited);
             }
         }
-    }
-
-    /// Asks the editor to say when a file that is not open changes.
-    fn watch(&mut self) {
-        let registration = json!({
-            "id": "files",
-            "method": "workspace/didChangeWatchedFiles",
-            "registerOptions": { "watchers": [{ "globPattern": "**/*.{xcl,vars}" }] },
-        });
-        self.ask("client/registerCapability", json!({ "registrations": [registration] }));
     }
 }

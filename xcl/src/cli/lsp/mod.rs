@@ -1,5 +1,6 @@
 //! The language server: the Language Server Protocol around `xcl_core::ide`, on standard input and output.
 
+mod capabilities;
 mod completion;
 mod diagnostics;
 mod documents;
@@ -9,6 +10,7 @@ mod requests;
 mod server;
 mod transport;
 mod uri;
+mod watching;
 
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};

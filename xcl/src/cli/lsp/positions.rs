@@ -43,6 +43,21 @@ impl Encoding {
     }
 }
 
+/// Makes one of the editor's changes. If that cuts a character of two UTF-16 units in half, each half becomes U+FFFD,
+/// so that later positions still fit.
+pub(super) fn replace_range(text: &mut String, range: Range, new: &str, encoding: Encoding) {
+    let mut lines = Lines::new(text.as_str().into(), encoding);
+    for position in [range.start, range.end] {
+        let offset = lines.offset(position);
+        let is_pair = text[offset..].starts_with(|c: char| c.len_utf16() == 2);
+        if encoding == Encoding::Utf16 && is_pair && lines.position(offset).character < position.character {
+            text.replace_range(offset..offset + 4, "\u{fffd}\u{fffd}");
+            lines = Lines::new(text.as_str().into(), encoding);
+        }
+    }
+    text.replace_range(lines.offsets(range), new);
+}
+
 impl Lines {
     pub fn new(text: Arc<str>, encoding: Encoding) -> Lines {
         let (mut starts, mut wide, mut saved) = (vec![0], Vec::new(), 0);

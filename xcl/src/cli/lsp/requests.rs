@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use xcl_core::ide::{Location, Signature, Symbol, SymbolKind};
 
 use super::documents::Places;
-use super::server::{Server, markdown};
+use super::server::Server;
 
 /// Why a request has no answer.
 pub(super) struct Refusal {
@@ -32,6 +32,9 @@ fn parameter<T: DeserializeOwned>(params: &Json, pointer: &str) -> Result<T, Ref
 
 impl Server<'_> {
     pub fn answer(&mut self, method: &str, params: Json) -> Result<Json, Refusal> {
+        if params["textDocument"]["uri"].as_str().is_some_and(|uri| self.documents.focus(uri)) {
+            self.changed(None);
+        }
         let (documents, workspace) = (&self.documents, &self.documents.workspace);
         let document = || parameter::<String>(&params, "/textDocument/uri").map(|uri| documents.path(&uri));
         let place = || {
@@ -79,7 +82,10 @@ impl Server<'_> {
                     .map_or(Json::Null, |edits| edits.iter().map(|edit| places.edit(edit)).collect())
             }
             "textDocument/documentSymbol" => self.outline(&workspace.symbols(&document()?)),
-            "workspace/symbol" => self.flat(&workspace.search(&parameter::<String>(&params, "/query")?)),
+            "workspace/symbol" => self.flat(
+                &workspace.search(&parameter::<String>(&params, "/query")?),
+                self.has_structs("/workspace/symbol"),
+            ),
             "textDocument/codeAction" => {
                 let (file, range) = (document()?, parameter(&params, "/range")?);
                 let kinds = params["context"]["only"].as_array();
@@ -92,7 +98,7 @@ impl Server<'_> {
 
     fn hover(&self, file: &Path, offset: usize) -> Json {
         let Some(hover) = self.documents.workspace.hover(file, offset) else { return Json::Null };
-        json!({ "contents": markdown(&hover.markdown), "range": self.documents.lines(file).range(&hover.range) })
+        json!({ "contents": self.markup("/textDocument/hover/contentFormat", &hover.markdown), "range": self.documents.lines(file).range(&hover.range) })
     }
 
     fn signature_help(&self, file: &Path, offset: usize) -> Json {
@@ -103,49 +109,58 @@ impl Server<'_> {
         let takes_offsets =
             self.supports("/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport");
         let units = |end: usize| label[..end].chars().map(|c| self.documents.encoding.width(c)).sum::<usize>();
-        let parameters = parameters.into_iter().map(|range| match takes_offsets {
+        // An editor highlights the first parameter if the active one is not in the list, so a surplus argument gets none.
+        let listed = if active < parameters.len() { parameters } else { Vec::new() };
+        let doc = self.markup("/textDocument/signatureHelp/signatureInformation/documentationFormat", &doc);
+        let parameters = listed.into_iter().map(|range| match takes_offsets {
             true => json!({ "label": [units(range.start), units(range.end)] }),
             false => json!({ "label": label[range] }),
         });
-        let signature =
-            json!({ "label": label, "documentation": markdown(&doc), "parameters": parameters.collect::<Json>() });
+        let signature = json!({ "label": label, "documentation": doc, "parameters": parameters.collect::<Json>() });
         json!({ "signatures": [signature], "activeSignature": 0, "activeParameter": active })
     }
 
     fn outline(&self, symbols: &[Symbol]) -> Json {
+        let has_structs = self.has_structs("/textDocument/documentSymbol");
         if !self.supports("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
-            return self.flat(symbols);
+            return self.flat(symbols, has_structs);
         }
-        nested(symbols, &mut self.documents.places())
+        nested(symbols, has_structs, &mut self.documents.places())
+    }
+
+    /// Whether the editor knows the kind of symbol for a struct, in the request with this capability.
+    fn has_structs(&self, capability: &str) -> bool {
+        self.offers(&format!("{capability}/symbolKind/valueSet"), 23)
     }
 
     /// Symbols without what they hold.
-    fn flat(&self, symbols: &[Symbol]) -> Json {
+    fn flat(&self, symbols: &[Symbol], has_structs: bool) -> Json {
         let mut places = self.documents.places();
-        let flat = |symbol: &Symbol| json!({ "name": symbol.name, "kind": kind(symbol), "location": places.location(&symbol.location) });
+        let flat = |symbol: &Symbol| json!({ "name": symbol.name, "kind": kind(symbol, has_structs), "location": places.location(&symbol.location) });
         symbols.iter().map(flat).collect()
     }
 }
 
-fn nested(symbols: &[Symbol], places: &mut Places<'_>) -> Json {
+fn nested(symbols: &[Symbol], has_structs: bool, places: &mut Places<'_>) -> Json {
     let nested = |symbol: &Symbol| {
         json!({
             "name": symbol.name,
-            "kind": kind(symbol),
+            "kind": kind(symbol, has_structs),
             "range": places.range(&symbol.location),
             "selectionRange": places.range(&Location { range: symbol.head.clone(), ..symbol.location.clone() }),
-            "children": nested(&symbol.children, places),
+            "children": nested(&symbol.children, has_structs, places),
         })
     };
     symbols.iter().map(nested).collect()
 }
 
-/// The protocol's numbers for a module, a variable, a struct and a property.
-fn kind(symbol: &Symbol) -> u8 {
+/// The protocol's numbers for a module, a variable, a struct or else a class, and a property.
+fn kind(symbol: &Symbol, has_structs: bool) -> u8 {
     match symbol.kind {
         SymbolKind::Module => 2,
         SymbolKind::Variable => 13,
-        SymbolKind::Block => 23,
+        SymbolKind::Block if has_structs => 23,
+        SymbolKind::Block => 5,
         SymbolKind::Attribute => 7,
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use lsp_server::Request;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use xcl_core::ide::{Marker, Workspace};
 
 use super::documents::Documents;
@@ -27,16 +27,19 @@ pub(super) struct Server<'a> {
     pub published: Published,
     /// What the editor says that it can do.
     pub capabilities: Json,
+    /// The directories outside its folders that it has been asked to watch.
+    pub watched: BTreeSet<PathBuf>,
     requests_sent: i32,
 }
 
 /// What the editor has been told.
 #[derive(Default)]
 pub(super) struct Published {
-    pub markers: BTreeMap<PathBuf, Vec<Marker>>,
+    /// By URI.
+    pub markers: BTreeMap<String, Vec<Marker>>,
     pub is_outdated: bool,
-    /// The files that were edited since. They are published even if their problems are the same.
-    pub edited: BTreeSet<PathBuf>,
+    /// The documents that were edited since. They are published even if their problems are the same.
+    pub edited: BTreeSet<String>,
     /// How long the last check took.
     pub duration: Duration,
 }
@@ -50,13 +53,9 @@ impl Server<'_> {
             documents: Documents::new(workspace),
             published: Published::default(),
             capabilities: Json::Null,
+            watched: BTreeSet::new(),
             requests_sent: 0,
         }
-    }
-
-    /// Whether the editor has the capability at a JSON pointer.
-    pub fn supports(&self, capability: &str) -> bool {
-        self.capabilities.pointer(capability) == Some(&Json::Bool(true))
     }
 
     /// Sends a request whose answer makes no difference.
@@ -64,8 +63,4 @@ impl Server<'_> {
         self.requests_sent = self.requests_sent.wrapping_add(1);
         transport::send(Request::new(self.requests_sent.into(), method.to_owned(), params));
     }
-}
-
-pub(super) fn markdown(text: &str) -> Json {
-    json!({ "kind": "markdown", "value": text })
 }

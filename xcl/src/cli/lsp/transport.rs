@@ -25,6 +25,7 @@ pub(super) fn read(input: &mut impl BufRead) -> Option<Incoming> {
     let length = header(input)?;
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body).ok()?;
+    replace_lone_surrogates(&mut body);
     let Ok(json) = serde_json::from_slice::<Json>(&body) else {
         return Some(Incoming::Malformed(Json::Null, ErrorCode::ParseError));
     };
@@ -35,6 +36,32 @@ pub(super) fn read(input: &mut impl BufRead) -> Option<Incoming> {
         Ok(message) if is_object => Incoming::Message(message),
         _ => Incoming::Malformed(id, ErrorCode::InvalidRequest),
     })
+}
+
+/// Puts U+FFFD, which is as long, in place of each half of a UTF-16 pair that lacks its other half. An editor's text
+/// may hold one, and a Rust string cannot.
+fn replace_lone_surrogates(body: &mut [u8]) {
+    let unit_at = |body: &[u8], start: usize| {
+        let digits = body.get(start..start + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut start = 0;
+    while let Some(&byte) = body.get(start) {
+        start += match (byte, unit_at(body, start)) {
+            (_, Some(0xd800..=0xdbff)) if matches!(unit_at(body, start + 6), Some(0xdc00..=0xdfff)) => 12,
+            (_, Some(0xd800..=0xdfff)) => {
+                body[start..start + 6].copy_from_slice(b"\\ufffd");
+                6
+            }
+            (b'\\', _) => 2,
+            // The same half, written as if it were UTF-8.
+            (0xed, _) if matches!(body.get(start + 1..start + 3), Some([0xa0..=0xbf, _])) => {
+                body[start..start + 3].copy_from_slice("\u{fffd}".as_bytes());
+                3
+            }
+            _ => 1,
+        };
+    }
 }
 
 /// Reads up to the end of the next header that has a length, and gives that.

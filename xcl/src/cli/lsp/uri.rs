@@ -20,7 +20,7 @@ pub(super) fn to_path(uri: &str) -> PathBuf {
     }
 }
 
-pub(super) fn of_path(path: &Path) -> String {
+pub(super) fn of_path(path: &Path, escapes_colons: bool) -> String {
     let mut path = path.to_string_lossy().into_owned();
     if cfg!(windows) {
         path = path.replace(r"\\?\UNC\", r"\\").replace(r"\\?\", "").replace('\\', "/");
@@ -30,5 +30,6 @@ pub(super) fn of_path(path: &Path) -> String {
         [b'/', ..] => "file://",
         _ => "file:///",
     };
-    format!("{start}{}", utf8_percent_encode(&path, ESCAPED))
+    let escaped = utf8_percent_encode(&path, ESCAPED).to_string();
+    format!("{start}{}", if escapes_colons { escaped.replace(':', "%3A") } else { escaped })
 }
