@@ -1,7 +1,6 @@
 //! What every other module builds on, and that knows nothing of the language's rules.
 
 pub(crate) mod address;
-pub(crate) mod firsts;
 pub(crate) mod format;
 pub(crate) mod identifier;
 pub(crate) mod limits;

@@ -60,16 +60,7 @@ fn attribute<'v>(value: &'v Value, name: &str) -> Result<&'v Value, ValueError> 
 }
 
 impl Evaluator<'_> {
-    pub(super) fn traverse(&mut self, mut base: &Value, mut steps: &[Step]) -> Value {
-        // Most steps name a key of a plain object, and what they pass through needs no clone.
-        while let [Step { kind: StepKind::Name(name), span }, rest @ ..] = steps
-            && let Some(part) = base.get(name)
-        {
-            if self.charge(*span, |budget| budget.spend(STEP / 4)).is_none() {
-                return Value::UNKNOWN;
-            }
-            (base, steps) = (part, rest);
-        }
+    pub(super) fn traverse(&mut self, base: &Value, mut steps: &[Step]) -> Value {
         let (mut value, mut secret) = (base.clone(), false);
         while let [step, rest @ ..] = steps {
             secret |= value.is_marked();

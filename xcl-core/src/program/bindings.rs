@@ -46,19 +46,6 @@ pub(crate) struct Target {
     pub steps: u8,
 }
 
-/// The fields that a body has items for, a bit for each. Beyond 64 fields, several share a bit.
-pub(crate) struct WrittenFields(u64);
-
-impl WrittenFields {
-    fn bit(index: usize) -> u64 {
-        1 << (index % 64)
-    }
-
-    pub fn may_have(&self, index: usize) -> bool {
-        self.0 & WrittenFields::bit(index) != 0
-    }
-}
-
 /// The meaning of each item and each reference of some files, whose ids follow one another.
 ///
 /// Checking sets each entry at most once, so several threads can fill the tables at the same time.
@@ -105,16 +92,6 @@ impl Bindings {
     /// The items of a body that have one meaning.
     pub fn items<'a>(&'a self, body: &'a Body, binding: Binding) -> impl Iterator<Item = &'a Item> + Clone {
         body.items.iter().filter(move |item| self.of(item) == binding)
-    }
-
-    pub fn written_fields(&self, body: &Body) -> WrittenFields {
-        let mut bits = 0;
-        for item in &body.items {
-            if let Binding::Field(index) | Binding::Mistaken(index) = self.of(item) {
-                bits |= WrittenFields::bit(index.into());
-            }
-        }
-        WrittenFields(bits)
     }
 
     pub fn referent(&self, reference: &Reference) -> Referent {

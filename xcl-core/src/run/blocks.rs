@@ -1,7 +1,8 @@
 //! Evaluates nested blocks.
 
+use foldhash::HashMap;
+
 use super::body::Decoder;
-use crate::base::firsts::Firsts;
 use crate::base::path::Segment;
 use crate::base::source::Span;
 use crate::base::text::Str;
@@ -113,7 +114,7 @@ impl Decoder<'_> {
 struct Switched<'i> {
     /// It cannot be told whether one of the blocks is enabled, or what it is.
     is_undecided: bool,
-    by_label: Firsts<Option<&'i Str>, Enabled>,
+    by_label: HashMap<Option<&'i Str>, Enabled>,
 }
 
 #[derive(Clone, Copy)]
@@ -125,7 +126,7 @@ struct Enabled {
 impl<'i> Switched<'i> {
     /// Adds a block, and gives the header of an earlier one with its label, unless checking has reported that.
     fn add(&mut self, label: Option<&'i Str>, head: Span, has_switch: bool) -> Option<Span> {
-        let earlier = self.by_label.add(label, Enabled { head, has_switch });
+        let earlier = *self.by_label.entry(label).or_insert(Enabled { head, has_switch });
         (earlier.head != head && (earlier.has_switch || has_switch)).then_some(earlier.head)
     }
 }

@@ -141,17 +141,11 @@ impl<'a> Decoder<'a> {
     /// the `labels` is the block's name.
     pub fn fields(&mut self, schema: &Struct, body: &Body, labels: &[Value], head: Span) -> Vec<Value> {
         let mut values: Vec<Value> = schema.keys.iter().map(|_| Value::NULL).collect();
-        let written = self.bindings.written_fields(body);
         for (index, field) in schema.fields.iter().enumerate() {
-            let is_omitted = !written.may_have(index) && !self.misplaced.contains(&field.name);
-            let value = match is_omitted.then(|| field.plain_default()).flatten() {
-                Some(default) if default.is_null() => continue,
-                Some(default) => default,
-                None => self.inside(Segment::Field(field.name.clone()), |this| match field.role {
-                    Role::Label => this.label(schema, field, labels, head),
-                    _ => this.field(field, index, body, head),
-                }),
-            };
+            let value = self.inside(Segment::Field(field.name.clone()), |this| match field.role {
+                Role::Label => this.label(schema, field, labels, head),
+                _ => this.field(field, index, body, head),
+            });
             if let Some(slot) = field.slot {
                 values[slot] = value;
             }
@@ -244,7 +238,6 @@ impl<'a> Decoder<'a> {
         match field.reading {
             Reading::Typed if fit::is_left_out(&field.ty, &value) => self.left_out(field, attribute, &value),
             Reading::Typed | Reading::Published if !self.pay_for_copy(&value, attribute.span) => Value::UNKNOWN,
-            Reading::Typed if fit::takes_as_it_is(field, &value) => value,
             Reading::Typed => self.typed(field, attribute, &value, failed),
             _ => value,
         }

@@ -331,16 +331,6 @@ impl Field {
         self.count() != Count::One
     }
 
-    /// What it reads as when it is left out, if that needs no fitting to its type.
-    pub fn plain_default(&self) -> Option<Value> {
-        match (self.role, &self.default, &self.ty) {
-            (Role::Label | Role::Computed, ..) | (_, _, Type::Struct(_) | Type::Untagged(_)) => None,
-            (_, Some(default), _) if !self.holds_paths => default.get(),
-            (_, None, Type::Optional(_)) => Some(Value::NULL),
-            _ => None,
-        }
-    }
-
     pub fn is_required(&self) -> bool {
         body_rules::is_required(
             self.role,

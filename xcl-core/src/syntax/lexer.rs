@@ -161,31 +161,11 @@ impl<'a> Lexer<'a> {
         self.tokens[open_token].span.end = self.at as u32;
     }
 
-    /// Passes over white space, and reads the tokens that most of a file consists of.
-    fn common_tokens(&mut self) {
-        let (text, mut at) = (self.text, self.at);
-        loop {
-            let (kind, length) = match text.as_bytes()[at..] {
-                [b' ' | b'\t', ..] => {
-                    at += 1;
-                    continue;
-                }
-                [b'a'..=b'z', ..] => (Kind::Ident, name_length(&text[at..])),
-                [b'\n', ..] => (Kind::Newline, 1),
-                [b'=', b' ', ..] => (Kind::Equals, 1),
-                [b'.', b'a'..=b'z', ..] => (Kind::Dot, 1),
-                _ => break,
-            };
-            self.tokens.push(Token { kind, span: Span::new(self.file, at, at + length), partner: 0 });
-            at += length;
-        }
-        self.at = at;
-    }
-
     fn code(&mut self) {
-        self.common_tokens();
+        self.at += self.bytes().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         let (kind, length) = match self.bytes() {
             [] => return,
+            [b'\n', ..] => (Kind::Newline, 1),
             [b'\r', b'\n', ..] => (Kind::Newline, 2),
             [b'#', ..] | [b'/', b'/', ..] => (Kind::Comment, self.line().len()),
             [b'/', b'*', ..] => match self.rest()[2..].find("*/") {

@@ -25,7 +25,7 @@ impl Skeleton {
 }
 
 /// An operand with the steps that directly follow it. Those after the first word of a reference belong to the reference.
-pub(super) fn after_name(mut base: Expr, steps: Box<[Step]>) -> ExprKind {
+fn after_name(mut base: Expr, steps: Box<[Step]>) -> ExprKind {
     let ExprKind::Reference(reference) = &mut base.kind else { return ExprKind::Traverse(Box::new((base, steps))) };
     reference.steps = steps;
     base.kind
@@ -40,9 +40,6 @@ impl Parser<'_> {
         }
         if from == to {
             return Err(self.unexpected(to, "a value"));
-        }
-        if let Some(simple) = self.simple_expression(from, to) {
-            return simple;
         }
         let skeleton = self.skeleton(from, to)?;
         let tree = self.grammar(&skeleton, self.span(from))?;

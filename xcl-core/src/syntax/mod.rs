@@ -20,7 +20,6 @@ mod lower;
 mod parser;
 mod partial;
 mod sections;
-mod simple;
 mod skeleton;
 mod spans;
 mod template;

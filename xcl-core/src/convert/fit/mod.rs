@@ -294,11 +294,6 @@ fn choice(choices: &[Choice], value: &Value) -> Result<Value, ValueError> {
     Ok(Value::string(choices[position].name.clone()))
 }
 
-/// Whether there is nothing to convert or to validate in what is written for a field.
-pub(crate) fn takes_as_it_is(field: &Field, value: &Value) -> bool {
-    field.role == Role::Attribute && field.validate.is_none() && is_converted(&field.ty, value)
-}
-
 /// Whether a value is plainly what converting it would give, so that it can be shared and not copied.
 fn is_converted(ty: &Type, value: &Value) -> bool {
     let all = |inner| value.parts().iter().all(|part| is_converted(inner, part));

@@ -1,10 +1,9 @@
 //! Binds the attributes and blocks of a body to the fields of its struct.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Checker;
 use super::bare_words::Wanted;
-use crate::base::firsts::Firsts;
 use crate::base::path::Segment;
 use crate::base::source::{Sources, Span};
 use crate::base::suggest;
@@ -24,7 +23,7 @@ struct Seen<'b> {
     first: &'b Item,
     blocks: usize,
     /// The header of the first item with each name. An attribute has none, and neither have some blocks.
-    by_name: Firsts<Option<&'b Str>, Span>,
+    by_name: HashMap<Option<&'b Str>, Span>,
 }
 
 impl Checker<'_> {
@@ -150,7 +149,7 @@ impl Checker<'_> {
     /// Checks a block's labels, and that what may be written once is. It adds the block's place to the path.
     fn once<'b>(&mut self, item: &'b Item, index: usize, field: &Field, seen: &mut Vec<Seen<'b>>) {
         let place = seen.iter().position(|seen| seen.field == index).unwrap_or_else(|| {
-            seen.push(Seen { field: index, first: item, blocks: 0, by_name: Firsts::default() });
+            seen.push(Seen { field: index, first: item, blocks: 0, by_name: HashMap::default() });
             seen.len() - 1
         });
         let Seen { first, blocks: count, by_name, .. } = &mut seen[place];
@@ -180,7 +179,7 @@ impl Checker<'_> {
                 return;
             }
         }
-        let first = by_name.add(name, item.head);
+        let first = *by_name.entry(name).or_insert(item.head);
         if first != item.head {
             self.problems.push(duplicate(self.sources, item, field, name, first).path(&self.path));
         }

@@ -15,7 +15,7 @@ use crate::diagnostic::{Code, Problem};
 use crate::program::statements::spelt_address;
 use crate::render::purpose::Purpose;
 use crate::schema::body_rules::Count;
-use crate::schema::{Field, Role, Schema, Sort, Struct};
+use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Struct};
 use crate::syntax::ast::{Block, Body, Content, Expr, ExprKind, Item};
 use crate::value::{SENSITIVE, Value};
 
@@ -137,7 +137,11 @@ impl Outliner<'_> {
     fn is_example(&self, field: &Field) -> bool {
         let is_single_block =
             field.role == Role::Block && field.optional && !field.is_repeated() && !field.ty.is_optional();
-        let has_default = field.plain_default().is_some_and(|default| !default.is_null() && !default.is_sensitive());
+        let has_default = field
+            .default
+            .as_ref()
+            .and_then(DefaultValue::get)
+            .is_some_and(|default| !default.is_null() && !default.is_sensitive());
         let holds_no_required =
             || field.ty.body().is_some_and(|body| !self.schema.structs[body].fields.iter().any(Field::is_required));
         !field.is_required()
