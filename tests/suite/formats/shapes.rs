@@ -164,3 +164,15 @@ fn the_advice_for_a_toml_header_in_hcl_follows_the_schema() {
         assert_has(proxy_loader(&[("p.xcl", header)]).load("p.xcl").unwrap_err(), &[advice, "ends in .toml"]);
     }
 }
+
+#[test]
+fn a_rest_map_takes_any_key_and_leaves_null_out() {
+    #[derive(Block)]
+    struct Any {
+        #[xcl(rest)]
+        all: BTreeMap<String, xcl::Value>,
+    }
+    let read: Any = from_str_in(Yaml, "\"\": 1\ngone: ~\nlist: # a comment\n  - 2 # another").unwrap();
+    assert_eq!(json!(read.all), json!({ "": 1, "list": [2] }));
+    assert_has(from_str_in::<Any>(Toml, "\u{feff}\u{feff}a = 1").err().unwrap(), &["second byte order mark"]);
+}

@@ -98,7 +98,7 @@ impl<'a> Fields<'a> {
 
     /// The object of the entries that no field takes.
     pub fn rest(&self) -> Value {
-        let mut taken = vec![self.table.tag];
+        let mut taken = Vec::from_iter(Some(self.table.tag).filter(|tag| !tag.is_empty()));
         if self.table.entity {
             taken.extend(BUILT_IN);
         }

@@ -64,7 +64,7 @@ impl<'s> Wanted<'s> {
             _ if body.entity && key == DEPENDS_ON => Wanted::plain(None),
             (_, Some(rest)) => {
                 let ty = rest.ty.inner();
-                let keeps_null = ty.is_some_and(|ty| ty.is_optional() || matches!(ty, Type::Scalar(Scalar::Any)));
+                let keeps_null = ty.is_some_and(|ty| matches!(ty, Type::Optional(_)));
                 Wanted { keeps_null, ..Wanted::plain(None).part(ty) }
             }
             _ => Wanted::UNTYPED,

@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue, Error};
 
 use super::{Entry, Node, NodeKind, Reader, Repeat, scalars};
 use crate::base::parallel;
-use crate::base::source::Span;
+use crate::base::source::{BOM, Span};
 use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
 use crate::value::Value;
@@ -23,6 +23,9 @@ const DUPLICATE: &str = "duplicate key";
 
 impl Reader<'_> {
     pub(super) fn toml(&mut self) -> Result<Option<Node>, Problem> {
+        if self.text.starts_with(BOM) {
+            return Err(self.syntax_error(self.span(0..BOM.len()), "this is a second byte order mark"));
+        }
         if self.text.len() <= SHALLOW_TEXT || !self.text.contains('{') {
             return self.toml_document();
         }

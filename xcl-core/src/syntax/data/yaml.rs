@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Tag};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
 
 use super::{Entry, Node, NodeKind, Reader};
 use crate::base::limits;
@@ -37,7 +37,10 @@ struct Builder<'r, 't> {
 
 impl Reader<'_> {
     pub(super) fn yaml(&mut self) -> Result<Node, Problem> {
-        let events = Box::new(Parser::new_from_str(self.text));
+        // Another crate in the program may have switched on the parser's feature for comments.
+        let mut options = Options::default();
+        options.emit_comments = false;
+        let events = Box::new(Parser::new_from_str_with_options(self.text, options));
         Builder { reader: self, events, anchors: HashMap::default(), expanded: 0 }.document()
     }
 
