@@ -106,7 +106,7 @@ fn the_page_of_functions_is_the_table() {
         std::fs::write(root().join("docs/functions.md"), &expected).unwrap();
     }
     assert_eq!(read("docs/functions.md"), expected);
-    assert_eq!(table.matches("\n| `").count(), 95);
+    assert_eq!(table.matches("\n| `").count(), 104);
 }
 
 #[test]

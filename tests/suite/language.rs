@@ -79,7 +79,7 @@ pub fn run_with(cases: Vec<Case>, count: usize, load: impl Fn(&Case) -> Result<J
 
 #[test]
 fn whole_configurations() {
-    run(language(), 314);
+    run(language(), 320);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn enums_references_and_rules() {
 
 #[test]
 fn single_expressions() {
-    run(expressions(), 931);
+    run(expressions(), 943);
 }
 
 #[test]

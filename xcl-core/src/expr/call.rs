@@ -54,7 +54,7 @@ fn spread<'v>(call: &Call, values: &'v [Value], budget: &mut Budget) -> Result<C
     Ok([others, elements].concat().into())
 }
 
-/// Runs a built-in function on its arguments without their marks, and pays for it.
+/// Runs a built-in function, and pays for it.
 fn run(
     function: &BuiltIn,
     values: &[Value],
@@ -75,7 +75,11 @@ fn run(
     let size = values.iter().fold(0, |size, value| value.summary().size.saturating_add(size));
     budget.room(size / ARGUMENTS)?;
     let mut values = Cow::Borrowed(values);
-    if values.iter().any(Value::is_sensitive) {
+    let keeps_marks = matches!(function.implementation, Implementation::Shape(_));
+    let marks_result = keeps_marks && values.iter().any(Value::is_marked);
+    if marks_result {
+        values = values.iter().map(|value| value.unmarked().clone()).collect();
+    } else if !keeps_marks && values.iter().any(Value::is_sensitive) {
         values = values.iter().map(|value| budget.reveal(value)).collect::<Result<_, _>>()?;
     }
     if reads_whole {
@@ -89,7 +93,7 @@ fn run(
     };
     budget.admit(&result)?;
     budget.spend(if reads_whole { result.summary().size } else { fresh_bytes(&result) })?;
-    Ok(result)
+    Ok(result.marked_if(marks_result))
 }
 
 impl Evaluator<'_> {
@@ -102,7 +106,9 @@ impl Evaluator<'_> {
             (Some(function), _) => self.call_own(span, call, function),
             (None, Some(function)) => match function.implementation {
                 Implementation::Try | Implementation::Can => self.attempt(span, call, function),
-                Implementation::TemplateFile => self.call_template_file(span, call, function),
+                Implementation::TemplateFile | Implementation::TemplateString => {
+                    self.call_template_file(span, call, function)
+                }
                 _ => self.call_built_in(span, call, function),
             },
             (None, None) => {
@@ -161,6 +167,9 @@ impl Evaluator<'_> {
         };
         match (result, function.implementation) {
             (Ok(value), Implementation::Mark(mark)) => value.marked_if(mark),
+            (Ok(value), Implementation::Shape(_)) if !value.is_unknown() => {
+                value.marked_if(values.iter().any(Value::is_marked))
+            }
             (result, _) => self.settle(span, call, result, secret),
         }
     }

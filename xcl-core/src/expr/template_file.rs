@@ -1,4 +1,4 @@
-//! `templatefile`, which evaluates a file as one string whose references are the keys of an object.
+//! `templatefile` and `templatestring`, which evaluate a text as one string whose references are the keys of an object.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::functions::{Arguments, BuiltIn, file_path, read_file};
+use super::functions::{Arguments, BuiltIn, Implementation, file_path, read_file};
 use super::{Evaluator, References, STEP};
 use crate::base::identifier::is_identifier;
 use crate::base::limits::{NESTING, OPERATORS};
@@ -29,6 +29,8 @@ const DEEPEST_CALL: usize = NESTING + OPERATORS;
 #[derive(Default)]
 pub(crate) struct TemplateFiles {
     parsed: HashMap<(PathBuf, bool), Arc<Template>>,
+    /// Those that are given as strings, by the directory of the call, their text, and whether the call is confined.
+    given: HashMap<(PathBuf, Str, bool), Arc<Template>>,
     /// The keys of the last object whose keys were found to be names.
     valid_keys: Option<Keys>,
 }
@@ -108,6 +110,23 @@ fn load(arguments: &mut Arguments<'_>, host: &Host) -> Result<Arc<Template>, Val
     Ok(template)
 }
 
+/// The first argument, parsed.
+fn parse_given(arguments: &mut Arguments<'_>) -> Result<Arc<Template>, ValueError> {
+    let (directory, text) = (arguments.source.directory.to_path_buf(), arguments.text(0)?);
+    arguments.budget.spend(text.len() as u64)?;
+    let confined_to = arguments.source.confined_to();
+    let key = (directory, text, confined_to.is_some());
+    if let Some(template) = arguments.budget.cache.template_files.given.get(&key) {
+        return Ok(template.clone());
+    }
+    arguments.budget.spend(STEP * key.1.len() as u64 / 4)?;
+    let source = Source::new(None, &key.0.join("template"), arguments.source.id, key.1.to_string());
+    source.confine(confined_to);
+    let template = Arc::new(Template::parse(source, Options::language(&arguments.budget.limits)));
+    arguments.budget.cache.template_files.given.insert(key, template.clone());
+    Ok(template)
+}
+
 fn check_keys(values: &Object, files: &mut TemplateFiles) -> Result<(), ValueError> {
     if files.valid_keys.as_ref().is_some_and(|keys| keys.is_shared_with(&values.keys)) {
         return Ok(());
@@ -130,7 +149,7 @@ impl Evaluator<'_> {
         values: &[Value],
         secret: bool,
     ) -> Value {
-        match self.template_for(span, values) {
+        match self.template_for(span, function, values) {
             Ok(Some(template)) => {
                 let result = self.render(span, &template, &values[1], secret);
                 self.charge(span, |budget| budget.reveal(&result))
@@ -142,9 +161,15 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Checks the arguments, and reads the file. `None` if the result cannot be known.
-    fn template_for(&mut self, span: Span, values: &[Value]) -> Result<Option<Arc<Template>>, ValueError> {
-        let host = self.reach.host()?;
+    /// Checks the arguments, and reads the template. `None` if the result cannot be known.
+    fn template_for(
+        &mut self,
+        span: Span,
+        function: &BuiltIn,
+        values: &[Value],
+    ) -> Result<Option<Arc<Template>>, ValueError> {
+        let is_file = matches!(function.implementation, Implementation::TemplateFile);
+        let host = is_file.then(|| self.reach.host()).transpose()?;
         let plain = [values[0].unmarked().clone(), values[1].unmarked().clone()];
         // Once one call has gone too deep, the others of a template that includes itself would too.
         if plain.iter().any(Value::is_unknown) || self.errors.last().is_some_and(|(_, error)| error.is_limit()) {
@@ -157,13 +182,15 @@ impl Evaluator<'_> {
                 ValueError::limit(message).note("a template that includes itself needs an `%{ if }` that ends it")
             );
         }
-        let mut arguments =
-            Arguments { values: &plain, budget: self.budget, host: Some(host), source: self.sources.of(span) };
+        let mut arguments = Arguments { values: &plain, budget: self.budget, host, source: self.sources.of(span) };
         check_keys(arguments.object(1)?, &mut arguments.budget.cache.template_files)?;
-        load(&mut arguments, host).map(Some)
+        match host {
+            Some(host) => load(&mut arguments, host).map(Some),
+            None => parse_given(&mut arguments).map(Some),
+        }
     }
 
-    /// Each mistake is reported in the template, with the call at `span` as its second place.
+    /// Each mistake is reported in the template's file, with the call at `span` as its second place, or else at the call.
     fn render(&mut self, span: Span, template: &Template, values: &Value, secret: bool) -> Value {
         let source = &template.source;
         let names = Names { source, values };
@@ -176,7 +203,14 @@ impl Evaluator<'_> {
         if !errors.is_empty() && !self.secret && !secret {
             source.expose(&[source.whole()]);
         }
-        self.errors.extend(errors.into_iter().map(|(place, error)| (span, error.in_file(source, place))));
+        let placed = |(place, mut error): (Span, ValueError)| match source.path {
+            Some(_) => (span, error.in_file(source, place)),
+            None => {
+                error.0.place.take_if(|(found, _)| found.path.is_none());
+                (span, error.note("the mistake is in the template that this call is given"))
+            }
+        };
+        self.errors.extend(errors.into_iter().map(placed));
         result
     }
 

@@ -80,7 +80,7 @@ pub struct Host {
 }
 
 /// A path without `.` steps, and without the `..` steps that can be taken by reading it.
-fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for step in path.components() {
         match (step, tidied.components().next_back()) {
@@ -140,14 +140,16 @@ impl Host {
         }
     }
 
-    /// The text of a file. The error completes "cannot read X: ".
-    pub(crate) fn read_text(&self, path: &Path) -> Result<String, ValueError> {
+    /// The contents of a file. The error completes "cannot read X: ".
+    pub(crate) fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, ValueError> {
         let limit = self.limits.file_size;
         let bytes = self.files.read(path, limit + 1).map_err(|error| ValueError::coded(Code::Io, cause(&error)))?;
-        if bytes.len() as u64 > limit {
-            return Err(too_large(limit));
-        }
-        String::from_utf8(bytes).map_err(|error| {
+        if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+    }
+
+    /// Like `read_bytes`, for a file that must be text.
+    pub(crate) fn read_text(&self, path: &Path) -> Result<String, ValueError> {
+        String::from_utf8(self.read_bytes(path)?).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
             ValueError::coded(Code::Encoding, format!("line {line} is not UTF-8 text")).note(SAVE_AS_UTF8)

@@ -41,7 +41,16 @@ impl<'a> Work<'a> {
             let origin = GivenAt::File(self.site.sources, &default.expr);
             self.convert(&converter, &ty, written.field("default"), Some(origin), secret)
         });
+        let refuses_null = written.field("nullable").as_bool() == Some(false);
+        let is_refused = |value: &Value| refuses_null && value.unmarked().is_null();
+        if let Some(attribute) = self.site.body.attribute("default").filter(|_| default.iter().any(is_refused)) {
+            self.refuse_null(Some(GivenAt::File(self.site.sources, &attribute.expr)));
+        }
         let value = match (self.received(&ty, secret), default) {
+            (Received::Value(value), default) if is_refused(&value) => default.unwrap_or_else(|| {
+                self.refuse_null(self.view.given_at(self.slot));
+                Value::UNKNOWN
+            }),
             (Received::Value(value), _) => self.convert_given(&converter, &ty, value, secret),
             (Received::Lost, default) => {
                 self.decoder.evaluator.tainted = true;
@@ -57,6 +66,12 @@ impl<'a> Work<'a> {
             }
         };
         if sensitive.is_unknown() { Value::UNKNOWN } else { value.marked_if(sensitive.as_bool() == Some(true)) }
+    }
+
+    fn refuse_null(&mut self, origin: Option<GivenAt<'_>>) {
+        let message = format!("invalid value for `{}`: it cannot be null", self.site.declaration.name);
+        let error = ValueError::invalid(message).note("the variable has `nullable = false`");
+        self.refuse(self.slot, origin, error);
     }
 
     fn received(&mut self, ty: &VariableType<'_>, secret: bool) -> Received {

@@ -22,6 +22,16 @@ pub(super) struct Converter {
     defaults: BTreeMap<u32, Value>,
 }
 
+fn holds_any(ty: &VariableType<'_>) -> bool {
+    match ty {
+        VariableType::Any => true,
+        VariableType::String | VariableType::Number | VariableType::Bool => false,
+        VariableType::List(element) | VariableType::Set(element) | VariableType::Map(element) => holds_any(element),
+        VariableType::Tuple(types) => types.iter().any(holds_any),
+        VariableType::Object(members) => members.iter().any(|member| holds_any(&member.ty)),
+    }
+}
+
 impl Converter {
     pub fn new(number_digits: usize) -> Converter {
         Converter { number_digits, defaults: BTreeMap::new() }
@@ -106,7 +116,7 @@ impl Converter {
         })
     }
 
-    /// The elements of a collection are all of one type, also where that is `any`.
+    /// The elements of a collection are all of one type, also where that is or holds `any`.
     fn elements(
         &self,
         ty: &VariableType<'_>,
@@ -117,7 +127,9 @@ impl Converter {
         if matches!(ty, VariableType::Any) {
             return unify(items);
         }
-        Ok(items.iter().enumerate().map(|(index, item)| self.part(segment(index), ty, item, errors)).collect())
+        let converted: Vec<Value> =
+            items.iter().enumerate().map(|(index, item)| self.part(segment(index), ty, item, errors)).collect();
+        if errors.is_empty() && holds_any(ty) { unify(&converted) } else { Ok(converted) }
     }
 
     /// `members` are sorted by name.

@@ -68,6 +68,7 @@ static VARIABLE: LazyLock<BuiltInBlock> = LazyLock::new(|| {
     let fields = vec![
         optional(untyped("default", Reading::VariableDefault, default)),
         description(),
+        optional(attribute("nullable", Scalar::Bool, "If false, null stands for the default, and is never the value.")),
         optional(attribute("sensitive", Scalar::Bool, "Whether the value is a secret.")),
         optional(syntax("type", "The type that its value is converted to, such as list(string).")),
     ];

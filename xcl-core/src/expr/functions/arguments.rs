@@ -112,6 +112,12 @@ pub(super) fn host<'a>(arguments: &Arguments<'a>) -> Result<&'a Host, ValueError
     arguments.host.ok_or_else(|| ValueError::invalid("nothing outside can be read here"))
 }
 
+/// The error for the file that the first argument names.
+pub(super) fn unreadable(written: &str, error: ValueError) -> ValueError {
+    let named = format!("cannot read {}: {}", quote(&clip(written)), error.message());
+    error.prefixed("cannot read the file: ").detailed(named).at_argument(0)
+}
+
 /// The text of the file that the first argument names. One evaluation reads a file once, and pays for it once.
 pub(in crate::expr) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, ValueError> {
     let written = arguments.text(0)?;
@@ -119,10 +125,7 @@ pub(in crate::expr) fn read_file(arguments: &mut Arguments<'_>) -> Result<Str, V
     if let Some(text) = arguments.budget.cache.files.get(&path) {
         return Ok(text.clone());
     }
-    let text = host(arguments)?.read_text(&path).map_err(|error| {
-        let named = format!("cannot read {}: {}", quote(&clip(&written)), error.message());
-        error.prefixed("cannot read the file: ").detailed(named).at_argument(0)
-    })?;
+    let text = host(arguments)?.read_text(&path).map_err(|error| unreadable(&written, error))?;
     arguments.budget.spend((path.as_os_str().len() + text.len()) as u64)?;
     Ok(arguments.budget.cache.files.entry(path).or_insert(text.into()).clone())
 }

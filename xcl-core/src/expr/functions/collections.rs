@@ -33,7 +33,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "chunklist",
         &["list: list", "size: number"],
         "The list cut into lists of that size; size 0 gives one.",
-        Whole(chunks),
+        Shape(chunks),
     ),
     function(
         "coalesce",
@@ -60,12 +60,17 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "Whether an element equals the value.",
         Selective(|a| Ok(search::position(a)?.is_some().into())),
     ),
-    function("element", &["collection: list or object", "key: any"], "The same as `collection[key]`.", Shape(element)),
+    function(
+        "element",
+        &["collection: list or object", "key: any"],
+        "Like `collection[key]`, but a position beyond either end of a list wraps around.",
+        Shape(element),
+    ),
     function(
         "flatten",
         &["list: list"],
         "The elements of the list and of every list in it, at any depth.",
-        Whole(flatten),
+        Shape(flatten),
     ),
     function(
         "index",
@@ -133,6 +138,7 @@ fn flags(arguments: &Arguments<'_>) -> Result<Vec<bool>, ValueError> {
 }
 
 fn chunks(arguments: &mut Arguments<'_>) -> Outcome {
+    arguments.budget.read(&arguments.values[0])?;
     let (elements, size) = (arguments.read(0, |list| unify(list.to_list()?))?, arguments.count(1)?);
     Ok(Value::list(
         elements.chunks(if size == 0 { usize::MAX } else { size }).map(|chunk| Value::list(chunk.to_vec())).collect(),
@@ -160,6 +166,9 @@ fn compact(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn element(arguments: &mut Arguments<'_>) -> Outcome {
+    if let Some(list) = arguments.values[0].as_list().filter(|list| !list.is_empty()) {
+        return Ok(list[arguments.integer(1)?.rem_euclid(list.len() as i64) as usize].clone());
+    }
     let [collection, key] = [&arguments.values[0], &arguments.values[1]];
     let at_fault = usize::from(collection.as_list().is_some() || collection.as_object().is_some());
     expr::index(collection, key, arguments.budget.limits.number_digits)
@@ -168,17 +177,22 @@ fn element(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn flatten(arguments: &mut Arguments<'_>) -> Outcome {
-    fn open(list: &[Value], flat: &mut Vec<Value>) {
+    /// Gives whether it has opened a list that is a secret, whose length the result then tells.
+    fn open(list: &[Value], flat: &mut Vec<Value>) -> bool {
+        let mut is_secret = false;
         for element in list {
-            match element.as_list() {
-                Some(inner) => open(inner, flat),
+            match element.unmarked().as_list() {
+                Some(inner) => is_secret |= open(inner, flat) || element.is_marked(),
                 None => flat.push(element.clone()),
             }
         }
+        is_secret
     }
+    arguments.budget.read(&arguments.values[0])?;
     let mut flat = Vec::new();
-    open(arguments.list(0)?, &mut flat);
-    Ok(Value::list(flat))
+    let is_secret = open(arguments.list(0)?, &mut flat);
+    // An element that is unknown may turn out to be a list.
+    Ok(if flat.iter().any(Value::is_unknown) { Value::UNKNOWN } else { Value::list(flat).marked_if(is_secret) })
 }
 
 fn position(arguments: &mut Arguments<'_>) -> Outcome {
@@ -255,12 +269,13 @@ fn sort(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn zip(arguments: &mut Arguments<'_>) -> Outcome {
-    let (keys, values) = (arguments.elements(0, Value::to_text)?, arguments.list(1)?);
+    let (keys, values) = (arguments.elements(0, |key| key.unmarked().to_text())?, arguments.list(1)?);
     if keys.len() != values.len() {
         return Err(wrong(1, "it is not as long as the list of keys"));
     }
     arguments.budget.spend(expr::STEP * keys.len() as u64)?;
-    Ok(Value::object_in_order(keys.into_iter().zip(values.iter().cloned()).collect()))
+    let object = Value::object_in_order(keys.into_iter().zip(values.iter().cloned()).collect());
+    Ok(object.marked_if(arguments.values[0].is_sensitive()))
 }
 
 fn transpose(arguments: &mut Arguments<'_>) -> Outcome {

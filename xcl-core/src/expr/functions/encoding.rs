@@ -7,6 +7,8 @@ use serde_json::value::RawValue;
 
 use super::Implementation::{self, Whole};
 use super::arguments::{built, wrong};
+#[cfg(feature = "functions")]
+use super::hashes;
 use super::{Arguments, BuiltIn, Outcome, function};
 use crate::base::sorting::sort_by_key;
 use crate::base::source::BOM;
@@ -52,7 +54,30 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "The value as compact JSON with sorted keys.",
         Whole(|a| built(to_json(&a.values[0]))),
     ),
-    function("sha256", &["text: string"], "The SHA-256 digest of the text, in hexadecimal.", optional!(Whole, sha256)),
+    function(
+        "md5",
+        &["text: string"],
+        "The MD5 digest of the text, in hexadecimal.",
+        optional!(Whole, hashes::of_text::<hashes::Md5>),
+    ),
+    function(
+        "sha1",
+        &["text: string"],
+        "The SHA-1 digest of the text, in hexadecimal.",
+        optional!(Whole, hashes::of_text::<hashes::Sha1>),
+    ),
+    function(
+        "sha256",
+        &["text: string"],
+        "The SHA-256 digest of the text, in hexadecimal.",
+        optional!(Whole, hashes::of_text::<hashes::Sha256>),
+    ),
+    function(
+        "sha512",
+        &["text: string"],
+        "The SHA-512 digest of the text, in hexadecimal.",
+        optional!(Whole, hashes::of_text::<hashes::Sha512>),
+    ),
     function(
         "timeadd",
         &["timestamp: string", "duration: string"],
@@ -172,10 +197,4 @@ fn base64_decode(arguments: &mut Arguments<'_>) -> Outcome {
     let bytes =
         base64::Engine::decode(&base64::prelude::BASE64_STANDARD, text).map_err(|_| wrong(0, "it is not Base64"))?;
     built(String::from_utf8(bytes).map_err(|_| wrong(0, "what it encodes is not UTF-8 text"))?)
-}
-
-#[cfg(feature = "functions")]
-fn sha256(arguments: &mut Arguments<'_>) -> Outcome {
-    let digest = <sha2::Sha256 as sha2::Digest>::digest(arguments.text(0)?.as_bytes());
-    built(digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
 }

@@ -26,6 +26,8 @@ mod encoding;
 mod fileset;
 mod format;
 #[cfg(feature = "functions")]
+mod hashes;
+#[cfg(feature = "functions")]
 mod lookahead;
 mod network;
 mod numbers;
@@ -58,12 +60,14 @@ pub(crate) use templates::Templates;
 type Outcome = Result<Value, ValueError>;
 type Run = fn(&mut Arguments<'_>) -> Outcome;
 
-/// How a function is called. Its code sees no marks: they are taken off its arguments and put on its result.
+/// How a function is called. Except with `Shape`, its code sees no marks: they are taken off its arguments and put on
+/// its result.
 #[derive(Clone, Copy)]
 pub(crate) enum Implementation {
     /// It reads its arguments whole, so an unknown part makes the result unknown.
     Whole(Run),
-    /// It only counts or moves the parts of its arguments, which may be unknown.
+    /// It only counts or moves the parts of its arguments, which may be unknown or secret and stay so. An argument that
+    /// is a secret as a whole marks the result.
     Shape(Run),
     /// Like `Whole`, but it may need only a part of its arguments, so it pays for what it reads and for the text that
     /// it builds.
@@ -72,6 +76,8 @@ pub(crate) enum Implementation {
     Outside(Run),
     /// It evaluates the expressions of a file.
     TemplateFile,
+    /// It evaluates the expressions of a string.
+    TemplateString,
     Try,
     Can,
     /// It sets or clears the sensitive mark.

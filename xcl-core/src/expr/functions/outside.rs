@@ -4,13 +4,21 @@ use std::path::{Component, Path, is_separator};
 
 use super::Implementation::{self, Outside, Whole};
 use super::arguments::{FILE_ACCESS, built, host, host_with_environment, is_absent, path, read_file};
+#[cfg(feature = "functions")]
+use super::hashes;
 use super::{Arguments, BuiltIn, Outcome, function};
 use crate::diagnostic::Code;
-use crate::host::cause;
+use crate::host::{cause, tidy, under_home};
 use crate::value::error::ValueError;
 use crate::value::{StandsFor, Value};
 
 pub(super) const FUNCTIONS: &[BuiltIn] = &[
+    function(
+        "abspath",
+        &["path: string"],
+        "The path as an absolute one without `.` and `..`; a relative one starts at `dir()`.",
+        Outside(absolute_path),
+    ),
     function("basename", &["path: string"], "The last step of a path.", Whole(basename)),
     function("dir", &[], "The absolute directory of the file that holds the call.", Outside(directory)),
     function("dirname", &["path: string"], "A path without its last step.", Whole(dirname)),
@@ -27,10 +35,22 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         Outside(|a| read_file(a).map(Value::string)),
     ),
     function(
+        "filebase64",
+        &["path: string"],
+        "The bytes of a file in standard Base64.",
+        optional!(Outside, hashes::file_in_base64),
+    ),
+    function(
         "fileexists",
         &["path: string"],
         "Whether there is a file at the path. A directory there is an error.",
         Outside(file_exists),
+    ),
+    function(
+        "filemd5",
+        &["path: string"],
+        "The MD5 digest of a file, in hexadecimal.",
+        optional!(Outside, hashes::of_file::<hashes::Md5>),
     ),
     function(
         "fileset",
@@ -38,7 +58,19 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "The sorted paths, relative to the directory, of the files that match a pattern such as `**/*.conf`.",
         optional!(Outside, super::fileset::find),
     ),
+    function(
+        "filesha256",
+        &["path: string"],
+        "The SHA-256 digest of a file, in hexadecimal.",
+        optional!(Outside, hashes::of_file::<hashes::Sha256>),
+    ),
     function("home", &[], "The user's home directory.", Outside(home)),
+    function(
+        "pathexpand",
+        &["path: string"],
+        "The path with `home()` in place of a `~` that is its first step.",
+        Outside(expanded_path),
+    ),
     function(
         "template_file",
         &["path: string", "values: object"],
@@ -50,6 +82,12 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         &["path: string", "values: object"],
         "A file rendered as a heredoc would be, with `${…}` and directives that read the keys of the values.",
         Implementation::TemplateFile,
+    ),
+    function(
+        "templatestring",
+        &["template: string", "values: object"],
+        "Like `templatefile`, for a template that is given as a string.",
+        Implementation::TemplateString,
     ),
 ];
 
@@ -70,6 +108,24 @@ fn environment_variable(arguments: &mut Arguments<'_>) -> Outcome {
 fn directory(arguments: &mut Arguments<'_>) -> Outcome {
     let directory = arguments.source.directory.to_str();
     taken(arguments, directory.ok_or_else(|| ValueError::invalid("the directory's path is not UTF-8"))?)
+}
+
+fn taken_path(arguments: &mut Arguments<'_>, path: &Path) -> Outcome {
+    taken(arguments, path.to_str().ok_or_else(|| ValueError::invalid("the path is not UTF-8"))?)
+}
+
+fn absolute_path(arguments: &mut Arguments<'_>) -> Outcome {
+    let path = tidy(&arguments.source.directory.join(arguments.text(0)?.as_str()));
+    taken_path(arguments, &path)
+}
+
+fn expanded_path(arguments: &mut Arguments<'_>) -> Outcome {
+    let written = arguments.text(0)?;
+    if under_home(&written).is_none() {
+        return taken(arguments, &written);
+    }
+    let path = tidy(&path(arguments)?);
+    taken_path(arguments, &path)
 }
 
 fn file_exists(arguments: &mut Arguments<'_>) -> Outcome {

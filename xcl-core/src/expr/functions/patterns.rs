@@ -202,9 +202,24 @@ pub(super) fn all(arguments: &mut Arguments<'_>) -> Outcome {
     matches(arguments, usize::MAX).map(Value::list)
 }
 
+/// As in Go, `$01` is a name that no group has, and not the first group.
+fn without_padded_numbers(replacement: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), replacement);
+    while let Some((before, after)) = rest.split_once('$') {
+        let name = after.strip_prefix('{').unwrap_or(after);
+        let is_padded = matches!(name.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        let (taken, further) = after.split_at(after.len() - name.len() + usize::from(after.starts_with('$')));
+        // No name of a group starts with a digit.
+        plain.extend([before, "$", taken, if is_padded { "0_" } else { "" }]);
+        rest = further;
+    }
+    plain + rest
+}
+
 pub(super) fn replace(arguments: &mut Arguments<'_>, text: &str, pattern: &str, replacement: &str) -> Outcome {
     let (mut replaced, mut done, groups) = (String::new(), 0, replacement.matches('$').count());
     let regex = compile(arguments, 1, pattern, text)?;
+    let replacement = &without_padded_numbers(replacement);
     let mut lookahead = Lookahead::new(regex.as_str(), text);
     for found in regex.captures_iter(text) {
         let whole = found.get_match();

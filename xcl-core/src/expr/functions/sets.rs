@@ -1,6 +1,6 @@
 //! Functions that treat lists as sets. They unify the elements first.
 
-use super::Implementation::Whole;
+use super::Implementation::{Shape, Whole};
 use super::{Arguments, BuiltIn, Outcome, function};
 use crate::base::sorting;
 use crate::expr::STEP;
@@ -20,7 +20,7 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         "setproduct",
         &["first: list", "second: list", "more: list..."],
         "Every combination of one element from each list.",
-        Whole(product),
+        Shape(product),
     ),
     function(
         "setsubtract",
@@ -64,6 +64,7 @@ fn filter(arguments: &mut Arguments<'_>, held: bool) -> Outcome {
 }
 
 fn product(arguments: &mut Arguments<'_>) -> Outcome {
+    arguments.values.iter().try_for_each(|list| arguments.budget.read(list))?;
     let lists = (0..arguments.values.len()).map(|index| arguments.read(index, |list| unify(list.to_list()?)));
     let lists: Vec<Vec<Value>> = lists.collect::<Result<_, _>>()?;
     let count = lists.iter().fold(1, |count: usize, list| count.saturating_mul(list.len()));

@@ -94,7 +94,12 @@ pub(super) const FUNCTIONS: &[BuiltIn] = &[
         Whole(substr),
     ),
     function("title", &["text: string"], "Raises the first letter of each word.", Whole(title)),
-    function("trim", &["text: string"], "The same as `trimspace`.", Whole(|a| built(a.text(0)?.trim()))),
+    function(
+        "trim",
+        &["text: string", "characters: string?"],
+        "Removes any of the characters from both ends; by default, white space.",
+        Whole(trim),
+    ),
     function(
         "trimprefix",
         &["text: string", "prefix: string"],
@@ -203,4 +208,13 @@ fn replace(arguments: &mut Arguments<'_>) -> Outcome {
     }
     arguments.room(text.matches(search.as_str()).count(), replacement.len())?;
     built(text.replace(search.as_str(), &replacement))
+}
+
+fn trim(arguments: &mut Arguments<'_>) -> Outcome {
+    let text = arguments.text(0)?;
+    if arguments.values.len() == 1 {
+        return built(text.trim());
+    }
+    let characters: foldhash::HashSet<char> = arguments.text(1)?.chars().collect();
+    built(text.trim_matches(|c| characters.contains(&c)))
 }
