@@ -29,6 +29,8 @@ mod pages {
         Layers "docs/layers.md"
         Documents "docs/documents.md"
         Providers "docs/providers.md"
+        Recipes "docs/recipes.md"
+        State "docs/state.md"
         Cli "docs/cli.md"
         Fixes "docs/fixes.md"
         Check "docs/check.md"

@@ -94,9 +94,10 @@ fn plan_apply_output_state_and_destroy() {
     sandbox.tasks(&["output", "--reveal"]).fails(2);
 
     let updated = sandbox.tasks(&["apply", "c", "--yes", "--json", "--var", "n=2", "--no-encryption"]).json();
+    let [task] = &updated["resources"].as_array().unwrap()[..] else { panic!("{updated}") };
     assert_eq!(
-        updated["resources"],
-        json!([{ "address": "task.a", "action": "update", "changes": [{ "path": "input", "old": "2", "new": "3", "replace": false }] }])
+        json!([task["address"], task["action"], task["changes"], task["before"]["input"], task["after"]["input"]]),
+        json!(["task.a", "update", [{ "path": "input", "old": "2", "new": "3", "replace": false }], "2", "3"])
     );
     assert_has(sandbox.tasks(&["state", "show", "task.a"]).ok(), &["id     = \"id-a-\"", "token  = (sensitive)"]);
     sandbox.tasks(&["state", "mv", "task.a", "task.b"]).ok();

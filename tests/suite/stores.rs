@@ -298,6 +298,12 @@ async fn damage_in_sqlite() {
     }
 }
 
+#[test]
+#[ignore = "needs a PostgreSQL server"]
+fn postgres_passes_the_check_for_any_store() {
+    xcl::testing::check_store(&PostgresStore::new(&postgres_url("check_store")).unwrap()).unwrap();
+}
+
 #[tokio::test]
 #[ignore = "needs a PostgreSQL server"]
 async fn damage_in_postgres() {

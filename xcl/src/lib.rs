@@ -93,13 +93,13 @@ mod engine;
 mod load;
 
 #[cfg(feature = "apply")]
-#[doc(inline)]
-pub use engine::state;
-#[cfg(feature = "apply")]
 pub use engine::{
     Action, Context, Decision, Engine, Event, Lookup, Operation, OutputChange, Plan, PlanOptions, PlannedResource,
-    Presence, Provider, ProviderError, Stage, Summary,
+    Presence, Provider, ProviderError, Retry, Stage, Summary,
 };
+#[cfg(feature = "apply")]
+#[doc(inline)]
+pub use engine::{state, testing};
 #[cfg(feature = "config")]
 #[doc(inline)]
 pub use load::adapters::config;

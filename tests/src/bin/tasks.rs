@@ -20,6 +20,7 @@ struct Task {
     millis: u64,
     /// "error" or "panic" makes create do that. With "exists" it refuses a task that is there already, once it has
     /// waited. With "claim" it sets the id and claims before it waits, and with "yield" it waits until it is cancelled.
+    /// With "talk" it reports progress, logs and warns, and quotes its token each time.
     #[xcl(optional)]
     fault: String,
     token: Option<Sensitive<String>>,
@@ -54,6 +55,11 @@ impl Provider for Tasks {
             task.id = Some("claimed-id".to_owned());
             cx.claim(task).await?;
             self.log("claimed", cx)?;
+        }
+        if let (Some(token), "talk") = (task.token.as_ref().map(Sensitive::reveal), task.fault.as_str()) {
+            cx.progress(format!("sending {token}"));
+            tracing::debug!(token, "request sent");
+            cx.warn(format!("{token} expires soon"));
         }
         if task.millis > 0 {
             tokio::time::sleep(Duration::from_millis(task.millis)).await;

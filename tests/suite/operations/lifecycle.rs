@@ -115,9 +115,10 @@ async fn a_move_rewrites_the_refs_that_name_it() {
     let after = before.replace("database.a", "database.b").replace("\"a\"", "\"b\"");
     let cluster = applied(&before).await;
     let plan = cluster.plan(&(after.clone() + &moved("database.a", "database.b"))).await.unwrap();
+    let entry = &json!(plan)["resources"][0];
     assert_eq!(
-        json!(plan)["resources"],
-        json!([{ "address": "database.b", "action": "move", "changes": [], "moved_from": "database.a" }])
+        json!([entry["address"], entry["action"], entry["changes"], entry["moved_from"], entry["after"]["id"]]),
+        json!(["database.b", "move", [], "database.a", "id1"])
     );
     assert_eq!(
         plan.summary().to_string(),

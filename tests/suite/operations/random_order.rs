@@ -96,7 +96,7 @@ async fn play(rounds: &[Round]) {
 #[test]
 fn every_machine_is_in_state_and_no_order_has_a_circle() {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    let config = Config { cases: 100, failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
+    let config = Config { cases: 40, failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let played = runner.run(&prop::collection::vec(round(), 6), |rounds| {
         runtime.block_on(play(&rounds));

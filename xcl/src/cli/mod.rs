@@ -46,7 +46,7 @@ pub fn run(registry: Registry) -> ExitCode {
 pub struct Cli {
     loader: Loader,
     #[cfg(feature = "apply")]
-    store: Option<std::sync::Arc<dyn crate::state::store::Store>>,
+    store: Option<std::sync::Arc<dyn crate::StateStore>>,
     default_path: Option<Search>,
     name: Option<String>,
     arguments: Option<Vec<OsString>>,
@@ -127,7 +127,10 @@ impl Cli {
         let arguments = self.arguments.take().unwrap_or_else(|| std::env::args_os().skip(1).collect());
         let matches = usage::parse(self.grammar().name(name.clone()).bin_name(&name), &arguments)?;
         let common = Common::from_arg_matches(&matches)?;
-        let loader = common.give(self.loader.clone());
+        let loader = self.loader.clone();
+        #[cfg(feature = "apply")]
+        let loader = resources::with_environment(loader, &matches);
+        let loader = common.give(loader);
         #[cfg(feature = "apply")]
         if resources::is_asked_for(&matches) {
             return Ok(Started::Job(Box::new(resources::Job::new(&matches, loader, self.store, common.json)?)));

@@ -12,7 +12,8 @@ use xcl_core::schema::Sort;
 
 use super::context::Context;
 use super::provider::{Decision, Lookup, Presence, Provider, ProviderError};
-use super::redact::hide_secrets;
+use super::reporter::Reporter;
+use super::retry::{MOST_ATTEMPTS, Retry};
 use crate::{Entity, FromValue, ToValue, Value};
 
 /// How long a call has to end after its timeout has cancelled it.
@@ -39,7 +40,8 @@ pub(crate) struct Call {
 pub(crate) enum Answer {
     Done,
     Gone,
-    Decided(Decision),
+    /// With the provider's reason for a replacement.
+    Decided(Decision, Option<String>),
 }
 
 pub(crate) struct Reply {
@@ -58,8 +60,9 @@ impl Reply {
 }
 
 tokio::task_local! {
-    /// Set while a provider's code runs, so that the command line can leave its panic to the engine's report.
-    pub(crate) static IN_PROVIDER: ();
+    /// Set while a provider's code runs, so that the command line can leave its panic to the engine's report, and
+    /// take the secrets out of what it logs.
+    pub(crate) static IN_PROVIDER: Arc<Reporter>;
 }
 
 pub(crate) trait AnyProvider: Send + Sync {
@@ -94,7 +97,7 @@ impl<P: Provider> Methods for Resources<P> {
                     return Ok(Answer::Gone);
                 }
             }
-            Method::Changed => return Ok(Answer::Decided(self.0.changed(cx, entity).await?)),
+            Method::Changed => return Ok(Answer::Decided(self.0.changed(cx, entity).await?, None)),
             Method::Update { old } => self.0.update(cx, &P::Entity::from_value(old)?, entity).await?,
             Method::Destroy => self.0.destroy(cx, entity).await?,
         }
@@ -135,16 +138,18 @@ impl<M: Methods> AnyProvider for M {
                 Err(error) => return Reply::failure(format!("it does not fit its Rust type: {error}")),
             };
             let before = paths.relative(sort, &entity.to_value());
-            let answer = within(timeout, &cx, guarded(self.run(&method, &cx, &mut entity))).await;
+            cx.reporter.see([given, before.clone()]);
+            if let Method::Update { old } = &method {
+                cx.reporter.see([old.clone()]);
+            }
+            let attempts = with_retries(&*self, &method, &cx, &mut entity, timeout.is_some());
+            let answer = within(timeout, &cx, IN_PROVIDER.scope(cx.reporter.clone(), attempts)).await;
             let after = paths.relative(sort, &entity.to_value());
-            let answer = answer.map_err(|message| {
-                let mut seen = cx.into_values();
-                seen.extend([given, before.clone(), after.clone()]);
-                if let Method::Update { old } = method {
-                    seen.push(old);
-                }
-                hide_secrets(&message, &seen)
-            });
+            cx.reporter.see([after.clone()]);
+            let answer = match (answer, cx.reporter.conclude()) {
+                (Ok(Answer::Decided(decision, _)), reason) => Ok(Answer::Decided(decision, reason)),
+                (answer, _) => answer.map_err(|message| cx.reporter.hide(&message)),
+            };
             Reply { answer, before, after }
         })
     }
@@ -173,15 +178,53 @@ async fn within(
     }
 }
 
-/// Runs a provider's future, and makes a text of its error or its panic.
-async fn guarded(call: impl Future<Output = Result<Answer, ProviderError>>) -> Result<Answer, String> {
-    let mut call = pin!(IN_PROVIDER.scope((), call));
-    poll_fn(|cx| match catch_unwind(AssertUnwindSafe(|| call.as_mut().poll(cx))) {
-        Ok(poll) => poll.map_err(|error| with_causes(&*error)),
-        Err(panic) => {
-            let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-            Poll::Ready(Err(format!("the provider panicked: {}", message.unwrap_or("no message"))))
+/// Calls a method for as long as it asks to be called again, and may be. It makes a text of the last error.
+async fn with_retries<M: Methods>(
+    methods: &M,
+    method: &Method,
+    cx: &Context,
+    entity: &mut M::Entity,
+    has_timeout: bool,
+) -> Result<Answer, String> {
+    let (given, mut attempt) = (entity.clone(), 1);
+    loop {
+        let error = match guarded(methods.run(method, cx, entity)).await {
+            Ok(answer) => return Ok(answer),
+            Err(error) => error,
+        };
+        let message = with_causes(&*error);
+        let Some(retry) = error.downcast_ref::<Retry>() else { return Err(message) };
+        let left = entity.to_value();
+        if matches!(method, Method::Create) && (cx.reporter.has_claimed() || left != given.to_value()) {
+            return Err(message);
         }
+        if attempt == MOST_ATTEMPTS && !has_timeout {
+            return Err(format!("{message} (after {attempt} attempts)"));
+        }
+        if cx.cancellation().is_cancelled() {
+            return Err(message);
+        }
+        let pause = retry.pause(attempt);
+        cx.reporter.see([left].into_iter().filter(|left| *left != given.to_value()));
+        cx.progress(format_args!("trying again in {}: {message}", humantime::format_duration(pause)));
+        // Even without a pause, a timeout or a cancellation gets its turn.
+        tokio::task::yield_now().await;
+        cx.cancellation().run_until_cancelled(tokio::time::sleep(pause)).await;
+        if cx.cancellation().is_cancelled() {
+            return Err(message);
+        }
+        (*entity, attempt) = (given.clone(), attempt + 1);
+    }
+}
+
+/// Runs a provider's future, and makes an error of its panic.
+async fn guarded(call: impl Future<Output = Result<Answer, ProviderError>>) -> Result<Answer, ProviderError> {
+    let mut call = pin!(call);
+    poll_fn(|cx| {
+        catch_unwind(AssertUnwindSafe(|| call.as_mut().poll(cx))).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+            Poll::Ready(Err(format!("the provider panicked: {}", message.unwrap_or("no message")).into()))
+        })
     })
     .await
 }

@@ -12,7 +12,8 @@ use xcl_core::diagnostic::Problem;
 use super::directory::{Directory, Listing};
 use super::news::{Follower, News};
 use super::paths::Paths;
-use crate::{Action, Address, CancellationToken, Change, Code, Entity, Error, Ref, Value};
+use super::reporter::Reporter;
+use crate::{Action, Address, CancellationToken, Change, Code, Decision, Entity, Error, Ref, Stage, Value};
 
 /// A create's word that its resource exists.
 pub(super) struct Claim {
@@ -25,7 +26,7 @@ pub(super) struct Claim {
 
 /// What a provider is told about one call.
 pub struct Context {
-    address: Address,
+    pub(super) reporter: Arc<Reporter>,
     changes: Vec<Change>,
     /// In `changed` and `update`.
     news: Option<(News, Follower)>,
@@ -48,7 +49,7 @@ impl RefUnwindSafe for Context {}
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Context")
-            .field("address", &self.address)
+            .field("address", self.address())
             .field("changes", &self.changes)
             .finish_non_exhaustive()
     }
@@ -57,7 +58,7 @@ impl fmt::Debug for Context {
 impl Context {
     pub(super) fn new(address: &Address, directory: &Directory, cancellation: CancellationToken) -> Context {
         Context {
-            address: address.clone(),
+            reporter: Arc::new(Reporter::new(address)),
             changes: Vec::new(),
             news: None,
             changed_dependencies: OnceLock::new(),
@@ -71,12 +72,13 @@ impl Context {
 
     /// The context of a call that is told what changes.
     pub(super) fn with(self, changes: Vec<Change>, news: &News, follower: &Follower) -> Context {
+        self.reporter.see(changes.iter().map(|change| change.new_value().clone()));
         Context { changes, news: Some((news.clone(), follower.clone())), ..self }
     }
 
     /// The entity's address.
     pub fn address(&self) -> &Address {
-        &self.address
+        &self.reporter.address
     }
 
     /// How the configuration differs from the resource, in `changed` and `update`.
@@ -111,10 +113,12 @@ impl Context {
     }
 
     fn listing(&self, address: &Address) -> Option<&Listing> {
-        match self.resolved.get(address) {
-            Some(listing) => Some(listing),
-            None => Some(self.resolved.insert(address.clone(), self.directory.get(address)?)),
+        if let Some(listing) = self.resolved.get(address) {
+            return Some(listing);
         }
+        let listing = self.resolved.insert(address.clone(), self.directory.get(address)?);
+        self.reporter.see([listing.value.clone()]);
+        Some(listing)
     }
 
     /// In `create`: says that this call has made the resource, and returns once state holds that, with the entity's
@@ -123,15 +127,38 @@ impl Context {
     /// Set the fields that `destroy` needs first, such as an id. It can be called again to save more. The error means
     /// that state could not be written; return it. Outside `create` it does nothing.
     pub async fn claim<T: Entity>(&self, entity: &T) -> Result<(), Error> {
+        let entity = entity.to_value();
+        self.reporter.note_claim(entity.clone());
         let Some((task, claims)) = &self.claims else { return Ok(()) };
         if self.entity_type != Some(TypeId::of::<T>()) {
             let message = format!("`claim` takes the entity that is being created, not a {}", T::__XCL_STRUCT.name);
             return Err(Problem::new(Code::Provider, message).into_error());
         }
         let (saved, answer) = oneshot::channel();
-        let _ = claims.send(Claim { task: *task, entity: entity.to_value(), saved });
+        let _ = claims.send(Claim { task: *task, entity, saved });
         let ended = || Problem::new(Code::Cancelled, "the run has ended before the claim was saved");
         answer.await.unwrap_or_else(|_| Err(ended())).map_err(Problem::into_error)
+    }
+
+    /// Says what a long call is doing. It shows at once with the resource's address, and is an [`Event`](crate::Event).
+    ///
+    /// The secrets of the entity as it was given or claimed, and of those that were resolved, are hidden. One that this
+    /// call has computed and not claimed is not known yet, so do not quote it.
+    pub fn progress(&self, message: impl fmt::Display) {
+        self.reporter.say(Stage::Progress, &message.to_string());
+    }
+
+    /// Adds a warning to the plan or to the result of the apply, with secrets hidden as in an error. It is also an
+    /// [`Event`](crate::Event), when the call ends.
+    pub fn warn(&self, message: impl fmt::Display) {
+        self.reporter.warn(message.to_string());
+    }
+
+    /// In `changed`: gives [`Decision::Replace`] to return, and has the plan show why, as in "a disk cannot shrink".
+    #[must_use = "`changed` must return this decision"]
+    pub fn replace_because(&self, reason: impl fmt::Display) -> Decision {
+        self.reporter.give_reason(reason.to_string());
+        Decision::Replace
     }
 
     /// Cancelled when the run is, when the run can no longer save its state, or when the call has taken longer than the
@@ -144,11 +171,5 @@ impl Context {
 
     pub(super) fn paths(&self) -> &Paths {
         &self.directory.paths
-    }
-
-    /// Every value that the provider has seen through this context.
-    pub(super) fn into_values(self) -> Vec<Value> {
-        let resolved = self.resolved.into_tuple_vec().into_iter().map(|(_, listing)| listing.value.clone());
-        resolved.chain(self.changes.iter().map(|change| change.new_value().clone())).collect()
     }
 }

@@ -9,7 +9,7 @@ const GIVE_A_KEY: &str = "give a key in XCL_STATE_KEY, or with `Engine::key`; ma
 
 impl Engine {
     fn may_store_secrets(&self) -> bool {
-        self.key.is_some() || self.is_unencrypted || self.store.__xcl_is_in_memory()
+        self.key.is_some() || self.is_unencrypted || self.store.is_in_memory()
     }
 
     /// Refuses a plan that would store a secret in the clear.

@@ -12,7 +12,8 @@ use crate::Address;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Operation {
-    /// [`Provider::read`](crate::Provider::read) while planning, or [`Lookup::read`](crate::Lookup::read).
+    /// [`Provider::read`](crate::Provider::read) while planning, or [`Lookup::read`](crate::Lookup::read). The messages
+    /// of [`Provider::changed`](crate::Provider::changed) count as a read's.
     Read,
     /// [`Provider::create`](crate::Provider::create).
     Create,
@@ -41,6 +42,11 @@ pub enum Stage {
     Failed,
     /// It was planned and not begun, because something that it waits for failed or the run was cancelled.
     Skipped,
+    /// It is still running, and has a [message](Event::message): from [`Context::progress`](crate::Context::progress),
+    /// or of a [`Retry`](crate::Retry).
+    Progress,
+    /// It is about to end, and has a [message](Event::message) from [`Context::warn`](crate::Context::warn).
+    Warning,
 }
 
 /// One step of progress. Events come one at a time, in the order in which they happen.
@@ -49,6 +55,8 @@ pub struct Event {
     pub(super) address: Address,
     pub(super) operation: Operation,
     pub(super) stage: Stage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) message: Option<String>,
     #[serde(skip)]
     pub(super) elapsed: Duration,
     #[serde(skip)]
@@ -57,7 +65,7 @@ pub struct Event {
 
 impl Event {
     pub(super) fn new(address: &Address, operation: Operation, stage: Stage) -> Event {
-        Event { address: address.clone(), operation, stage, elapsed: Duration::ZERO, next_step: None }
+        Event { address: address.clone(), operation, stage, message: None, elapsed: Duration::ZERO, next_step: None }
     }
 
     /// The resource.
@@ -75,6 +83,11 @@ impl Event {
         self.stage
     }
 
+    /// What the provider says at [`Stage::Progress`] and [`Stage::Warning`], on one line and without secrets.
+    pub fn message(&self) -> Option<&str> {
+        self.message.as_deref()
+    }
+
     /// How long the call took; zero unless it has finished or failed.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
@@ -88,6 +101,10 @@ impl Event {
 
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(message) = &self.message {
+            let kind = if self.stage == Stage::Warning { " warns" } else { "" };
+            return write!(f, "{}: {}{kind}: {message}", self.address, self.operation);
+        }
         write!(f, "{}: {} {}", self.address, self.operation, format!("{:?}", self.stage).to_lowercase())?;
         if matches!(self.stage, Stage::Finished | Stage::Failed) {
             write!(f, " after {:.1}s", self.elapsed.as_secs_f64())

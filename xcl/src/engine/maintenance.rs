@@ -2,14 +2,17 @@
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::program::{Move, Selector};
+use xcl_core::schema::Sort;
 
 use super::paths::Paths;
+use super::state::key::{Sealer, Unopened};
+use super::state::record::Record;
 use super::state::records::State;
 use super::state::session::Session;
 use super::state::store::Access;
 use super::state::{Key, SavedResource, backup};
 use super::{Engine, edits, groups, saved};
-use crate::{Address, Code, Config, Error};
+use crate::{Address, Code, Config, Error, Value};
 
 impl Engine {
     /// The entities and outputs of the last apply, from state. It needs no lock.
@@ -18,6 +21,36 @@ impl Engine {
         saved::upgrade(&self.loader.registry, &mut state)?;
         let paths = Paths::remembered(&self.loader, &state).unwrap_or_else(|| Paths::unknown(&self.loader));
         saved::config(&self.loader.registry, &paths, &state, Vec::new())
+    }
+
+    /// The outputs of the last apply, those of modules too. It needs neither the lock nor the types, so any program can
+    /// read another's.
+    ///
+    /// Without the [key](Self::key), each encrypted part is a sensitive value that converts to no type.
+    pub async fn outputs(&self) -> Result<Vec<(Address, Value)>, Error> {
+        self.outputs_opening(|_| self.key.is_some()).await
+    }
+
+    /// `is_opened` says of an output's address whether its secrets must be decrypted.
+    pub(crate) async fn outputs_opening(
+        &self,
+        is_opened: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(Address, Value)>, Error> {
+        let read = async |session: &mut Session| {
+            let contents = session.contents().await?;
+            contents.verify()?;
+            let (format, mut outputs) = (contents.header.format, Vec::new());
+            for row in &contents.rows {
+                let record = Record::from_row(row, format, &Unopened)?;
+                if self.loader.registry.schema.sort_of(&record.address) == Some(Sort::Output) {
+                    let sealer = Sealer::for_row(row, format, self.key.as_ref());
+                    outputs.push(if is_opened(row.key()) { Record::from_row(row, format, &sealer)? } else { record });
+                }
+            }
+            outputs.sort_by_key(|record| record.position);
+            Ok(outputs.into_iter().map(|record| (record.address, record.value)).collect())
+        };
+        self.with_session(Access::Read, read).await
     }
 
     /// The resources in state, also those whose type is no longer registered. It needs no lock.

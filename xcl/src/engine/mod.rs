@@ -15,13 +15,17 @@ mod origin;
 mod outputs;
 mod paths;
 mod plan;
+mod policy;
 mod provider;
 mod redact;
+mod reporter;
 mod results;
+mod retry;
 mod rules;
 mod saved;
 mod schedule;
 pub mod state;
+pub mod testing;
 mod traversal;
 mod walk;
 
@@ -45,10 +49,11 @@ pub(crate) use decide::foreign;
 pub use event::{Event, Operation, Stage};
 pub use plan::{Action, OutputChange, Plan, PlanOptions, PlannedResource, Summary};
 pub use provider::{Decision, Lookup, Presence, Provider, ProviderError};
+pub use retry::Retry;
 pub(crate) use saved::outgrown;
 use state::Key;
 use state::session::Session;
-use state::store::{Access, Store};
+use state::store::Access;
 use state::wait::Wait;
 
 /// How often a run that waits for the lock asks for it.
@@ -65,7 +70,7 @@ type Listener = dyn Fn(&Event) + Send + Sync;
 #[must_use]
 pub struct Engine {
     loader: Loader,
-    store: Arc<dyn Store>,
+    store: Arc<dyn StateStore>,
     key: Option<Key>,
     /// Without a key, secrets are stored in the clear.
     is_unencrypted: bool,
@@ -77,6 +82,8 @@ pub struct Engine {
     lock_timeout: Duration,
     cancellation: CancellationToken,
     listeners: Vec<Arc<Listener>>,
+    /// Takes what providers log, in place of the program's subscriber.
+    pub(crate) provider_logs: Option<tracing::Dispatch>,
 }
 
 fn cancelled() -> Problem {
@@ -96,7 +103,7 @@ impl Engine {
         Engine::shared(loader, Arc::new(store))
     }
 
-    pub(crate) fn shared(loader: Loader, store: Arc<dyn Store>) -> Self {
+    pub(crate) fn shared(loader: Loader, store: Arc<dyn StateStore>) -> Self {
         Engine {
             loader,
             store,
@@ -109,6 +116,7 @@ impl Engine {
             lock_timeout: Duration::ZERO,
             cancellation: CancellationToken::new(),
             listeners: Vec::new(),
+            provider_logs: None,
         }
     }
 

@@ -4,7 +4,7 @@ use super::context::Context;
 use crate::Entity;
 
 /// A provider's error. It is reported at the entity's block, without any secret that it quotes whole, be that
-/// plainly, escaped as in JSON, URL-encoded or in Base64.
+/// plainly, escaped as in JSON, URL-encoded or in Base64. A [`Retry`](crate::Retry) has the call made again.
 pub type ProviderError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Whether a saved resource still exists.
@@ -25,7 +25,7 @@ pub enum Decision {
     NoChange,
     /// Update it in place.
     Update,
-    /// Destroy it and create it again.
+    /// Destroy it and create it again. [`Context::replace_because`] gives this with a reason.
     Replace,
 }
 

@@ -11,12 +11,15 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{self, JoinError, JoinSet};
+use tracing::Instrument;
+use tracing::instrument::WithSubscriber;
 use xcl_core::diagnostic::Problem;
 use xcl_core::schema::Sort;
 
 use super::call::{Call, Method, Reply};
 use super::context::{Claim, Context};
 use super::directory::Directory;
+use super::reporter::warning_of;
 use super::state::record::Record;
 use super::state::records::State;
 use super::state::session::Session;
@@ -67,7 +70,7 @@ fn lock_lost() -> Problem {
 
 impl Method {
     /// `changed` has no events.
-    fn operation(&self) -> Option<Operation> {
+    pub(super) fn operation(&self) -> Option<Operation> {
         match self {
             Method::Create => Some(Operation::Create),
             Method::Read => Some(Operation::Read),
@@ -122,6 +125,10 @@ pub(super) struct Walker<'a> {
     pub announced: HashSet<(Address, Operation)>,
     /// The calls that have ended since the last commit that succeeded.
     pub unsaved: Vec<Event>,
+    /// Those of the providers.
+    pub warnings: Vec<Problem>,
+    /// What the running calls say.
+    messages: (mpsc::UnboundedSender<Event>, mpsc::UnboundedReceiver<Event>),
     running: HashMap<task::Id, Running>,
     replies: JoinSet<Reply>,
     claims: (mpsc::UnboundedSender<Claim>, mpsc::UnboundedReceiver<Claim>),
@@ -139,6 +146,8 @@ impl<'a> Walker<'a> {
             is_cut_short: false,
             announced: HashSet::new(),
             unsaved: Vec::new(),
+            warnings: Vec::new(),
+            messages: mpsc::unbounded_channel(),
             running: HashMap::new(),
             replies: JoinSet::new(),
             claims: mpsc::unbounded_channel(),
@@ -165,8 +174,17 @@ impl<'a> Walker<'a> {
                 tasks.claim(task, &entity, state);
                 self.unanswered.push(saved);
             }
+            // What a call says comes before its end.
+            while let Ok(message) = self.messages.1.try_recv() {
+                self.pass_on(message);
+            }
             ended.into_iter().for_each(|ended| self.finish(ended, tasks, state));
         }
+    }
+
+    fn pass_on(&mut self, message: Event) {
+        self.warnings.extend(warning_of(&message));
+        self.engine.emit(message);
     }
 
     /// Waits until a call ends or claims, or the lock is lost. Each claim comes no later than the end of its call.
@@ -175,6 +193,9 @@ impl<'a> Walker<'a> {
         let watched_lock = self.session.filter(|_| self.store_failure.is_none()).map(|session| &session.lock_lost);
         let mut loss = pin!(watched_lock.map(CancellationToken::cancelled));
         poll_fn(|cx| {
+            while let Poll::Ready(Some(message)) = self.messages.1.poll_recv(cx) {
+                self.pass_on(message);
+            }
             if let Poll::Ready(first) = self.replies.poll_join_next_with_id(cx) {
                 ended.extend(first);
             } else if let Poll::Ready(first) = self.claims.1.poll_recv(cx) {
@@ -269,9 +290,14 @@ impl<'a> Walker<'a> {
         let operation = call.method.operation();
         call.cx.claims = (operation == Some(Operation::Create)).then(|| (task, self.claims.0.clone()));
         self.announce(&address, operation, Stage::Started);
-        let handle = match self.registry.provider(call.sort) {
-            Some(provider) => self.replies.spawn(provider.clone().call(call)),
-            None => self.replies.spawn(async { Reply::failure("its type has no provider") }),
+        let shown_as = operation.unwrap_or(Operation::Read);
+        call.cx.reporter.send_to(self.messages.0.clone(), shown_as);
+        let span = tracing::info_span!(target: "xcl", "call", address = %address, operation = %shown_as);
+        let reply = self.registry.provider(call.sort).map(|provider| provider.clone().call(call).instrument(span));
+        let handle = match (reply, &self.engine.provider_logs) {
+            (Some(reply), Some(logs)) => self.replies.spawn(reply.with_subscriber(logs.clone())),
+            (Some(reply), None) => self.replies.spawn(reply.with_current_subscriber()),
+            (None, _) => self.replies.spawn(async { Reply::failure("its type has no provider") }),
         };
         self.running.insert(handle.id(), Running { task, address, operation, since: Instant::now(), cancellation });
     }
@@ -285,7 +311,7 @@ impl<'a> Walker<'a> {
             Ending::Failed(next_step) => (Stage::Failed, next_step),
         };
         let Some(operation) = operation else { return };
-        let event = Event { address, operation, stage, elapsed: since.elapsed(), next_step };
+        let event = Event { address, operation, stage, message: None, elapsed: since.elapsed(), next_step };
         if operation != Operation::Read {
             self.unsaved.push(event.clone());
         }

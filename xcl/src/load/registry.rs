@@ -12,6 +12,8 @@ use xcl_core::schema::Schema;
 use crate::{Address, Block, Code, Config, Entity, Error, Finding, Function, TextOptions};
 
 type Rule = dyn Fn(&Config) -> Vec<Finding> + Send + Sync;
+#[cfg(feature = "apply")]
+type Policy = dyn Fn(&crate::Plan) -> Vec<Finding> + Send + Sync;
 
 /// The types, functions, rules and providers of a program. It is cheap to clone.
 #[derive(Clone, Default)]
@@ -21,6 +23,8 @@ pub struct Registry {
     /// By the place of their type in the schema.
     #[cfg(feature = "apply")]
     pub(crate) providers: std::collections::BTreeMap<usize, Arc<dyn crate::engine::AnyProvider>>,
+    #[cfg(feature = "apply")]
+    pub(crate) policies: Vec<Arc<Policy>>,
 }
 
 impl Registry {
@@ -91,6 +95,15 @@ impl Registry {
     /// provider is absent from what they see, so they run again after an apply, where what they find is a warning.
     pub fn rule(&mut self, rule: impl Fn(&Config) -> Vec<Finding> + Send + Sync + 'static) {
         self.rules.push(Arc::new(rule));
+    }
+
+    /// Adds a policy, for what only a plan can tell, such as that a database would be deleted.
+    ///
+    /// It sees every plan, that of a destroy too, before anything is changed. With an error there is no plan, and so
+    /// no apply. Its warnings are among the plan's.
+    #[cfg(feature = "apply")]
+    pub fn policy(&mut self, policy: impl Fn(&crate::Plan) -> Vec<Finding> + Send + Sync + 'static) {
+        self.policies.push(Arc::new(policy));
     }
 
     /// What the rules find in a configuration.

@@ -3,7 +3,9 @@
 use std::fmt::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{Event, Operation, Stage};
+use serde::Serialize;
+
+use crate::{Address, Event, Operation, Stage};
 
 /// How many calls of one outcome are named.
 const MOST_NAMED: usize = 20;
@@ -15,6 +17,13 @@ const SECTIONS: [(Stage, &str); 4] = [
     (Stage::Skipped, "Not started"),
 ];
 
+/// A call that has failed or was cut off, for `apply --json`.
+#[derive(Serialize)]
+pub(super) struct FailedCall {
+    address: Address,
+    operation: Operation,
+}
+
 /// The latest event of each call.
 #[derive(Default)]
 pub(super) struct Account(Mutex<Vec<Event>>);
@@ -24,7 +33,16 @@ impl Account {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn failures(&self) -> Vec<FailedCall> {
+        let events = self.events();
+        let failed = events.iter().filter(|event| matches!(event.stage(), Stage::Failed | Stage::Started));
+        failed.map(|event| FailedCall { address: event.address().clone(), operation: event.operation() }).collect()
+    }
+
     pub fn add(&self, event: &Event) {
+        if event.message().is_some() {
+            return;
+        }
         let mut events = self.events();
         let is_its_start = |other: &Event| {
             (other.stage(), other.operation(), other.address()) == (Stage::Started, event.operation(), event.address())

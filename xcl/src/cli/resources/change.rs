@@ -8,7 +8,7 @@ use serde::Serialize;
 use xcl_core::diagnostic::Problem;
 use xcl_core::host::cause;
 
-use super::account::Account;
+use super::account::{Account, FailedCall};
 use super::consent::{Consent, check_unseen, confirm};
 use super::heartbeat::heartbeat;
 use super::progress::Progress;
@@ -21,20 +21,29 @@ use crate::cli::tools::ByAddress;
 use crate::engine::Intent;
 use crate::engine::state::session::Session;
 use crate::engine::state::store::Access;
-use crate::{Action, CancellationToken, Code, Config, Engine, Error, Plan};
+use crate::{Action, Address, CancellationToken, Code, Config, Diagnostic, Engine, Error, Plan, Stage, Value};
 
-/// What `apply --json` prints: the plan, and the outputs if it succeeded.
+/// What `apply --json` prints: the plan, and the outputs if it succeeded, or else what went wrong.
 #[derive(Serialize)]
 struct Applied<'a> {
     #[serde(flatten)]
     plan: &'a Plan,
     #[serde(skip_serializing_if = "Option::is_none")]
     outputs: Option<ByAddress<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failed: Option<Vec<FailedCall>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diagnostics: Option<&'a [Diagnostic]>,
 }
 
 impl Run {
     fn planner(&self) -> Engine {
-        self.engine.clone().on_event(heartbeat(|line| note(&format!("{line}\n"))))
+        let engine = self.engine.clone().on_event(heartbeat(|line| note(&format!("{line}\n"))));
+        engine.on_event(|event| {
+            if event.stage() == Stage::Progress {
+                note(&format!("{event}\n"));
+            }
+        })
     }
 
     /// Prints a plan, and saves it if a file is given.
@@ -68,7 +77,11 @@ impl Run {
 
     async fn change_in(&self, session: &mut Session, intent: Intent, consent: Consent) -> Outcome {
         let plan = self.planner().decide(intent, session).await?;
-        if plan.is_for_another_project() && consent == Consent::Reviewed {
+        let must_ask = consent == Consent::Question && plan.has_changes();
+        if must_ask {
+            // The plan itself shows that it is for another project.
+            warn(plan.warnings().iter().skip(plan.is_for_another_project().into()));
+        } else if plan.is_for_another_project() && consent == Consent::Reviewed {
             warn(plan.warnings().first());
         }
         match (self.json, consent) {
@@ -76,7 +89,6 @@ impl Run {
             (true, _) => {}
             (false, _) => print_line(plan.render(has_colour(&io::stdout())))?,
         }
-        let must_ask = consent == Consent::Question && plan.has_changes();
         if consent == Consent::InAdvance {
             check_unseen(&plan, self.allow_destroy)?;
         }
@@ -108,7 +120,7 @@ impl Run {
             Err(stopped.into_error())
         });
         progress.finish();
-        let printed = self.print_result(plan, result.as_ref().ok());
+        let printed = self.print_result(plan, result.as_ref(), &account);
         match result {
             // After a lost terminal nothing can be printed, and the run has succeeded all the same.
             Ok(_) if cancellation.is_cancelled() => Ok(()),
@@ -121,10 +133,16 @@ impl Run {
         }
     }
 
-    fn print_result(&self, plan: &Plan, config: Option<&Config>) -> Outcome {
+    fn print_result(&self, plan: &Plan, result: Result<&Config, &Error>, account: &Account) -> Outcome {
+        let (config, error) = (result.ok(), result.err());
         warn(config.map(Config::warnings).unwrap_or_default());
         if self.json {
-            return print_json(&Applied { plan, outputs: config.map(|config| ByAddress(config.outputs().collect())) });
+            return print_json(&Applied {
+                plan,
+                outputs: config.map(|config| ByAddress(config.outputs().collect())),
+                failed: error.map(|_| account.failures()),
+                diagnostics: error.map(Error::diagnostics),
+            });
         }
         let Some(config) = config else { return Ok(()) };
         let count = |action| plan.summary().count(action);
@@ -139,7 +157,7 @@ impl Run {
         print_line(format_args!(
             "Applied: {created} created, {updated} updated, {replaced} replaced, {deleted} deleted{others}."
         ))?;
-        print_text(&outputs(config))
+        print_text(&outputs(config.outputs()))
     }
 }
 
@@ -157,8 +175,8 @@ fn write_privately(path: &Path, text: &str) -> io::Result<()> {
 }
 
 /// One line for each output.
-pub(super) fn outputs(config: &Config) -> String {
-    config.outputs().map(|(address, value)| format!("{address} = {value:#}\n")).collect()
+pub(super) fn outputs<'a>(outputs: impl Iterator<Item = (&'a Address, &'a Value)>) -> String {
+    outputs.map(|(address, value)| format!("{address} = {value:#}\n")).collect()
 }
 
 /// An engine whose events are shown and kept account of.

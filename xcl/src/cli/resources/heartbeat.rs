@@ -39,6 +39,7 @@ fn watch(events: &Receiver<Event>, say: impl Fn(String)) {
                 let call = Running { operation: event.operation(), since: Instant::now(), due: INTERVAL };
                 running.insert(event.address().clone(), call);
             }
+            Ok(event) if event.message().is_some() => {}
             Ok(event) => _ = running.remove(event.address()),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 
+use super::environment::Environment;
 use crate::PlanOptions;
 
 #[derive(Args)]
@@ -16,6 +17,12 @@ pub(super) struct StateOptions {
     /// PGPASSWORD or ~/.pgpass, where other users cannot see it.
     #[arg(long, global = true, value_name = "FILE_OR_URL", help_heading = "State")]
     pub state: Option<PathBuf>,
+    /// Use the overlay env/NAME and, unless another is named, the state .xcl/NAME.db
+    #[arg(long, global = true, value_name = "NAME", value_parser = Environment::parse, help_heading = "State")]
+    pub env: Option<Environment>,
+    /// Print what providers log
+    #[arg(long, global = true, help_heading = "State")]
+    pub verbose: bool,
     /// How many provider calls run at once
     #[arg(long, global = true, value_name = "N", default_value = "10", help_heading = "State")]
     pub parallelism: NonZero<usize>,

@@ -3,8 +3,10 @@
 mod account;
 mod change;
 mod consent;
+mod environment;
 mod heartbeat;
 mod lifecycle;
+mod logs;
 mod operations;
 mod place;
 mod progress;
@@ -17,8 +19,9 @@ use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use xcl_core::diagnostic::Problem;
 
 use super::terminal::{Outcome, Stop};
-use crate::engine::state::store::Store;
+use crate::engine::state::StateStore;
 use crate::{Code, Loader};
+pub(super) use environment::with_environment;
 use lifecycle::{Lifecycle, StateOptions};
 use run::Run;
 
@@ -54,7 +57,12 @@ pub(super) struct Job {
 
 impl Job {
     /// `store` is the program's own, which serves unless the user names another.
-    pub fn new(matches: &ArgMatches, loader: Loader, store: Option<Arc<dyn Store>>, json: bool) -> Result<Job, Stop> {
+    pub fn new(
+        matches: &ArgMatches,
+        loader: Loader,
+        store: Option<Arc<dyn StateStore>>,
+        json: bool,
+    ) -> Result<Job, Stop> {
         let command = Lifecycle::from_arg_matches(matches)?;
         let run = Run::new(loader, store, StateOptions::from_arg_matches(matches)?, &command, json)?;
         Ok(Job { run, command })

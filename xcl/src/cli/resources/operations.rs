@@ -11,6 +11,7 @@ use super::change::outputs;
 use super::consent::Consent;
 use super::heartbeat::watch_store;
 use super::lifecycle::{Choices, Lifecycle, State};
+use super::progress::remarks;
 use super::run::{NEW_STATE_KEY, Run, STATE_KEY, key_in};
 use crate::cli::terminal::{Outcome, Stop, note, print, print_bare, print_json, print_line, print_text};
 use crate::cli::tools::ByAddress;
@@ -24,7 +25,7 @@ fn leave_provider_panics_to_the_engine() {
     INSTALLED.call_once(|| {
         let previous = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            if cfg!(panic = "abort") || IN_PROVIDER.try_with(|()| ()).is_err() {
+            if cfg!(panic = "abort") || IN_PROVIDER.try_with(|_| ()).is_err() {
                 previous(panic);
             }
         }));
@@ -41,11 +42,7 @@ impl Run {
     pub async fn run(&self, command: Lifecycle) -> Outcome {
         leave_provider_panics_to_the_engine();
         let engine = &self.engine;
-        let progress = self.progress.clone();
-        let _watch = watch_store(engine.store_wait.clone(), move |line| match progress.get() {
-            Some(progress) => progress.remark(&line),
-            None => note(&format!("{line}\n")),
-        });
+        let _watch = watch_store(engine.store_wait.clone(), remarks(&self.progress));
         let consent = if self.yes { Consent::InAdvance } else { Consent::Question };
         match command {
             Lifecycle::Plan { path, choices, out, detailed_exitcode } => {
@@ -62,7 +59,7 @@ impl Run {
                 let options = Choices { targets, ..Choices::default() }.into_options();
                 self.change(engine.intend_destroy(path.as_deref(), options)?, consent).await
             }
-            Lifecycle::Output { address, reveal } => self.output(&engine.config().await?, address, reveal),
+            Lifecycle::Output { address, reveal } => self.output(address, reveal).await,
             Lifecycle::State(command) => self.state(command).await,
         }
     }
@@ -72,18 +69,18 @@ impl Run {
         self.loader.registry().address(&address).map_or(address, |parsed| parsed.to_string())
     }
 
-    fn output(&self, config: &Config, address: Option<String>, reveal: bool) -> Outcome {
-        let Some(wanted) = address else {
-            return if self.json {
-                print_json(&ByAddress(config.outputs().collect()))
-            } else {
-                print_text(&outputs(config))
-            };
+    async fn output(&self, address: Option<String>, reveal: bool) -> Outcome {
+        let wanted =
+            address.map(|given| if given.contains('.') { self.spelt_out(given) } else { format!("output.{given}") });
+        let saved = self.engine.outputs_opening(|address| reveal && wanted.as_deref() == Some(address)).await?;
+        let all = saved.iter().map(|(address, value)| (address, value));
+        let Some(wanted) = wanted else {
+            return if self.json { print_json(&ByAddress(all.collect())) } else { print_text(&outputs(all)) };
         };
-        let full = if wanted.contains('.') { self.spelt_out(wanted) } else { format!("output.{wanted}") };
-        let value = config.value(&full)?;
-        let Some((address, _)) = config.outputs().find(|(address, _)| address.to_string() == full) else {
-            return Err(Problem::new(Code::NotFound, format!("`{full}` is not an output")).into());
+        let Some((address, value)) = all.clone().find(|(address, _)| address.to_string() == wanted) else {
+            let known: Vec<String> = all.map(|(address, _)| address.to_string()).collect();
+            let near = xcl_core::nearest(&wanted, known.iter().map(String::as_str));
+            return Err(Problem::new(Code::NotFound, format!("`{wanted}` is not an output")).suggest(near).into());
         };
         let value = if reveal { value.reveal() } else { value.clone() };
         if self.json { print_json(&ByAddress(vec![(address, &value)])) } else { print_bare(&value) }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use xcl_core::diagnostic::Problem;
 
-use crate::engine::state::store::Store;
+use crate::engine::state::StateStore;
 use crate::{Code, Error};
 
 /// The keywords of libpq of which a connection string has at least one.
@@ -28,7 +28,7 @@ pub(super) fn no_state_at(place: &Path) -> Problem {
     Problem::new(Code::State, format!("there is no state in {place}"))
 }
 
-pub(super) fn store_at(place: PathBuf) -> Result<Arc<dyn Store>, Error> {
+pub(super) fn store_at(place: PathBuf) -> Result<Arc<dyn StateStore>, Error> {
     let text = place.to_string_lossy();
     if is_for_postgres(&text) {
         return postgres(&text);
@@ -41,22 +41,22 @@ pub(super) fn store_at(place: PathBuf) -> Result<Arc<dyn Store>, Error> {
 }
 
 #[cfg(feature = "postgres")]
-fn postgres(connection: &str) -> Result<Arc<dyn Store>, Error> {
+fn postgres(connection: &str) -> Result<Arc<dyn StateStore>, Error> {
     Ok(Arc::new(crate::state::PostgresStore::new(connection)?))
 }
 
 #[cfg(not(feature = "postgres"))]
-fn postgres(_connection: &str) -> Result<Arc<dyn Store>, Error> {
+fn postgres(_connection: &str) -> Result<Arc<dyn StateStore>, Error> {
     Err(left_out("in PostgreSQL", "postgres"))
 }
 
 #[cfg(feature = "sqlite")]
-fn sqlite(file: PathBuf) -> Result<Arc<dyn Store>, Error> {
+fn sqlite(file: PathBuf) -> Result<Arc<dyn StateStore>, Error> {
     Ok(Arc::new(crate::state::SqliteStore::new(file)))
 }
 
 #[cfg(not(feature = "sqlite"))]
-fn sqlite(_file: PathBuf) -> Result<Arc<dyn Store>, Error> {
+fn sqlite(_file: PathBuf) -> Result<Arc<dyn StateStore>, Error> {
     Err(left_out("in a file", "sqlite"))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
@@ -22,6 +22,15 @@ pub(super) struct Progress {
 fn style(coloured: &str, plain: &str) -> ProgressStyle {
     ProgressStyle::with_template(if has_colour(&io::stderr()) { coloured } else { plain })
         .unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
+/// Prints lines on standard error, above the display of the apply once that has begun.
+pub(super) fn remarks(progress: &Arc<OnceLock<Arc<Progress>>>) -> impl Fn(String) + Send + Sync + use<> {
+    let progress = progress.clone();
+    move |line| match progress.get().and_then(|progress| progress.bars.as_ref()) {
+        Some((display, ..)) => _ = display.println(line),
+        None => note(&format!("{line}\n")),
+    }
 }
 
 impl Progress {
@@ -49,17 +58,14 @@ impl Progress {
         }
     }
 
-    /// Like `say`, but always on standard error.
-    pub fn remark(&self, line: &str) {
-        match &self.bars {
-            Some((display, ..)) => _ = display.println(line),
-            None => note(&format!("{line}\n")),
-        }
-    }
-
     pub fn show(&self, event: &Event) {
         let Some((display, whole, spinners)) = &self.bars else { return self.say(event) };
         let mut spinners = spinners.lock().unwrap_or_else(PoisonError::into_inner);
+        match (event.stage(), spinners.get(event.address())) {
+            (Stage::Progress, Some(spinner)) => return spinner.set_message(event.to_string()),
+            (Stage::Progress | Stage::Warning, _) => return self.say(event),
+            _ => {}
+        }
         if event.stage() == Stage::Started {
             let spinner = ProgressBar::new_spinner()
                 .with_style(style("{spinner:.cyan} {msg} {elapsed:.dim}", "{spinner} {msg} {elapsed}"));

@@ -112,6 +112,7 @@ impl Engine {
         announce_skipped(plan, &mut walker);
 
         problems.extend(work.warnings.iter().cloned());
+        problems.append(&mut walker.warnings);
         problems.extend(walker.store_failure.take());
         problems.extend(walker.unsaved.iter().map(|event| not_saved(event, work, &state)));
         problems.extend(walker.is_cut_short.then(cancelled));

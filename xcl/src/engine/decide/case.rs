@@ -136,9 +136,9 @@ impl Case {
     }
 
     /// The verdict after its provider's `changed`.
-    pub fn decided(&self, decision: Decision, has_changes: bool) -> Verdict {
+    pub fn decided(&self, decision: Decision, reason: Option<String>, has_changes: bool) -> Verdict {
         match decision {
-            Decision::Replace => Verdict::because(Action::Replace, "its provider says so"),
+            Decision::Replace => Verdict::because(Action::Replace, reason.as_deref().unwrap_or("its provider says so")),
             _ if self.unfinished() == Some(Status::Updating) => {
                 Verdict::because(Action::Update, "its last update failed or was cut off")
             }
@@ -183,12 +183,16 @@ impl Case {
     pub fn describe(&self, schema: &Schema, verdict: Verdict, expected: &Value) -> PlannedResource {
         let mut resource = PlannedResource::new(&self.entity.address, verdict.action, verdict.reason);
         resource.imported = self.is_imported;
+        resource.before = self.present.as_ref().map(resource::without_positions);
+        resource.after = Some(resource::without_positions(expected));
         if verdict.action == Action::Unchanged {
             resource.action = if self.is_imported { Action::Import } else { Action::Unchanged };
             return resource;
         }
         let sort = self.entity.sort;
         resource.changes = resource::changes(schema, sort, self.present.as_ref(), Some(expected));
+        let unknown = resource.changes.iter().filter(|change| !change.new_value().is_known());
+        resource.unknown = unknown.map(|change| change.path().to_owned()).collect();
         if let (Some(saved), Some(present), false) = (&self.saved, &self.present, self.is_imported) {
             let paths: std::collections::HashSet<&str> = resource.changes.iter().map(Change::path).collect();
             let mut drift = resource::configured_changes(schema, sort, &saved.record.value, present);

@@ -38,6 +38,7 @@ impl Leaver {
         };
         let mut resource = PlannedResource::new(&address, action, Some(reason.to_owned()));
         resource.old = record.old.is_some();
+        resource.before.clone_from(&present);
         if is_unclaimed {
             plan.work.warnings.push(never_made(&address, record.old));
         } else {

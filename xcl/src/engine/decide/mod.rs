@@ -13,7 +13,7 @@ mod review;
 mod survey;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use xcl_core::diagnostic::{self, Code, Problem};
 use xcl_core::program::{Program, Relocations};
@@ -24,13 +24,14 @@ use super::groups::Grouper;
 use super::news::News;
 use super::paths::Paths;
 use super::plan::{Basis, Order, Scope, Work};
+use super::reporter::warning_of;
 use super::rules::Rules;
 use super::saved::{self, Saved};
 use super::state::record::Record;
 use super::state::records::State;
 use super::state::session::Session;
 use super::traversal::{Evaluated, Traversal};
-use super::{Action, Engine, Plan, PlannedResource, edits};
+use super::{Action, Engine, Plan, PlannedResource, edits, policy};
 use crate::{Address, Error};
 pub(crate) use intent::Intent;
 use intent::{Configuration, Goal};
@@ -103,12 +104,19 @@ impl Engine {
         if let Some(file) = &intent.file {
             file.check_state(state.header()).map_err(Problem::into_error)?;
         }
-        let mut plan = match &intent.goal {
-            Goal::Apply(configuration) => self.decide_apply(&intent, configuration, &mut state).await?,
-            Goal::Destroy(configuration) => self.decide_destroy(&intent, configuration.as_ref(), &mut state).await?,
+        let (sender, warnings) = mpsc::channel();
+        let engine =
+            self.clone().on_event(move |event| warning_of(event).into_iter().for_each(|found| _ = sender.send(found)));
+        let (mut plan, configuration) = match &intent.goal {
+            Goal::Apply(given) => (engine.decide_apply(&intent, given, &mut state).await?, Some(given)),
+            Goal::Destroy(given) => (engine.decide_destroy(&intent, given.as_ref(), &mut state).await?, given.as_ref()),
         };
         self.check_encryption(&plan).map_err(Problem::into_error)?;
         plan.put_in_order(&mut state);
+        let mut problems: Vec<Problem> = warnings.try_iter().collect();
+        problems.extend(policy::judge(&plan, configuration.map(|configuration| &configuration.rehearsal)));
+        plan.warnings.extend(diagnostic::conclude(problems.clone(), &self.loader.host.limits)?);
+        plan.work.warnings.extend(problems);
         if let Some(file) = &intent.file {
             file.check_plan(&plan).map_err(Problem::into_error)?;
             plan.is_foreign_allowed = true;

@@ -224,8 +224,11 @@ impl<'a> Planner<'a> {
         case.present = match (question, &case.saved) {
             (Question::Changed { has_changes }, _) => {
                 let answer = reply.answer.map_err(|message| failed("plan", &case.entity.address, &message))?;
-                let decision = if let Answer::Decided(decision) = answer { decision } else { Decision::NoChange };
-                self.close_case(&case, case.decided(decision, has_changes));
+                let verdict = match answer {
+                    Answer::Decided(decision, reason) => case.decided(decision, reason, has_changes),
+                    _ => case.decided(Decision::NoChange, None, has_changes),
+                };
+                self.close_case(&case, verdict);
                 return Ok(());
             }
             (Question::Import(given), _) => Some(refresh::adopted(self.schema, &case.entity, &given, reply)?),

@@ -35,12 +35,16 @@ impl Action {
     }
 }
 
-/// One resource that a plan changes.
+/// One resource of a plan.
 #[derive(Debug, Clone, Serialize)]
 pub struct PlannedResource {
     pub(in crate::engine) address: Address,
     pub(in crate::engine) action: Action,
     pub(in crate::engine) changes: Vec<Change>,
+    pub(in crate::engine) before: Option<Value>,
+    pub(in crate::engine) after: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(in crate::engine) unknown: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(in crate::engine) reason: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -62,6 +66,9 @@ impl PlannedResource {
             address,
             action,
             changes: Vec::new(),
+            before: None,
+            after: None,
+            unknown: Vec::new(),
             reason,
             drift: Vec::new(),
             moved_from: None,
@@ -84,6 +91,21 @@ impl PlannedResource {
     /// How it changes, by path.
     pub fn changes(&self) -> &[Change] {
         &self.changes
+    }
+
+    /// Its value as the plan has found it. It is `None` if the resource does not exist, or is only forgotten.
+    pub fn before(&self) -> Option<&Value> {
+        self.before.as_ref()
+    }
+
+    /// The value that it will have, parts of which may not be known yet. It is `None` if the resource leaves.
+    pub fn after(&self) -> Option<&Value> {
+        self.after.as_ref()
+    }
+
+    /// The paths at which [`after`](Self::after) is not known until the apply. In JSON, those are null there.
+    pub fn unknown_paths(&self) -> &[String] {
+        &self.unknown
     }
 
     /// Why, in words. Each replacement and deletion has one.

@@ -31,6 +31,8 @@ pub(super) use work::{Scope, Step, Work};
 pub struct Plan {
     summary: Summary,
     resources: Vec<PlannedResource>,
+    #[serde(skip)]
+    unchanged: Vec<PlannedResource>,
     pub(super) output_changes: Vec<OutputChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) guard_changes: Vec<GuardChange>,
@@ -66,6 +68,7 @@ impl Plan {
         Plan {
             summary: Summary::default(),
             resources: Vec::new(),
+            unchanged: Vec::new(),
             output_changes: Vec::new(),
             guard_changes: Vec::new(),
             has_state: basis.header.format != 0,
@@ -87,6 +90,11 @@ impl Plan {
     /// that only move.
     pub fn resources(&self) -> &[PlannedResource] {
         &self.resources
+    }
+
+    /// The other resources that the plan has looked at, in dependency order.
+    pub fn unchanged_resources(&self) -> &[PlannedResource] {
+        &self.unchanged
     }
 
     /// The outputs of the root that change.
@@ -159,9 +167,7 @@ impl Plan {
 
     pub(super) fn add(&mut self, resource: PlannedResource) {
         *self.summary.counter(resource.action) += 1;
-        if resource.action != Action::Unchanged {
-            self.resources.push(resource);
-        }
+        if resource.action == Action::Unchanged { self.unchanged.push(resource) } else { self.resources.push(resource) }
     }
 
     /// Settles the order of the apply, and says of each replacement that the rules cannot stop in time.
@@ -193,15 +199,16 @@ impl Plan {
                 resource.moved_from = origins.remove(&resource.address).cloned();
             }
         }
+        let (moved, unchanged): (Vec<_>, Vec<_>) =
+            self.unchanged.drain(..).partition(|resource| origins.contains_key(&resource.address));
+        self.unchanged = unchanged;
+        *self.summary.counter(Action::Unchanged) -= moved.len();
+        let mut moved: HashMap<Address, PlannedResource> =
+            moved.into_iter().map(|resource| (resource.address.clone(), resource)).collect();
         for (from, to) in self.work.moves.iter().filter(|(_, to)| origins.contains_key(to) && is_resource(to)) {
-            if self.work.steps.contains_key(to) {
-                *self.summary.counter(Action::Unchanged) -= 1;
-            }
             *self.summary.counter(Action::Move) += 1;
-            self.resources.push(PlannedResource {
-                moved_from: Some(from.clone()),
-                ..PlannedResource::new(to, Action::Move, None)
-            });
+            let resource = moved.remove(to).unwrap_or_else(|| PlannedResource::new(to, Action::Move, None));
+            self.resources.push(PlannedResource { action: Action::Move, moved_from: Some(from.clone()), ..resource });
         }
     }
 }

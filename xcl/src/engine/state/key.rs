@@ -11,7 +11,7 @@ use xcl_core::diagnostic::Problem;
 use xcl_core::resource::Seal;
 
 use super::digest::Digest;
-use super::store::damaged;
+use super::store::{Row, damaged};
 use crate::{Code, Error};
 
 const NONCE: usize = 12;
@@ -62,13 +62,31 @@ pub(crate) struct Sealer<'a> {
     pub address: Option<&'a str>,
 }
 
-impl Sealer<'_> {
+impl<'a> Sealer<'a> {
     /// Leaves secrets in the clear.
     pub const PLAIN: Sealer<'static> = Sealer { key: None, address: None };
+
+    /// For reading a row of a state in this format.
+    pub fn for_row(row: &'a Row, format: i64, key: Option<&'a Key>) -> Sealer<'a> {
+        Sealer { key, address: (format > 1).then_some(row.key()) }
+    }
 
     /// No address holds a line break: in a key it is escaped.
     fn associated_data(&self, path: &str) -> String {
         self.address.map(|address| format!("{address}\n{path}")).unwrap_or_default()
+    }
+}
+
+/// Reads a value without the key. Each encrypted part becomes a secret that holds nothing.
+pub(crate) struct Unopened;
+
+impl Seal for Unopened {
+    fn seal(&self, _: &str, _: &str) -> Result<Option<String>, Problem> {
+        Err(Problem::new(Code::StateKey, "a secret cannot be encrypted without a key"))
+    }
+
+    fn open(&self, _: &str, _: &str) -> Result<String, Problem> {
+        Ok(r#"{"opaque":"a secret that is encrypted"}"#.to_owned())
     }
 }
 

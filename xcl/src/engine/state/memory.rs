@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use xcl_core::diagnostic::Problem;
-
-use super::StateStore;
 use super::holder::{Holder, locked};
-use super::store::{Access, Commit, Connection, Contents, Header, Request, Row, Store, overtaken};
+use super::store::{Access, Commit, Connection, Contents, Header, Row, StateStore, StoreError};
 
 /// State that lasts as long as the process, for tests. Clones share it.
 #[derive(Clone, Default)]
@@ -38,22 +35,20 @@ impl fmt::Debug for MemoryStore {
     }
 }
 
-impl StateStore for MemoryStore {}
-
-impl Store for MemoryStore {
-    fn __xcl_connect(&self, Request(access): Request) -> Result<Box<dyn Connection>, Problem> {
+impl StateStore for MemoryStore {
+    fn connect(&self, access: Access) -> Result<Box<dyn Connection>, StoreError> {
         let has_lock = access != Access::Read;
         if has_lock {
             let mut shared = self.shared();
             if shared.holder.is_some() {
-                return Err(locked("memory", shared.holder.clone()));
+                return Err(StoreError(locked("memory", shared.holder.clone())));
             }
             shared.holder = Some(Holder::this_run());
         }
         Ok(Box::new(Open { store: self.clone(), has_lock }))
     }
 
-    fn __xcl_is_in_memory(&self) -> bool {
+    fn is_in_memory(&self) -> bool {
         true
     }
 }
@@ -64,15 +59,15 @@ struct Open {
 }
 
 impl Connection for Open {
-    fn load(&mut self) -> Result<Contents, Problem> {
+    fn load(&mut self) -> Result<Contents, StoreError> {
         let shared = self.store.shared();
         Ok(Contents { header: shared.header.clone(), rows: shared.rows.values().cloned().collect() })
     }
 
-    fn commit(&mut self, commit: &Commit) -> Result<(), Problem> {
+    fn commit(&mut self, commit: &Commit) -> Result<(), StoreError> {
         let mut shared = self.store.shared();
         if shared.header != commit.before {
-            return Err(overtaken());
+            return Err(StoreError::overtaken());
         }
         shared.header = commit.after.clone();
         for address in &commit.removed {

@@ -23,8 +23,4 @@ pub use postgres::PostgresStore;
 pub use record::{SavedResource, Status};
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;
-
-/// A place for state. One run holds it at a time, and a process that dies leaves no lock.
-///
-/// The trait is sealed: only the stores of this module implement it.
-pub trait StateStore: store::Store {}
+pub use store::{Access, Commit, Connection, Contents, Header, Row, StateStore, StoreError};

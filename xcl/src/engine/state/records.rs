@@ -36,8 +36,7 @@ impl State {
         let mut changed = BTreeSet::new();
         for row in &contents.rows {
             version.add(&row.checksum);
-            let address = (header.format > 1).then_some(row.address.as_str());
-            let record = Record::from_row(row, header.format, &Sealer { key, address })?;
+            let record = Record::from_row(row, header.format, &Sealer::for_row(row, header.format, key))?;
             // A secret that was stored before there was a key is encrypted at the next commit.
             let value = record.stored_value();
             if key.is_some() && value.is_sensitive() && resource::encode(&value, &Sealer::PLAIN)? == row.value {

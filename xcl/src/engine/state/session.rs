@@ -9,7 +9,7 @@ use xcl_core::diagnostic::{Code, Problem};
 
 use super::key::Key;
 use super::records::State;
-use super::store::{Access, Commit, Connection, Contents, Request, Store};
+use super::store::{Access, Commit, Connection, Contents, StateStore, StoreError, check_format};
 use super::wait::Wait;
 use crate::CancellationToken;
 
@@ -48,19 +48,19 @@ fn stopped<E>(_: E) -> Problem {
 }
 
 impl Session {
-    pub async fn open(store: Arc<dyn Store>, access: Access, wait: Wait) -> Result<Session, Problem> {
+    pub async fn open(store: Arc<dyn StateStore>, access: Access, wait: Wait) -> Result<Session, Problem> {
         let (jobs, queue) = mpsc::channel::<Job>();
         let (connecting, connected) = oneshot::channel();
         let (closing, closed) = oneshot::channel();
         let lock_lost = CancellationToken::new();
         let lost = lock_lost.clone();
         let connect_and_serve = move || {
-            match store.__xcl_connect(Request(access)) {
+            match store.connect(access) {
                 Ok(mut connection) => {
                     let _ = connecting.send(Ok(()));
                     serve(&mut *connection, &queue, &lost);
                 }
-                Err(problem) => _ = connecting.send(Err(problem)),
+                Err(StoreError(problem)) => _ = connecting.send(Err(problem)),
             }
             let _ = closing.send(());
         };
@@ -86,19 +86,21 @@ impl Session {
 
     async fn run<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut dyn Connection) -> Result<T, Problem> + Send + 'static,
+        job: impl FnOnce(&mut dyn Connection) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, Problem> {
         let _waiting = self.wait.begin();
         let (reply, answer) = oneshot::channel();
         self.jobs.send(Box::new(move |connection| _ = reply.send(job(connection)))).map_err(stopped)?;
-        answer.await.map_err(stopped)?
+        answer.await.map_err(stopped)?.map_err(|StoreError(problem)| problem)
     }
 
     /// The rows as they are, by address, unchecked.
     pub async fn contents(&self) -> Result<Contents, Problem> {
         let mut contents = self.run(|connection| connection.load()).await?;
-        if let (0, Some(problem)) = (contents.header.format, &self.if_missing) {
-            return Err(problem.clone());
+        match (contents.header.format, &self.if_missing) {
+            (0, Some(problem)) => return Err(problem.clone()),
+            (0, None) => {}
+            (format, _) => check_format(format)?,
         }
         contents.rows.sort_by(|a, b| a.address.cmp(&b.address));
         Ok(contents)

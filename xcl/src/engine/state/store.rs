@@ -1,4 +1,4 @@
-//! What a store does. Nothing here can be reached from outside the crate.
+//! What a store does.
 
 use std::fmt;
 
@@ -27,54 +27,70 @@ pub const UPGRADE_TABLES: &str = "
     ALTER TABLE xcl_records ADD COLUMN checksum TEXT NOT NULL DEFAULT '';";
 
 /// What holds for a state as a whole. It tells one state, and one moment of it, from every other.
+///
+/// A store keeps it in any form that serde can write and read back. One that holds nothing gives the default.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
     /// 0 if nothing was ever committed.
-    pub format: i64,
+    pub(crate) format: i64,
     /// Chosen at random at the first commit.
-    pub lineage: String,
+    pub(crate) lineage: String,
     /// Counts the commits.
-    pub serial: i64,
+    pub(crate) serial: i64,
     /// Counts the rows, so that a lost one is noticed.
-    pub count: i64,
+    pub(crate) count: i64,
     /// What it was last applied from, as the text of an `AppliedFrom`.
-    pub origin: String,
-    pub checksum: String,
+    pub(crate) origin: String,
+    pub(crate) checksum: String,
 }
 
 impl Header {
-    pub fn with_checksum(mut self) -> Header {
+    pub(crate) fn with_checksum(mut self) -> Header {
         self.checksum = Digest::of(&[&self.lineage, &self.origin]);
         self
     }
 }
 
-/// One record as a store keeps it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// One record of a state. A store keeps it under its [key](Self::key), in any form that serde can write and read back.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
-    pub address: String,
-    pub record: String,
-    pub value: String,
-    pub checksum: String,
+    pub(crate) address: String,
+    pub(crate) record: String,
+    pub(crate) value: String,
+    pub(crate) checksum: String,
+}
+
+/// It shows the key alone, since the value may hold a secret in the clear.
+impl fmt::Debug for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Row").field("key", &self.address).finish_non_exhaustive()
+    }
 }
 
 impl Row {
-    pub fn new(address: String, record: String, value: String) -> Row {
+    /// What tells it from the other rows of its state. It may be any text.
+    pub fn key(&self) -> &str {
+        &self.address
+    }
+
+    pub(crate) fn new(address: String, record: String, value: String) -> Row {
         let checksum = Digest::of(&[&address, &record, &value]);
         Row { address, record, value, checksum }
     }
 }
 
-/// All that a store holds. Format 1 has no checksums, so its store computes them as it reads.
-#[derive(Clone, Default, PartialEq)]
+/// All that a store holds.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Contents {
+    /// That of the last commit.
     pub header: Header,
+    /// In any order.
     pub rows: Vec<Row>,
 }
 
 impl Contents {
     /// Checks the checksums and the number of rows.
-    pub fn verify(&self) -> Result<(), Problem> {
+    pub(crate) fn verify(&self) -> Result<(), Problem> {
         for row in &self.rows {
             if row.checksum != Digest::of(&[&row.address, &row.record, &row.value]) {
                 let address = &row.address;
@@ -93,16 +109,21 @@ impl Contents {
 }
 
 /// One step from a state to the next.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct Commit {
-    /// The commit is refused unless the store still has this lineage and serial.
+    /// The commit is refused, with [`StoreError::overtaken`], unless the store still has this header.
     pub before: Header,
+    /// The header from now on.
     pub after: Header,
+    /// The keys of the rows to remove, before any is written. The store may lack some of them.
     pub removed: Vec<String>,
+    /// Each takes the place of the row with its key, if there is one.
     pub written: Vec<Row>,
 }
 
 /// What a run wants of a store.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     /// The last commit, without the lock.
     Read,
@@ -112,34 +133,76 @@ pub enum Access {
     Create,
 }
 
-/// No other crate can make one, and so none can call a store.
-pub struct Request(pub(crate) Access);
-
-pub trait Store: fmt::Debug + Send + Sync + 'static {
-    /// Opens the store, and takes the lock if that is asked for.
-    #[doc(hidden)]
-    fn __xcl_connect(&self, request: Request) -> Result<Box<dyn Connection>, Problem>;
+/// A place for state. One run holds it at a time, and a process that dies must leave no lock for good.
+///
+/// A store keeps a [`Header`] and some [`Row`]s, and need not understand them: the engine checks them, and encrypts
+/// their secrets. [`check_store`](crate::testing::check_store) tests one.
+pub trait StateStore: fmt::Debug + Send + Sync + 'static {
+    /// Opens the store, and takes the lock if that is asked for. It does not wait for a lock that another run holds, but
+    /// gives [`StoreError::locked`].
+    ///
+    /// It is called on a thread of its own and outside any async runtime, so it may block, or start one.
+    fn connect(&self, access: Access) -> Result<Box<dyn Connection>, StoreError>;
 
     /// Whether nothing of it outlasts the process, so that its secrets need no key.
-    #[doc(hidden)]
-    fn __xcl_is_in_memory(&self) -> bool {
+    fn is_in_memory(&self) -> bool {
         false
     }
 }
 
-/// An open store. It lives on a thread of its own, and may block.
+/// An open store. It stays on the thread that opened it, and may block. Dropping it frees its lock.
 pub trait Connection {
     /// Reads everything, as one commit left it.
-    fn load(&mut self) -> Result<Contents, Problem>;
+    fn load(&mut self) -> Result<Contents, StoreError>;
 
     /// Makes all of it durable, or none.
-    fn commit(&mut self, commit: &Commit) -> Result<(), Problem>;
+    fn commit(&mut self, commit: &Commit) -> Result<(), StoreError>;
 
     /// Whether the lock that it has taken is known to be gone. It is asked often, and must not wait for a server.
     fn has_lost_lock(&mut self) -> bool {
         false
     }
 }
+
+/// Why a store cannot do what it is asked.
+#[derive(Clone)]
+pub struct StoreError(pub(crate) Problem);
+
+impl StoreError {
+    /// Any failure. The text is shown as it is, so it must hold no password.
+    pub fn new(why: impl fmt::Display) -> StoreError {
+        StoreError(Problem::new(Code::State, format!("cannot use the state's store: {why}")))
+    }
+
+    /// Another run holds the lock of the state in `place`. The engine asks again until its
+    /// [lock timeout](crate::Engine::lock_timeout).
+    pub fn locked(place: impl fmt::Display) -> StoreError {
+        StoreError(super::holder::locked(place, None))
+    }
+
+    /// The store's header is not the one that a commit starts from.
+    pub fn overtaken() -> StoreError {
+        StoreError(overtaken())
+    }
+
+    pub(crate) fn is_locked(&self) -> bool {
+        self.0.clone().into_error().diagnostics().iter().any(|problem| problem.code() == Code::Locked)
+    }
+}
+
+impl fmt::Display for StoreError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.clone().into_error().diagnostics().iter().try_for_each(|problem| f.write_str(problem.message()))
+    }
+}
+
+impl fmt::Debug for StoreError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("StoreError").field(&self.to_string()).finish()
+    }
+}
+
+impl std::error::Error for StoreError {}
 
 pub fn damaged(why: impl fmt::Display) -> Problem {
     Problem::new(Code::State, format!("the state is damaged: {why}"))

@@ -16,7 +16,7 @@ use tokio::runtime::Runtime;
 use xcl_core::diagnostic::{Code, Problem};
 
 use super::StateStore;
-use super::store::{Access, Commit, Connection, Contents, Request, Store};
+use super::store::{Access, Commit, Connection, Contents, StoreError};
 use crate::Error;
 use settings::Settings;
 use tables::Tables;
@@ -67,10 +67,14 @@ fn describe(error: &dyn std::error::Error) -> String {
     causes.join(": ").lines().next().unwrap_or_default().to_owned()
 }
 
-impl StateStore for PostgresStore {}
+impl StateStore for PostgresStore {
+    fn connect(&self, access: Access) -> Result<Box<dyn Connection>, StoreError> {
+        self.open(access).map_err(StoreError)
+    }
+}
 
-impl Store for PostgresStore {
-    fn __xcl_connect(&self, Request(access): Request) -> Result<Box<dyn Connection>, Problem> {
+impl PostgresStore {
+    fn open(&self, access: Access) -> Result<Box<dyn Connection>, Problem> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unusable)?;
         let tables = runtime.block_on(async {
             let mut tables = Tables::find(connect::connect(&self.settings).await?).await?;
@@ -97,12 +101,12 @@ struct Open {
 }
 
 impl Connection for Open {
-    fn load(&mut self) -> Result<Contents, Problem> {
-        self.runtime.block_on(self.tables.load())
+    fn load(&mut self) -> Result<Contents, StoreError> {
+        self.runtime.block_on(self.tables.load()).map_err(StoreError)
     }
 
-    fn commit(&mut self, commit: &Commit) -> Result<(), Problem> {
-        self.runtime.block_on(self.tables.commit(commit))
+    fn commit(&mut self, commit: &Commit) -> Result<(), StoreError> {
+        self.runtime.block_on(self.tables.commit(commit)).map_err(StoreError)
     }
 
     fn has_lost_lock(&mut self) -> bool {

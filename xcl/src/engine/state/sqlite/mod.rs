@@ -14,7 +14,7 @@ use xcl_core::diagnostic::{Code, Problem};
 use xcl_core::host::cause;
 
 use super::holder::locked;
-use super::store::{Access, Commit, Connection, Contents, Request, Store, damaged};
+use super::store::{Access, Commit, Connection, Contents, StoreError, damaged};
 use super::{MemoryStore, StateStore};
 use file::{beside, private_file};
 use lock::{Attempt, Lock};
@@ -64,10 +64,14 @@ impl SqliteStore {
     }
 }
 
-impl StateStore for SqliteStore {}
+impl StateStore for SqliteStore {
+    fn connect(&self, access: Access) -> Result<Box<dyn Connection>, StoreError> {
+        self.open(access).map_err(StoreError)
+    }
+}
 
-impl Store for SqliteStore {
-    fn __xcl_connect(&self, Request(access): Request) -> Result<Box<dyn Connection>, Problem> {
+impl SqliteStore {
+    fn open(&self, access: Access) -> Result<Box<dyn Connection>, Problem> {
         let unusable = |error| self.unusable(cause(&error));
         let path = match file::find(&self.path).map_err(unusable)? {
             Some(path) => {
@@ -75,7 +79,7 @@ impl Store for SqliteStore {
                 path
             }
             None if access == Access::Create => file::make_room(&self.path).map_err(unusable)?,
-            None => return MemoryStore::new().__xcl_connect(Request(access)),
+            None => return MemoryStore::new().connect(access).map_err(|StoreError(problem)| problem),
         };
         let lock = match access {
             Access::Read => None,
@@ -169,9 +173,9 @@ impl Open {
 }
 
 impl Connection for Open {
-    fn load(&mut self) -> Result<Contents, Problem> {
+    fn load(&mut self) -> Result<Contents, StoreError> {
         if self.is_read_only_with_log() {
-            return self.load_copy();
+            return self.load_copy().map_err(StoreError);
         }
         // Under the lock no commit of another run is worth waiting for.
         let patience = if self.lock.is_some() { wait::<200> } else { wait::<5000> };
@@ -180,16 +184,16 @@ impl Connection for Open {
             Err(Failure::Sqlite(error))
                 if matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)) =>
             {
-                self.load_copy()
+                self.load_copy().map_err(StoreError)
             }
-            contents => contents.map_err(|failure| self.store.unreadable(failure)),
+            contents => contents.map_err(|failure| StoreError(self.store.unreadable(failure))),
         }
     }
 
-    fn commit(&mut self, commit: &Commit) -> Result<(), Problem> {
+    fn commit(&mut self, commit: &Commit) -> Result<(), StoreError> {
         self.write(commit).map_err(|failure| match failure {
-            Failure::Sqlite(error) => self.store.unusable(error),
-            Failure::State(problem) => problem,
+            Failure::Sqlite(error) => StoreError(self.store.unusable(error)),
+            Failure::State(problem) => StoreError(problem),
         })
     }
 
