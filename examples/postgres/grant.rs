@@ -55,7 +55,12 @@ pub struct Grants;
 impl Provider for Grants {
     type Entity = Grant;
 
+    /// Privileges that are there already are someone else's, and a destroy would revoke them.
     async fn create(&self, cx: &Context, grant: &mut Grant) -> Result<(), ProviderError> {
+        let mut present = grant.clone();
+        if self.read(cx, &mut present).await? == Presence::Found && !present.privileges.is_empty() {
+            return Err(format!("{} has privileges on this database already", grant.role).into());
+        }
         set(cx, grant, &grant.privileges).await
     }
 
