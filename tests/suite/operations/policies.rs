@@ -52,7 +52,7 @@ async fn a_plan_has_each_value_before_and_after() {
     let resources = &serde_json::to_value(&plan).unwrap()["resources"];
     let fields = |side: &str| json!(["image", "id", "password"].map(|field| &resources[0][side][field]));
     assert_eq!(fields("before"), json!(["", "a1", "(sensitive)"]));
-    assert_eq!(fields("after"), json!(["new", null, "(sensitive)"]));
+    assert_eq!(fields("after"), json!(["new", "(known after apply)", "(sensitive)"]));
     assert_eq!(resources[0]["unknown"], json!(["id"]));
     assert_eq!((&resources[1]["before"]["id"], &resources[1]["after"]), (&json!("b2"), &json!(null)));
 }

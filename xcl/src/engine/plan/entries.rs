@@ -103,7 +103,7 @@ impl PlannedResource {
         self.after.as_ref()
     }
 
-    /// The paths at which [`after`](Self::after) is not known until the apply. In JSON, those are null there.
+    /// The paths at which [`after`](Self::after) is not known until the apply.
     pub fn unknown_paths(&self) -> &[String] {
         &self.unknown
     }
