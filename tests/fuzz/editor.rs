@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 use xcl_core::Limits;
 use xcl_core::host::{Host, MemoryFileSystem};
 use xcl_core::ide::{Location, Workspace};
-use xcl_core::program::{Inputs, Overlay};
+use xcl_core::program::{Inputs, Overlay, OverlayKind};
 use xcl_core::schema::Schema;
 
 const FILES: [&str; 4] = ["/c/main.xcl", "/c/m/main.xcl", "/c/a.vars", "/c/layers/prod.xcl"];
@@ -25,7 +25,8 @@ static SCHEMA: LazyLock<Arc<Schema>> =
 fn workspace() -> Workspace {
     let limits = Limits::new().evaluation(1 << 20).value_size(1 << 16).entities(1000).number_digits(500);
     let host = Host { limits, ..Host::new(Arc::new(MemoryFileSystem::new())) };
-    let inputs = Inputs { overlays: vec![Overlay { path: FILES[3].into(), is_required: false }], ..Inputs::default() };
+    let inputs =
+        Inputs { overlays: vec![Overlay { path: FILES[3].into(), kind: OverlayKind::IfPresent }], ..Inputs::default() };
     Workspace::new(SCHEMA.clone(), host, inputs)
 }
 

@@ -89,6 +89,7 @@ fn figments_number_is_no_text() {
         let layers = [("version", version), ("pins", pins)]
             .map(|(key, text)| (key, text.parse::<figment::value::Value>().unwrap()));
         xcl::figment::extract::<Release>(&layers.into_iter().fold(figment::Figment::new(), figment::Figment::merge))
+            .map_err(|error| error.to_string())
     };
     assert_has(extract("1.10", "[]").unwrap_err(), &["version", "found a number", "quotes"]);
     assert_has(extract("v1", "[a, 007]").unwrap_err(), &["pins[1]", "found a number"]);

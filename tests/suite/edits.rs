@@ -41,6 +41,13 @@ struct Api {
 }
 
 #[derive(Clone, Block)]
+struct Listener {
+    #[xcl(label)]
+    name: String,
+    port: u16,
+}
+
+#[derive(Clone, Block)]
 struct Settings {
     #[xcl(default = 4)]
     workers: u8,
@@ -55,6 +62,8 @@ struct Settings {
     api: Api,
     #[xcl(block, optional)]
     admin: Api,
+    #[xcl(block)]
+    listener: BTreeMap<String, Listener>,
 }
 
 fn loader() -> Loader {
@@ -116,6 +125,12 @@ fn in_hcl() {
             ("name = <<E\nx\nE\nworkers = 1\n", "name=y", "name = \"y\"\nworkers = 1\n"),
             ("reload = \"sh\"\n", "reload.args=a,b", "reload = { program = \"sh\", args = [\"a\", \"b\"] }\n"),
             ("tags = [\"a\", \"b\", \"c\"]\n", "-tags[0] tags[1]=z", "tags = [\"b\", \"z\"]\n"),
+            (
+                "listener a { port = 1 }\nlistener b { port = 2 }\n",
+                "-listener.a listener.b.port=3",
+                "listener b { port = 3 }\n",
+            ),
+            ("listener a { port = 1 }\nworkers = 1\n", "listener.b.port=2 -listener", "workers = 1\n\n"),
             ("wrokers = 1\n", "-wrokers -workers", ""),
             (
                 "upstream \"a\" { addrs = [] }\nupstream \"b\" { addrs = [] }\n",

@@ -135,6 +135,7 @@ fn a_checkout_reads_no_environment_and_nothing_outside() {
         ("XDG_CONFIG_HOME", sandbox.path("user")),
         ("XDG_CONFIG_DIRS", sandbox.path("none")),
         ("TOKEN", "hunter2".into()),
+        ("XCL_VAR_token", "hunter2".into()),
         ("HOME", sandbox.path("")),
     ];
     let loader = Loader::default().file_system(Inside(sandbox.path("project/deep"))).environment(environment);
@@ -144,6 +145,7 @@ fn a_checkout_reads_no_environment_and_nothing_outside() {
     };
     let sound = load("text = file(\"deep/inside\")").unwrap();
     assert_eq!((sound.text.as_str(), sound.seen.join(" ").as_str()), ("inside", "hunter2 hunter2"));
+    assert_eq!(load("variable \"token\" { default = \"own\" }\ntext = variable.token").unwrap().text, "own");
     let calls = [
         "env(\"TOKEN\")",
         "home()",

@@ -86,9 +86,10 @@ pub fn compare() {
         })
     };
     std::fs::copy(tests.join("../Cargo.lock"), root.path().join("Cargo.lock")).unwrap();
-    for (features, options) in
-        [("default features", "default-features = true"), ("no features", "default-features = false")]
-    {
+    for (features, options) in [
+        ("`functions` and `handlebars`", "features = [\"functions\", \"handlebars\"]"),
+        ("no features", "features = []"),
+    ] {
         let _ = std::fs::remove_dir_all(root.path().join("target"));
         manifest(options);
         println!("  a clean debug build with {features}: {:.0} s", time(1, "build", ""));

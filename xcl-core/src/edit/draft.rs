@@ -137,8 +137,13 @@ impl Draft {
             else {
                 return Ok(());
             };
+            let is_whole_field = steps.last().is_some_and(|step| matches!(step.kind, StepKind::Block { .. }));
             let mut splices = Vec::new();
             match text.format {
+                _ if member.is_block() && is_whole_field => {
+                    let blocks = holder.members.iter().filter(|other| other.key == member.key);
+                    splices.extend(blocks.map(|block| text.delete(block.head.start..text.end(block))));
+                }
                 _ if holder.shape == Shape::Body => splices.push(text.delete(member.head.start..text.end(member))),
                 _ if text.is_bracketed(holder) => splices = text.remove_in_brackets(holder, member),
                 Format::Toml => toml::remove(text, member, &mut splices),
@@ -148,7 +153,8 @@ impl Draft {
             // The later elements of a list move up, and the next of them must not be removed too.
             let is_element =
                 holder.shape == Shape::List || steps.last().is_some_and(|step| matches!(step.kind, StepKind::Index(_)));
-            let changed = words(if holder.shape == Shape::List { outer } else { &found.chain });
+            let mut changed = words(if holder.shape == Shape::List { outer } else { &found.chain });
+            changed.truncate(changed.len() - if is_whole_field { member.labels.len() } else { 0 });
             let is_block = member.is_block();
             self.keep(splices, &changed, |tree| is_element || is_block || tree.find(steps).steps < steps.len())?;
             if is_element || !is_block {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::body::{Decoder, Unexplained};
 use crate::base::path::Segment;
-use crate::base::source::Giver;
+use crate::base::source::{Giver, Sources};
 use crate::base::text::{Str, clip};
 use crate::diagnostic::{Code, Problem};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
@@ -136,6 +136,10 @@ impl Gatherer<'_> {
         let declarations = self.program.root().scope.declarations.iter().enumerate();
         let mut by_spelling = None;
         for (variable, declaration) in declarations.filter(|(_, declaration)| declaration.sort == Sort::Variable) {
+            // A file that is not trusted must not get at the environment by declaring a variable.
+            if self.program.site(variable).is_some_and(|site| site.sources.of(site.item.head).confined_to().is_some()) {
+                continue;
+            }
             let name = format!("XCL_VAR_{}", declaration.name);
             if let Some(text) = self.program.host.variable(&name).transpose() {
                 self.accept(variable, Giver::Environment(name), text.map(Input::Text), budget);

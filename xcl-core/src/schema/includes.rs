@@ -16,7 +16,7 @@ impl Schema {
     fn add_include_paths<'s>(&'s self, body: &'s Struct, path: &mut Vec<&'s Field>, paths: &mut Vec<Vec<&'s Field>>) {
         for field in self.bodies(body).flat_map(Struct::settable) {
             // A struct may hold itself.
-            if path.iter().any(|outer| std::ptr::eq(*outer, field)) {
+            if path.iter().any(|outer| outer.ty.body() == field.ty.body()) {
                 continue;
             }
             path.push(field);

@@ -7,20 +7,20 @@ use xcl_core::diagnostic::{Problem, printable};
 use xcl_core::program::search::places;
 
 use super::arguments::Setting;
-use super::terminal::{Outcome, note, print_bare, print_json, print_line, print_text, warn};
+use super::terminal::{Outcome, Stop, note, print_bare, print_json, print_line, print_text, report, warn};
 use super::tools::ByAddress;
-use crate::{Code, Loader, Search, TextOptions};
+use crate::{Code, Error, Loader, Search, TextOptions};
 
 pub(super) fn run(command: Setting, loader: &Loader, search: &Search, json: bool) -> Outcome {
     match command {
         Setting::Get { key, .. } => get(loader, search, key.as_deref(), json),
         Setting::Set { key, value, .. } => {
-            let edited = loader.edit(search).set_text(&key, value).save()?;
+            let edited = loader.edit(search).set_text(&key, value).save().map_err(not_saved)?;
             warn_if_hidden(loader, search, &key, &edited);
             print_saved(&edited, json)
         }
         Setting::Unset { key, .. } => {
-            let edited = loader.edit(search).unset(&key).save()?;
+            let edited = loader.edit(search).unset(&key).save().map_err(not_saved)?;
             let origin = loader.validate(search).ok().and_then(|preview| preview.origin(&key));
             if let Some(origin) = origin.filter(|origin| !origin.is_default()) {
                 note(&printable(&format!("note: `{key}` is still set by {origin}\n")));
@@ -40,6 +40,13 @@ fn get(loader: &Loader, search: &Search, key: Option<&str>, json: bool) -> Outco
         None if json => print_json(&ByAddress(preview.values().collect())),
         None => print_text(&preview.to_text(TextOptions::new().computed(true))?),
     }
+}
+
+/// An excerpt shows the file as it would have been, so the user has to be told that it is not so.
+fn not_saved(error: Error) -> Stop {
+    report(&error);
+    note("Nothing was changed.\n");
+    Stop::Failed
 }
 
 fn print_saved(edited: &Path, json: bool) -> Outcome {

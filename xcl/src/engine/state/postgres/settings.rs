@@ -3,7 +3,7 @@
 //! The client library's own reader knows neither the environment nor certificates, and cannot say what was left out.
 //! No message here quotes a value: any of them may be a piece of a mistyped password.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -62,10 +62,10 @@ impl Settings {
     /// Adds the options of one source, but for those that a higher source or an earlier pair has given.
     fn add_missing(&mut self, pairs: Pairs) -> Result<(), Problem> {
         for (name, value) in pairs {
-            if !self.0.contains_key(&name) {
-                let option = OPTIONS.iter().find(|option| option.name == name).ok_or_else(|| unknown(&name))?;
+            let option = OPTIONS.iter().find(|option| option.name == name).ok_or_else(|| unknown(&name))?;
+            if let Entry::Vacant(missing) = self.0.entry(name) {
                 check_value(option, &value)?;
-                self.0.insert(name, value);
+                missing.insert(value);
             }
         }
         // `requiressl` is the older spelling of a mode.
