@@ -1,5 +1,6 @@
 //! The ready-made command line with one of everything that the language server has to know: the types of the cases and
-//! of the log pipeline, settings, and a provider. `EXAMPLE` in the environment picks an example's types instead.
+//! of the log pipeline, settings, and a provider. `EXAMPLE` in the environment picks an example's types instead,
+//! and `DEFAULT_PATH` gives it a default path.
 
 #[path = "../../../examples/pipeline/types.rs"]
 #[allow(dead_code)]
@@ -71,7 +72,10 @@ fn main() -> Result<ExitCode, xcl::Error> {
         Ok("shop") => shop::registry()?,
         _ => one_of_everything()?,
     };
-    Ok(xcl::cli::run(registry))
+    Ok(match std::env::var("DEFAULT_PATH") {
+        Ok(path) => xcl::cli::Cli::new(xcl::Loader::new(registry)).default_path(path).run(),
+        Err(_) => xcl::cli::run(registry),
+    })
 }
 
 fn one_of_everything() -> Result<xcl::Registry, xcl::Error> {

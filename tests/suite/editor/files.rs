@@ -1,9 +1,10 @@
 //! Files that have several names, files that change on the disk, and data files.
 
 use serde_json::json;
+use xcl_tests::editor::Client;
 
-use super::Editor;
-use crate::support::assert_has;
+use super::{Editor, SERVED};
+use crate::support::{Sandbox, assert_has};
 
 #[cfg(unix)]
 #[test]
@@ -101,4 +102,18 @@ fn a_data_file_has_hover_and_definition() {
         assert_eq!(found[0]["range"]["start"]["line"], line, "{name}: {found} {:?}", editor.problems());
         assert_has(editor.ask("hover"), &["database.postgres"]);
     }
+}
+
+#[test]
+fn files_beside_the_default_file_are_no_part_of_its_configuration() {
+    let theme = "log_level = \"debug\"\n";
+    let sandbox = Sandbox::new(&[("app.xcl", theme), ("dark.xcl", theme), ("light.xcl", theme)]);
+    let mut command = sandbox.command(SERVED, &["lsp", "--clientProcessId=1"]);
+    let mut editor = Editor::of(Client::start(command.env("DEFAULT_PATH", "app.xcl")), sandbox);
+    for file in ["app.xcl", "dark.xcl", "light.xcl"] {
+        assert_eq!(editor.type_in(file, theme).problems(), [""; 0]);
+    }
+    let problems = editor.type_in("dark.xcl", "log_levle = \"debug\"").problems();
+    assert!(problems.len() == 1 && problems[0].starts_with("dark.xcl:1"), "{problems:?}");
+    assert_has(editor.type_in("dark.xcl", "api { po§rt = 1 }").ask("hover"), &["Where the API listens."]);
 }

@@ -10,6 +10,7 @@ mod buffers;
 mod completion;
 mod context;
 mod data_files;
+mod default_root;
 mod definition;
 mod diagnostics;
 mod fields;

@@ -16,12 +16,16 @@ const MOST_DIRECTORIES: usize = 5000;
 const GENERATED: [&str; 2] = ["target", "node_modules"];
 
 /// A configuration.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Root {
     /// Its directory, or its one file.
     pub path: PathBuf,
     /// A file of variables that lies apart from it.
     pub variables: Option<PathBuf>,
+    /// It is all that the program's default path or search finds, of which `path` is the first.
+    pub is_default: bool,
+    /// A file that is merged over it.
+    pub overlay: Option<PathBuf>,
 }
 
 /// The `.xcl` files that were found on the disk.
@@ -133,10 +137,14 @@ impl Finder<'_> {
         let holds_variables = is_given || is_variable_file(file);
         if self.is_overlay(file) || (holds_variables && self.sources(directory).is_empty()) {
             let variables = (!is_given && !self.is_overlay(file)).then(|| file.to_owned());
-            return Root { path: self.nearest_root(file, survey, users).unwrap_or(directory).to_owned(), variables };
+            return Root {
+                path: self.nearest_root(file, survey, users).unwrap_or(directory).to_owned(),
+                variables,
+                ..Root::default()
+            };
         }
         let path = if holds_variables || is_language_file(file) { directory } else { file };
-        Root { path: path.to_owned(), variables: None }
+        Root { path: path.to_owned(), ..Root::default() }
     }
 
     pub fn is_overlay(&self, file: &Path) -> bool {

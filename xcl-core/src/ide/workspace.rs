@@ -10,7 +10,8 @@ use super::buffers::Buffers;
 use super::roots::{Finder, Root, Survey, is_surveyed};
 use crate::base::format::{Format, is_language_file};
 use crate::host::{FileSystem, Host};
-use crate::program::{Inputs, Parses, Program};
+use crate::program::search::Search;
+use crate::program::{self, Inputs, Overlay, OverlayKind, Parses, Program};
 use crate::schema::Schema;
 use crate::syntax::Options;
 use crate::syntax::ast::File;
@@ -21,9 +22,11 @@ use crate::syntax::ast::File;
 pub struct Workspace {
     schema: Arc<Schema>,
     /// Its files are the buffers.
-    host: Host,
+    pub(super) host: Host,
     inputs: Inputs,
-    buffers: Buffers,
+    /// What the program reads when it is given no path.
+    default: Option<Search>,
+    pub(super) buffers: Buffers,
     /// Of files that are read by themselves. Those of whole configurations are in `inputs`.
     parses: Parses,
     folders: Vec<PathBuf>,
@@ -34,7 +37,7 @@ pub struct Workspace {
 
 impl Workspace {
     /// A workspace without open files, which reads configurations as a program with these parts does.
-    pub fn new(schema: Arc<Schema>, host: Host, mut inputs: Inputs) -> Workspace {
+    pub fn new(schema: Arc<Schema>, host: Host, mut inputs: Inputs, default: Option<Search>) -> Workspace {
         let parses = Parses::default();
         inputs.parses = Some(Arc::default());
         inputs.unset_is_unknown = true;
@@ -43,6 +46,7 @@ impl Workspace {
             schema,
             host,
             inputs,
+            default,
             buffers,
             parses,
             folders: Vec::new(),
@@ -151,13 +155,25 @@ impl Workspace {
     /// The configurations that some files are part of. A module has one for each root that uses it.
     pub(super) fn roots<'a>(&self, files: impl IntoIterator<Item = &'a Path>) -> Vec<Root> {
         let finder = self.finder();
-        finder.roots(self.survey.get_or_init(|| finder.survey(&self.folders)), files)
+        let (mut roots, mut others) = (Vec::new(), Vec::new());
+        for file in files {
+            match self.default.as_ref().and_then(|search| self.default_root(search, file)) {
+                Some(root) if roots.contains(&root) => {}
+                Some(root) => roots.push(root),
+                None => others.push(file),
+            }
+        }
+        roots.extend(finder.roots(self.survey.get_or_init(|| finder.survey(&self.folders)), others));
+        roots
     }
 
     pub(super) fn program(&self, root: &Root) -> Arc<Program> {
         let mut inputs = self.inputs.clone();
         inputs.files.extend(root.variables.clone());
-        Arc::new(Program::new(self.schema.clone(), self.host.clone(), &root.path, &inputs))
+        inputs.overlays.extend(root.overlay.clone().map(|path| Overlay { path, kind: OverlayKind::Required }));
+        let search = self.default.as_ref().filter(|_| root.is_default);
+        let start = search.map_or(program::Root::Path(&root.path), program::Root::Search);
+        Arc::new(Program::read(self.schema.clone(), self.host.clone(), start, &inputs))
     }
 
     /// The first configuration that a file is part of.
@@ -168,7 +184,8 @@ impl Workspace {
 
     /// A copy to try changes in.
     pub(super) fn draft(&self) -> Workspace {
-        let mut draft = Workspace::new(self.schema.clone(), self.host.clone(), self.inputs.clone());
+        let mut draft =
+            Workspace::new(self.schema.clone(), self.host.clone(), self.inputs.clone(), self.default.clone());
         draft.buffers = self.buffers.clone();
         draft
     }

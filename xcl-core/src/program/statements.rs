@@ -71,9 +71,8 @@ pub(crate) fn address_with_keys(
         match &step.kind {
             // The first word is a type, which has no key: `app["1st"]` is a name.
             StepKind::Index(key) if steps.len() > 1 => {
-                let last = steps.last_mut().filter(|last| last.key().is_none())?;
                 let key = key.literal().map_or_else(|| compute(key), |key| key.to_text().ok())?;
-                *last = Name::new(last.block.clone(), Some(key));
+                Name::add_key(&mut steps, key)?;
             }
             _ => steps.push(Name::new(step.name()?.into(), None)),
         }

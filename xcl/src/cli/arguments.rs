@@ -202,6 +202,9 @@ pub(super) enum Tool {
         /// Changes nothing; some editors pass it
         #[arg(long, hide = true)]
         stdio: bool,
+        /// Changes nothing, since the server ends when the editor's end of its input closes
+        #[arg(long = "clientProcessId", hide = true)]
+        client_process_id: Option<u32>,
     },
 }
 

@@ -81,7 +81,7 @@ pub(super) fn run(tool: Tool, loader: &Loader, default: Option<&Search>, json: b
         }
         Tool::Graph { path, format: GraphFormat::Dot } => print(&preview(path)?.graph().to_dot()),
         Tool::Graph { path, format: GraphFormat::Mermaid } => print(&preview(path)?.graph().to_mermaid()),
-        Tool::Lsp { stdio: _ } => super::lsp::serve(loader),
+        Tool::Lsp { .. } => super::lsp::serve(loader, default),
         Tool::Docs => print(&reference(&loader.registry().schema, loader.inputs.env_prefix.as_deref())),
         Tool::New { name, format } => print(&template(&loader.registry().schema, &name, format.into())?),
         #[cfg(feature = "data")]

@@ -27,6 +27,9 @@ pub(super) fn replace(path: &Path, contents: &[u8], is_private: bool) -> io::Res
     }
     let mut draft = builder.tempfile_in(target.parent().unwrap_or(&target))?;
     draft.write_all(contents)?;
+    if cfg!(windows) && existing.is_some() {
+        return overwrite(&target, contents, draft);
+    }
     if let Some(existing) = existing {
         #[cfg(unix)]
         {
@@ -39,6 +42,19 @@ pub(super) fn replace(path: &Path, contents: &[u8], is_private: bool) -> io::Res
     }
     draft.as_file().sync_all()?;
     draft.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes a file in place, since on Windows a file that is renamed over it would not have its access control list.
+/// `copy` has the same contents, and stays if the write is cut off.
+fn overwrite(target: &Path, contents: &[u8], copy: tempfile::NamedTempFile) -> io::Result<()> {
+    copy.as_file().sync_all()?;
+    let mut file = File::options().write(true).open(target)?;
+    let written =
+        file.write_all(contents).and_then(|()| file.set_len(contents.len() as u64)).and_then(|()| file.sync_all());
+    written.map_err(|error| match copy.keep() {
+        Ok((_, kept)) => io::Error::new(error.kind(), format!("{error}; the whole new text is in {}", kept.display())),
+        Err(_) => error,
+    })
 }
 
 /// Makes the edits of one file take turns, until the result is dropped. The file itself cannot hold the lock, since

@@ -17,20 +17,20 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use super::terminal::{Outcome, Stop};
-use crate::Loader;
+use crate::{Loader, Search};
 use server::{Server, Stage};
 
 /// How long the editor must be quiet before a large configuration is checked.
 const PAUSE: Duration = Duration::from_millis(200);
 
-/// Serves one editor, until it says `exit` or goes away.
-pub(super) fn serve(loader: &Loader) -> Outcome {
+/// Serves one editor, until it says `exit` or goes away. `default` is what the program reads when it is given no path.
+pub(super) fn serve(loader: &Loader, default: Option<&Search>) -> Outcome {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         std::iter::from_fn(|| transport::read(&mut input)).try_for_each(|message| sender.send(message))
     });
-    let mut server = Server::new(loader);
+    let mut server = Server::new(loader, default.cloned());
     loop {
         match receiver.recv_timeout(if server.owes_check() { PAUSE } else { Duration::MAX }) {
             Ok(message) => server.receive(message),

@@ -10,7 +10,7 @@ use xcl_core::ide::{Marker, Workspace};
 
 use super::documents::Documents;
 use super::transport;
-use crate::Loader;
+use crate::{Loader, Search};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
@@ -45,8 +45,9 @@ pub(super) struct Published {
 }
 
 impl Server<'_> {
-    pub fn new(loader: &Loader) -> Server<'_> {
-        let workspace = Workspace::new(loader.registry.schema.clone(), loader.host.clone(), loader.inputs.clone());
+    pub fn new(loader: &Loader, default: Option<Search>) -> Server<'_> {
+        let workspace =
+            Workspace::new(loader.registry.schema.clone(), loader.host.clone(), loader.inputs.clone(), default);
         Server {
             loader,
             stage: Stage::Starting,

@@ -14,7 +14,7 @@ use xcl_core::diagnostic::{Problem, render};
 use xcl_core::resource::{is_same, without_positions};
 
 use crate::{Address, Code, Config, Error, Loader, Search, Value};
-use changes::{Changes, Message};
+use changes::{Changes, Message, Refusal};
 use contents::{Content, Contents, Observer};
 use interest::Interest;
 
@@ -61,7 +61,7 @@ struct Reading {
     result: Result<Config, Error>,
     contents: Contents,
     /// Why one of its paths is not watched.
-    refusal: Option<notify::Error>,
+    refusal: Option<Refusal>,
 }
 
 impl Loader {

@@ -16,6 +16,9 @@ const QUIET: Duration = Duration::from_millis(200);
 /// How long a load is put off at most, by files that never are.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
+/// Why the system does not watch a path.
+pub type Refusal = notify::Error;
+
 pub enum Message {
     Event(notify::Result<Event>),
     Stop,

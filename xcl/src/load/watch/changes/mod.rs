@@ -11,6 +11,6 @@ mod inotify;
 mod polling;
 
 #[cfg(target_os = "linux")]
-pub(super) use inotify::{Changes, Message};
+pub(super) use inotify::{Changes, Message, Refusal};
 #[cfg(not(target_os = "linux"))]
-pub(super) use polling::{Changes, Message};
+pub(super) use polling::{Changes, Message, Refusal};

@@ -12,6 +12,9 @@ const INTERVAL: Duration = Duration::from_millis(500);
 /// How long a load is put off at most, by files that never rest.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
+/// Looking at files needs nothing that the system could refuse.
+pub type Refusal = std::convert::Infallible;
+
 pub enum Message {
     Stop,
 }
@@ -56,7 +59,7 @@ fn stamp(path: &Path) -> Stamp {
 
 impl Changes {
     /// Starts with nothing watched. The sender is for [`Message::Stop`].
-    pub fn new() -> notify::Result<(Changes, Sender<Message>)> {
+    pub fn new() -> Result<(Changes, Sender<Message>), Refusal> {
         let (messages, inbox) = mpsc::channel();
         Ok((Changes { inbox, interest: Interest::default(), loaded: Stamps::new() }, messages))
     }
@@ -71,7 +74,7 @@ impl Changes {
     }
 
     /// Watches what a load has looked at, and says whether all of that is as it was before the load.
-    pub fn follow(&mut self, interest: Interest) -> notify::Result<bool> {
+    pub fn follow(&mut self, interest: Interest) -> Result<bool, Refusal> {
         self.interest = interest;
         let now = self.look();
         let was_watched = now.iter().all(|(path, stamp)| self.loaded.get(path) == Some(stamp));
