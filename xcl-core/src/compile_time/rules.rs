@@ -136,11 +136,9 @@ pub const fn to(ty: &Type) -> Message {
 
 /// What is wrong with a field that is marked `merge`.
 pub const fn merge(ty: &Type) -> Message {
-    let can_merge = match ty.bare() {
-        Type::Scalar(Scalar::Any) | Type::Foreign(Form::Own | Form::Serde, ..) | Type::Struct(_) => true,
-        Type::List(_) | Type::Set(_) | Type::Map(_) => true,
-        _ => false,
-    };
+    let may_be_anything = matches!(ty.bare(), Type::Scalar(Scalar::Any) | Type::Foreign(Form::Own | Form::Serde, ..));
+    let can_merge =
+        may_be_anything || matches!(ty.bare(), Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Struct(_));
     require(can_merge, "`merge` needs a list, a set, a map or a struct; any other value is replaced, so remove it")
 }
 

@@ -51,8 +51,8 @@ impl Verifier {
                 self.field(item, fields.all[index], context);
             } else if among(item.name, context.words) {
                 self.word(item, context);
-            } else if !(context.object && same(item.name, fields.tag))
-                && !self.is_word_of_table(item.name, tree, context)
+            } else if !((context.object && same(item.name, fields.tag))
+                || self.is_word_of_table(item.name, tree, context))
             {
                 let near = fields.nearest(item.name, context.words);
                 if is_rest(&fields, owner, item, near, context) {
