@@ -9,7 +9,7 @@ const LINKS: usize = 40;
 
 /// Writes a file beside the real one, gives it that one's owner and permissions, and renames it over it.
 /// A new file that `is_private` is for its owner alone.
-#[cfg_attr(not(unix), expect(unused_variables))]
+#[cfg_attr(not(unix), expect(unused_variables, unused_mut))]
 pub(super) fn replace(path: &Path, contents: &[u8], is_private: bool) -> io::Result<()> {
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let target = std::iter::successors(Some(std::path::absolute(path)?), follow).take(LINKS).last().unwrap_or_default();
