@@ -222,7 +222,7 @@ fn in_json() {
 fn nothing_is_saved_that_adds_an_error() {
     let table = [
         ("", "wrokers=1", "did you mean `workers`?"),
-        ("", "name=a workers=300", "0 to 255"),
+        ("", "name=a workers=300", "0 to 255, found 300"),
         ("", "route.r.upstream=gone", "gone"),
         ("", "!upstream.a", "is not in the file"),
         ("", "tags[0]=a", "no such element"),

@@ -24,7 +24,7 @@ Examples:
 
 Exit status: 0 for success, 1 for problems, 2 for wrong usage.";
 
-/// Check and inspect this program's configuration, which is written as HCL blocks in .xcl files.
+/// Check, inspect and change this program's configuration.
 #[derive(Parser)]
 #[command(arg_required_else_help = true, after_help = GETTING_STARTED)]
 pub(super) struct Embedded {

@@ -15,14 +15,11 @@ Getting started:
 
 Exit status: 0 for success, 1 for problems, 2 for wrong usage.";
 
-const EVAL: &str = "With one argument, that is the expression, and the usual configuration is read.";
-
 pub(super) fn fit_grammar(grammar: Command, default: Option<&Search>) -> Command {
     let has_resources = grammar.find_subcommand("apply").is_some();
     let grammar = if default.is_some() && !has_resources { grammar.after_help(GETTING_STARTED) } else { grammar };
     grammar.mut_subcommands(|command| {
         let name = command.get_name().to_owned();
-        let command = if name == "eval" && default.is_some() { command.after_help(EVAL) } else { command };
         command.mut_args(|argument| fit_argument(&name, argument, default))
     })
 }
@@ -36,7 +33,10 @@ fn fit_argument(command: &str, argument: Arg, default: Option<&Search>) -> Arg {
         ("validate" | "show" | "eval" | "graph", "path", None) | ("get" | "set" | "unset" | "path", "config", None) => {
             argument.required(true)
         }
-        ("eval", "path", Some(_)) | ("eval", "expression", None) => argument.required(true),
+        ("eval", "path", Some(_)) => argument
+            .required(true)
+            .help("A directory of .xcl files, or one file; leave it out for the usual configuration"),
+        ("eval", "expression", None) => argument.required(true),
         _ => argument,
     }
 }

@@ -93,6 +93,7 @@ impl Cli {
     }
 
     /// Runs the command. A command for resources gets a tokio runtime of its own.
+    #[cfg_attr(not(feature = "apply"), allow(clippy::bind_instead_of_map))]
     pub fn run(self) -> ExitCode {
         exit_code(self.start().and_then(|started| match started {
             Started::Done => Ok(()),

@@ -73,10 +73,12 @@ fn variant(schema: &Schema, host: &Host, untagged: usize, text: &str) -> Value {
 /// Text as a file would hold it: like [`read`], with numbers and bools as such.
 pub(crate) fn typed_value(schema: &Schema, host: &Host, ty: &Type, text: &str) -> Result<Value, ValueError> {
     let value = read(schema, host, ty, text)?;
-    Ok(match value.as_list() {
-        Some(_) => ty.map_parts(&value, |ty, element| of_own_kind(schema, ty, element.clone())),
-        None => of_own_kind(schema, ty, value),
-    })
+    // A number that does not fit is written as the number that it was meant to be, and reported as that.
+    let typed = |ty: &Type, value: &Value| match of_own_kind(schema, ty, value.clone()) {
+        unfit if !schema.takes_kind(ty, ValueKind::String) => unfit.as_str().map_or(unfit.clone(), typed_text),
+        value => value,
+    };
+    Ok(if value.as_list().is_some() { ty.map_parts(&value, typed) } else { typed(ty, &value) })
 }
 
 /// Text as the number or the bool that a type reads it as, if the type takes no strings.
