@@ -1,9 +1,13 @@
 //! Databases.
 
+use tokio::sync::Mutex;
 use tokio_postgres::Client;
 use xcl::{Context, Entity, Presence, Provider, ProviderError, Ref};
 
 use crate::server::{Name, Server, connect};
+
+/// A database's options and privileges are one row, and the server refuses the second of two changes to it that overlap.
+pub static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
 
 /// A database. The server knows it by `name`, so its block can be renamed.
 #[derive(Clone, Entity)]
@@ -57,6 +61,7 @@ impl Provider for Databases {
         let statements = format!(
             "ALTER DATABASE {name} OWNER TO {owner}; ALTER DATABASE {name} CONNECTION LIMIT {connection_limit}"
         );
+        let _turn = ONE_AT_A_TIME.lock().await;
         Ok(connect(cx, server).await?.batch_execute(&statements).await?)
     }
 

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use tokio::sync::Mutex;
 use tokio_postgres::error::SqlState;
 use xcl::{Choice, Context, Entity, Presence, Provider, ProviderError, Ref};
 
-use crate::database::Database;
+use crate::database::{Database, ONE_AT_A_TIME};
 use crate::server::{Name, connect};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Choice)]
@@ -30,9 +29,6 @@ pub struct Grant {
     role: Name,
     privileges: BTreeSet<Privilege>,
 }
-
-/// A database's privileges are one row, and the server refuses the second of two changes to it that overlap.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
 
 /// Gives the role just these privileges. The statements are one transaction.
 async fn set(cx: &Context, grant: &Grant, privileges: &BTreeSet<Privilege>) -> Result<(), ProviderError> {
