@@ -156,6 +156,9 @@ fn a_checkout_reads_no_environment_and_nothing_outside() {
         "join(\"\", fileset(\".\", \"l*\"))",
         "templatefile(\"template\", {})",
         "template_file(\"../private\", {})",
+        "templatestring(\"$${home()}\", {})",
+        "filebase64(\"../private\")",
+        "pathexpand(\"~\")",
     ];
     let module = |source: &str| format!("module \"m\" {{ source = \"{source}\" }}\ntext = module.m.output.o");
     let others = [

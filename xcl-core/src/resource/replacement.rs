@@ -76,7 +76,7 @@ fn fields_force_replacement(schema: &Schema, body: &Struct, old: &Value, new: &V
     keys.filter(|key| key.field.role != Role::Computed).any(|Key { name, field, ty }| {
         let (old, new) = (old.field(name), new.field(name));
         if field.replace {
-            !new.is_known() || (!old.is_same(new) && !(is_empty(old) && is_empty(new)))
+            !new.is_known() || !(old.is_same(new) || is_empty(old) && is_empty(new))
         } else {
             forces_replacement(schema, ty, old, new)
         }
