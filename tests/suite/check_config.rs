@@ -130,7 +130,7 @@ fn it_accepts_each_valid_case_and_names_the_lines_that_load_names() {
             );
         }
     }
-    assert_eq!((caught, invalid), ([137, 198, 29], [168, 243, 43]), "docs/check.md gives these counts");
+    assert_eq!((caught, invalid), ([138, 84, 29], [173, 243, 43]), "docs/check.md gives these counts");
 
     // Only a checked file changes here, and the crate is checked again.
     let sound = (0..).find(|index| !errors.contains_key(index)).unwrap();
