@@ -38,6 +38,7 @@ pub(in crate::engine) struct Step {
     /// Its last create failed or was cut off before a claim.
     pub is_unclaimed: bool,
     /// An operator has asked for its replacement.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line asks for consent"))]
     pub is_condemned: bool,
     /// For an old resource, its number. For a replacement that creates first, the number that its old resource gets.
     pub old: Option<u32>,
