@@ -90,7 +90,12 @@ fn values() {
 
 #[test]
 fn mistakes() {
-    let table: [(Format, &str, &[&str]); 12] = [
+    let table: [(Format, &str, &[&str]); 17] = [
+        (Toml, "```toml\non = true\n```", &["fence of Markdown"]),
+        (Toml, "on =\u{a0}true", &["no-break space"]),
+        (Yaml, "on:\u{a0}true\ntext: a", &["no-break space"]),
+        (Toml, "text = “a”", &["curly quotes"]),
+        (JSON, "{\"ratio\": NaN}", &["JSON has no NaN"]),
         (Toml, "text = \"a\"\ntext = \"b\"", &["`text` is written twice", "first written here"]),
         (JSON, "{\"on\": true,\n\"on\": false}", &["`on` is written twice", "first written here"]),
         (Yaml, "text: a\n---\ntext: b", &["document"]),

@@ -121,7 +121,29 @@ impl Reader<'_> {
 
     /// `message` is the parser's own, and must quote none of the text.
     fn syntax_error(&self, span: Span, message: &str) -> Problem {
-        Problem::new(Code::Syntax, format!("invalid {}: {message}", self.source.format)).at(self.source, span)
+        let problem = Problem::new(Code::Syntax, format!("invalid {}: {message}", self.source.format));
+        self.likely_cause(span).into_iter().fold(problem.at(self.source, span), Problem::note)
+    }
+
+    /// What the excerpt of a syntax error hides, or what cannot be seen in it. YAML often fails a line too late.
+    fn likely_cause(&self, span: Span) -> Option<&'static str> {
+        let number = self.source.line(span.start);
+        let [before, line] = [number.max(2) - 1, number].map(|number| self.source.slice(self.source.line_span(number)));
+        let rest = self.source.text.get(span.start as usize..).unwrap_or_default();
+        let has_no_break_space = |line: &str| line.contains(['\u{a0}', '\u{202f}']);
+        if line.trim_start_matches(BOM).starts_with("```") {
+            Some("this line is a fence of Markdown, and no part of the file; remove it")
+        } else if has_no_break_space(line) || has_no_break_space(before) {
+            Some("this line or the one before has a no-break space, as text from a web page may; write a plain space")
+        } else if line.contains(['“', '”', '‘', '’']) {
+            Some("this line has curly quotes; write straight ones")
+        } else if self.source.format == Format::Json
+            && ["NaN", "Infinity", "-Infinity"].iter().any(|word| rest.starts_with(word))
+        {
+            Some("JSON has no NaN and no infinity")
+        } else {
+            None
+        }
     }
 
     fn too_deep(&self, span: Span) -> Problem {
