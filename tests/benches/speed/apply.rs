@@ -52,12 +52,18 @@ fn keyed(count: usize) -> String {
     block("first", "each.key") + &block("second", "terraform_data.first[each.key].id")
 }
 
-/// The best time of `apply` on a fresh directory, on the disk that holds `target`.
+fn median_of_five(time: impl FnMut(usize) -> f64) -> f64 {
+    let mut times: Vec<f64> = (1..=5).map(time).collect();
+    times.sort_by(f64::total_cmp);
+    times[2]
+}
+
+/// The median time of `apply` on a fresh directory, on the disk that holds `target`.
 fn timed(file: &str, text: &str, apply: impl Fn(&std::path::Path)) -> f64 {
-    best(3, || {
+    median_of_five(|_| {
         let directory = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         std::fs::write(directory.path().join(file), text).unwrap();
-        apply(directory.path());
+        best(1, || apply(directory.path()))
     })
 }
 
@@ -77,7 +83,7 @@ fn time_to_apply(text: &str, count: usize) -> f64 {
     })
 }
 
-/// The best time of a plan in which each resource is a target of its own.
+/// The time of a plan in which each resource is a target of its own.
 fn time_to_plan_targets(count: usize) -> f64 {
     timed("main.xcl", &chains("terraform_data", count), |directory| {
         let options = (0..count).map(|i| format!("terraform_data.r{i}")).fold(PlanOptions::new(), PlanOptions::target);
@@ -102,9 +108,7 @@ fn time_to_replace(count: usize) -> f64 {
         best(1, || runtime.block_on(async { engine.apply(engine.plan(directory.path()).await?).await }).unwrap())
     };
     apply(0);
-    let mut times: Vec<f64> = (1..=5).map(apply).collect();
-    times.sort_by(f64::total_cmp);
-    times[2]
+    median_of_five(apply)
 }
 
 pub fn compare() {
@@ -115,8 +119,8 @@ pub fn compare() {
     );
     let [small, large] = [400, 4000].map(time_to_plan_targets);
     println!("  a plan with as many targets: 400 in {small:.3} s, 4,000 in {large:.3} s; {:.1} x", large / small);
-    let [small, large] = [5000, 50_000].map(|count| time_to_apply(&keyed(count), count));
-    println!("  instances read by key: 5,000 in {small:.2} s, 50,000 in {large:.2} s; {:.1} x", large / small);
+    let [small, large] = [1000, 10_000].map(|count| time_to_apply(&keyed(count), count));
+    println!("  instances read by key: 1,000 in {small:.2} s, 10,000 in {large:.2} s; {:.1} x", large / small);
     let [small, large] = [1000, 10_000].map(|count| time_to_apply(&chains("terraform_data", count), count));
     println!("  1,000 in {small:.3} s, 10,000 in {large:.2} s; {:.1} x", large / small);
     if Command::new("tofu").arg("version").output().is_ok() {
