@@ -9,9 +9,10 @@ use std::os::unix::fs::PermissionsExt;
 use crate::stores::{postgres_sql, postgres_url};
 use crate::support::{Ran, Sandbox, TASKS, assert_has, assert_lacks};
 
-/// Lists a state with nothing in the environment but these variables.
-pub fn list(sandbox: &Sandbox, state: &str, variables: &[(&str, &str)]) -> Ran {
-    let mut command = sandbox.command(TASKS, &["state", "list"]);
+/// Plans an empty configuration against a state, with nothing in the environment but these variables.
+pub fn plan(sandbox: &Sandbox, state: &str, variables: &[(&str, &str)]) -> Ran {
+    sandbox.write("empty.xcl", "");
+    let mut command = sandbox.command(TASKS, &["plan", "empty.xcl"]);
     command.env_clear().envs([("WORLD", sandbox.path("")), ("HOME", sandbox.path(""))]);
     Ran::of(command.env("XCL_STATE", state).envs(variables.to_vec()))
 }
@@ -29,11 +30,11 @@ fn the_password_comes_from_the_environment_or_the_password_file() {
     let (port, root) = port_and_root(&url);
     let mut variables = vec![("PGHOST", "127.0.0.1"), ("PGPORT", port), ("PGUSER", "ops"), ("PGDATABASE", "passwords")];
     variables.extend([("PGSSLMODE", "verify-full"), ("PGSSLROOTCERT", root)]);
-    let with = |more: &[(&str, &str)]| list(&sandbox, "postgres://", &[&variables, more].concat());
+    let with = |more: &[(&str, &str)]| plan(&sandbox, "postgres://", &[&variables, more].concat());
     with(&[("PGPASSWORD", "hunter:2")]).ok();
     assert_has(with(&[("PGPASSWORD", "hunter:2"), ("PGSSLROOTCERT", "system")]).fails(1), &["certificate"]);
     assert_lacks(with(&[("PGPASSWORD", "hunter:3")]).fails(1), &["hunter"]);
-    list(&sandbox, &format!("host=127.0.0.1 port={port} user=ops dbname=passwords password=hunter:2"), &[]).ok();
+    plan(&sandbox, &format!("host=127.0.0.1 port={port} user=ops dbname=passwords password=hunter:2"), &[]).ok();
 
     sandbox.write(".pgpass", format!("# ours\r\nother:*:*:*:wrong\r\n127.0.0.1:{port}:*:ops:hunter\\:2\r\n"));
     let set_mode = |mode| std::fs::set_permissions(sandbox.path(".pgpass"), PermissionsExt::from_mode(mode)).unwrap();
@@ -50,7 +51,7 @@ fn verify_ca_does_not_check_the_name_and_a_client_can_have_a_certificate() {
     postgres_sql(&url, "DROP ROLE IF EXISTS certified; CREATE ROLE certified LOGIN");
     let (port, root) = port_and_root(&url);
     let base = format!("host=db.invalid hostaddr=127.0.0.1 port={port} dbname=certificates sslrootcert={root}");
-    let with = |more: &str| list(&sandbox, &format!("{base} {more}"), &[]);
+    let with = |more: &str| plan(&sandbox, &format!("{base} {more}"), &[]);
     with("user=postgres sslmode=verify-ca").ok();
     assert_has(with("user=postgres sslmode=verify-full").fails(1), &["not valid for name"]);
     assert_has(with("user=certified sslmode=verify-ca").fails(1), &["client certificate"]);
@@ -62,8 +63,8 @@ fn verify_ca_does_not_check_the_name_and_a_client_can_have_a_certificate() {
 fn a_server_that_says_nothing_times_out_and_an_unsupported_option_is_named() {
     let (server, sandbox) = (TcpListener::bind("127.0.0.1:0").unwrap(), Sandbox::new(&[]));
     let url = format!("postgres://u@{}/db", server.local_addr().unwrap());
-    assert_has(list(&sandbox, &format!("{url}?connect_timeout=1"), &[]).fails(1), &["no answer within 1 s"]);
-    assert_has(list(&sandbox, &format!("{url}?require_auth=md5"), &[]).fails(1), &["`require_auth` is not supported"]);
+    assert_has(plan(&sandbox, &format!("{url}?connect_timeout=1"), &[]).fails(1), &["no answer within 1 s"]);
+    assert_has(plan(&sandbox, &format!("{url}?require_auth=md5"), &[]).fails(1), &["`require_auth` is not supported"]);
 }
 
 #[test]
@@ -82,20 +83,20 @@ fn what_cannot_be_honoured_is_refused_by_name_wherever_it_comes_from() {
     ];
     for (option, variable, value) in table {
         sandbox.write(".pg_service.conf", format!("[ours]\n{option}={value}\n"));
-        let written = list(&sandbox, &format!("{nowhere} {option}={value}"), &[]);
-        let served = list(&sandbox, &format!("{nowhere} service=ours"), &[]);
-        for refused in [written, served, list(&sandbox, &nowhere, &[(variable, value)])] {
+        let written = plan(&sandbox, &format!("{nowhere} {option}={value}"), &[]);
+        let served = plan(&sandbox, &format!("{nowhere} service=ours"), &[]);
+        for refused in [written, served, plan(&sandbox, &nowhere, &[(variable, value)])] {
             assert_lacks(&refused.err, &["hunter2"]);
             assert_has(refused.fails(1), &[option, variable]);
         }
-        let set_aside = list(&sandbox, &format!("{nowhere} {option}=''"), &[(variable, value)]);
+        let set_aside = plan(&sandbox, &format!("{nowhere} {option}=''"), &[(variable, value)]);
         assert_has(set_aside.fails(1), &["error connecting"]);
     }
     let harmless = [("PGCLIENTENCODING", "LATIN1"), ("PGGSSENCMODE", "disable"), ("PGTZ", "UTC")];
-    assert_has(list(&sandbox, &nowhere, &harmless).fails(1), &["error connecting"]);
-    assert_has(list(&sandbox, &nowhere, &[("PGSERVICE", "other")]).fails(1), &["PGSERVICE", "not defined"]);
+    assert_has(plan(&sandbox, &nowhere, &harmless).fails(1), &["error connecting"]);
+    assert_has(plan(&sandbox, &nowhere, &[("PGSERVICE", "other")]).fails(1), &["PGSERVICE", "not defined"]);
     sandbox.write(".pg_service.conf", "[ours]\n\npassword = hunter2\n");
-    let malformed = list(&sandbox, &nowhere, &[("PGSERVICE", "ours")]).fails(1);
+    let malformed = plan(&sandbox, &nowhere, &[("PGSERVICE", "ours")]).fails(1);
     assert_has(&malformed, &[".pg_service.conf:3"]);
     assert_lacks(&malformed, &["hunter2"]);
 }
@@ -119,9 +120,9 @@ fn a_service_ranks_between_what_is_written_and_the_environment() {
         ("service=second", ("PGSYSCONFDIR", "etc"), "of_system"),
     ];
     for (state, variable, database) in table {
-        assert_has(list(&sandbox, state, &[variable]).fails(1), &[&format!("database \"{database}\" does not exist")]);
+        assert_has(plan(&sandbox, state, &[variable]).fails(1), &[&format!("database \"{database}\" does not exist")]);
     }
-    list(&sandbox, "service=real", &[("PGSERVICE", "first")]).ok();
+    plan(&sandbox, "service=real", &[("PGSERVICE", "first")]).ok();
 }
 
 #[test]
@@ -130,10 +131,10 @@ fn prefer_falls_back_for_a_user_whom_the_server_refuses_tls() {
     let (url, sandbox) = (postgres_url("fallback"), Sandbox::new(&[]));
     postgres_sql(&url, "DROP ROLE IF EXISTS unencrypted; CREATE ROLE unencrypted LOGIN");
     let state = format!("host=127.0.0.1 port={} user=unencrypted dbname=fallback", port_and_root(&url).0);
-    list(&sandbox, &state, &[]).ok();
-    list(&sandbox, &state, &[("PGSSLMODE", "allow")]).ok();
+    plan(&sandbox, &state, &[]).ok();
+    plan(&sandbox, &state, &[("PGSSLMODE", "allow")]).ok();
     for variable in [("PGSSLMODE", "require"), ("PGREQUIRESSL", "1")] {
-        assert_has(list(&sandbox, &state, &[variable]).fails(1), &["pg_hba.conf rejects"]);
+        assert_has(plan(&sandbox, &state, &[variable]).fails(1), &["pg_hba.conf rejects"]);
     }
 }
 
@@ -155,7 +156,7 @@ fn the_session_must_be_of_the_kind_that_is_asked_for() {
         let state = format!("{hosts} user=postgres dbname=sessions target_session_attrs={kind}");
         for (is_read_only, connects) in [(false, when_writable), (true, when_read_only)] {
             let options = format!("-c default_transaction_read_only={is_read_only}");
-            let ran = list(&sandbox, &state, &[("PGOPTIONS", &options)]);
+            let ran = plan(&sandbox, &state, &[("PGOPTIONS", &options)]);
             assert_eq!((ran.status == 0, ran.err.contains("target_session_attrs")), (connects, !connects), "{kind}");
         }
     }

@@ -9,7 +9,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
-use super::postgres_access::list;
+use super::postgres_access::plan;
 use crate::support::{Ran, Sandbox, assert_has, assert_lacks};
 
 const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 4, 210, 22, 47];
@@ -86,7 +86,7 @@ fn connect(sandbox: &Sandbox, handshake: Handshake, settings: &str, variables: &
             let clients = listener.incoming().flatten().take_while(|client| client.peek(&mut [0]).unwrap_or(0) > 0);
             clients.for_each(|client| _ = answer(client, sandbox, handshake));
         });
-        let ran = list(sandbox, &format!("user=u hostaddr=127.0.0.1 port={} {settings}", address.port()), variables);
+        let ran = plan(sandbox, &format!("user=u hostaddr=127.0.0.1 port={} {settings}", address.port()), variables);
         TcpStream::connect(address).unwrap();
         ran.err
     })
