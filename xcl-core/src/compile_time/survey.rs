@@ -107,8 +107,12 @@ fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: 
     problems.into_iter().for_each(|problem| evaluation.add(problem));
     let files = program.modules.iter().flat_map(|module| &module.files).map(|file| &file.parsed);
     #[cfg(feature = "data")]
-    for file in files.clone().filter(|file| file.source.format != Format::Hcl) {
-        super::survey_data::survey(&file.source, super::survey_data::Against::Types(titles), &mut rows);
+    {
+        // The block that gathers the settings stands in a second file with the first file's source.
+        let mut seen = HashSet::default();
+        for file in files.clone().filter(|file| file.source.format != Format::Hcl && seen.insert(file.source.id)) {
+            super::survey_data::survey(&file.source, super::survey_data::Against::Types(titles), &mut rows);
+        }
     }
     let files = files.chain(program.variable_files.files.iter().map(|file| &file.parsed));
     finish(
