@@ -27,7 +27,7 @@ fn workspace() -> Workspace {
     let host = Host { limits, ..Host::new(Arc::new(MemoryFileSystem::new())) };
     let inputs =
         Inputs { overlays: vec![Overlay { path: FILES[3].into(), kind: OverlayKind::IfPresent }], ..Inputs::default() };
-    Workspace::new(SCHEMA.clone(), host, inputs)
+    Workspace::new(SCHEMA.clone(), host, inputs, None)
 }
 
 fn ask(workspace: &Workspace, file: &Path, offset: usize) -> Vec<Location> {

@@ -1,6 +1,6 @@
 //! Writes TOML, YAML and JSON.
 //!
-//! What to write is decided once, for HCL. Those items become an [`Outline`] of tables, lists and scalars, which a
+//! What to write is decided once, for HCL. Those items become an `Outline` of tables, lists and scalars, which a
 //! printer for each format turns into text.
 
 mod comments;

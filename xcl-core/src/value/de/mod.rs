@@ -32,7 +32,7 @@ pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
     read(value).map(|(typed, _)| typed)
 }
 
-/// Like [`from_value`], but no number is read as text. It is for values that another parser has made, where the number
+/// Like `from_value`, but no number is read as text. It is for values that another parser has made, where the number
 /// 1.1 may have been written `1.10`.
 pub fn from_parsed_value<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
     let (typed, mut remarks) = read(value)?;
