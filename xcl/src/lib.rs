@@ -74,6 +74,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `toml`, `yaml`, `json` | reading and writing that [`Format`]; `yaml` also has `yamldecode` and `yamlencode` |
 //! | `functions` | the built-in functions that need regular expressions, dates, CSV, Base64, hashes or patterns of files |
 //! | `handlebars` | the function `template_file` |
 //! | `edit` | changing files: `Loader::edit`, and `set`, `remove`, `edit` and `save` of a [`Document`] |
