@@ -190,7 +190,7 @@ pub(super) enum Tool {
         format: FileFormat,
     },
     /// Write a file in another format, with the same values
-    #[cfg(feature = "data")]
+    #[cfg(any(feature = "toml", feature = "yaml", feature = "json"))]
     Convert {
         /// An HCL, TOML, YAML or JSON file
         from: PathBuf,
@@ -299,6 +299,6 @@ pub(super) enum SchemaFormat {
     /// For the --schema option of the xcl binary
     Xcl,
     /// For editors, which complete and check TOML, YAML and JSON with it
-    #[cfg(feature = "data")]
+    #[cfg(any(feature = "toml", feature = "yaml", feature = "json"))]
     JsonSchema,
 }

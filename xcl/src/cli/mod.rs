@@ -12,7 +12,7 @@
 //! closed pipe, and exits with 0, with 1 for problems, or with 2 for wrong usage.
 
 mod arguments;
-#[cfg(feature = "data")]
+#[cfg(any(feature = "toml", feature = "yaml", feature = "json"))]
 mod convert;
 mod default_path;
 mod files;
@@ -143,7 +143,7 @@ impl Cli {
                 settings::run(command, &loader, &loader.chosen(search), common.json)?
             }
             EmbeddedCommand::Schema { format: SchemaFormat::Xcl } => print_line(loader.registry().to_json()?)?,
-            #[cfg(feature = "data")]
+            #[cfg(any(feature = "toml", feature = "yaml", feature = "json"))]
             EmbeddedCommand::Schema { format: SchemaFormat::JsonSchema } => print(&loader.registry().json_schema())?,
             EmbeddedCommand::Anywhere(command) => anywhere(command, self.grammar(), &name)?,
         }

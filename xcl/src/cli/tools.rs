@@ -84,7 +84,7 @@ pub(super) fn run(tool: Tool, loader: &Loader, default: Option<&Search>, json: b
         Tool::Lsp { .. } => super::lsp::serve(loader, default),
         Tool::Docs => print(&reference(&loader.registry().schema, loader.inputs.env_prefix.as_deref())),
         Tool::New { name, format } => print(&template(&loader.registry().schema, &name, format.into())?),
-        #[cfg(feature = "data")]
+        #[cfg(any(feature = "toml", feature = "yaml", feature = "json"))]
         Tool::Convert { from, to } => super::convert::run(loader, &from, &to),
     }
 }

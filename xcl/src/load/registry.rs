@@ -145,7 +145,7 @@ impl Registry {
 
     /// A JSON Schema (draft 7) of the TOML, YAML and JSON files for these types, with which editors complete and
     /// check them. Nothing in it is required, since another layer may give what one file leaves out.
-    #[cfg(feature = "data")]
+    #[cfg(any(feature = "toml", feature = "yaml", feature = "json"))]
     pub fn json_schema(&self) -> String {
         render::json_schema(&self.schema)
     }
