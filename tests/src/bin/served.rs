@@ -1,6 +1,6 @@
 //! The ready-made command line with one of everything that the language server has to know: the types of the cases and
-//! of the log pipeline, settings, and a provider. `EXAMPLE` in the environment picks an example's types instead,
-//! and `DEFAULT_PATH` gives it a default path.
+//! of the log pipeline, settings, and a provider. `EXAMPLE` in the environment picks an example's types instead, or
+//! `terminal` those of a program with themes. `DEFAULT_PATH` gives it a default path, and `SEARCH` a search for that name.
 
 #[path = "../../../examples/pipeline/types.rs"]
 #[allow(dead_code)]
@@ -9,9 +9,10 @@ mod pipeline;
 #[allow(dead_code)]
 mod shop;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use xcl::{Block, Choice, Context, Entity, Provider, ProviderError, Sensitive};
+use xcl::{Block, Choice, Context, Entity, Provider, ProviderError, Search, Sensitive};
 use xcl_tests::types::{App, Postgres, Runner, Secret};
 
 #[derive(Debug, Clone, Choice)]
@@ -35,6 +36,16 @@ struct Settings {
     log_level: Level,
     #[xcl(block, optional)]
     api: Api,
+}
+
+#[derive(Debug, Clone, Block)]
+#[allow(dead_code)]
+struct Terminal {
+    #[xcl(include, optional)]
+    import: Vec<PathBuf>,
+    shell: String,
+    /// The colour of the text.
+    colour: Option<String>,
 }
 
 /// A place for files.
@@ -70,12 +81,20 @@ fn main() -> Result<ExitCode, xcl::Error> {
     let registry = match std::env::var("EXAMPLE").as_deref() {
         Ok("pipeline") => pipeline::registry()?,
         Ok("shop") => shop::registry()?,
+        Ok("terminal") => terminal()?,
         _ => one_of_everything()?,
     };
-    Ok(match std::env::var("DEFAULT_PATH") {
-        Ok(path) => xcl::cli::Cli::new(xcl::Loader::new(registry)).default_path(path).run(),
+    let search = std::env::var("SEARCH").map(|name| Search::app(name).project());
+    Ok(match std::env::var("DEFAULT_PATH").map(Search::from).or(search) {
+        Ok(default) => xcl::cli::Cli::new(xcl::Loader::new(registry)).default_path(default).run(),
         Err(_) => xcl::cli::run(registry),
     })
+}
+
+fn terminal() -> Result<xcl::Registry, xcl::Error> {
+    let mut registry = xcl::Registry::new();
+    registry.settings::<Terminal>()?;
+    Ok(registry)
 }
 
 fn one_of_everything() -> Result<xcl::Registry, xcl::Error> {

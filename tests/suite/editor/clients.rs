@@ -37,6 +37,15 @@ fn a_hover_shows_a_bar_as_it_is_and_a_surplus_argument_highlights_nothing() {
 }
 
 #[test]
+fn a_change_that_follows_the_close_is_ignored() {
+    let mut editor = Editor::new(&[("main.xcl", "")]);
+    let uri = editor.type_in("main.xcl", "").uri("main.xcl");
+    editor.client.notify("textDocument/didClose", json!({ "textDocument": { "uri": uri } }));
+    editor.client.change(&uri, json!([{ "text": "{" }]));
+    assert_eq!(editor.problems(), [""; 0]);
+}
+
+#[test]
 fn half_a_surrogate_pair_keeps_the_text_in_step() {
     let mut editor = Editor::new(&[]);
     let uri = editor.type_in("main.xcl", "bucket \"a\" { region = \"😀\" }").uri("main.xcl");

@@ -60,9 +60,35 @@ fn whatever_a_load_reads_is_followed() {
         1
     );
     editor.sandbox.write("texts/page.tpl", "mended");
-    assert_eq!([tell(&mut editor, "target/debug/app"), tell(&mut editor, "texts/page.tpl")], [1, 0]);
+    assert_eq!(tell(&mut editor, "texts/page.tpl"), 0);
     std::fs::remove_dir_all(editor.sandbox.path("texts")).unwrap();
     assert_eq!(tell(&mut editor, "texts"), 1);
+}
+
+#[test]
+fn changes_that_the_editor_does_not_tell_of_are_followed_also_outside_its_folders() {
+    let (mut editor, outside) = (Editor::new(&[]), Sandbox::new(&[]));
+    let text = format!("output \"o\" {{ value = file({:?}) }}", outside.path("new/texts/page.txt"));
+    assert_eq!(editor.type_in("main.xcl", &text).problems().len(), 1);
+    outside.write("new/texts/page.txt", "made");
+    editor.await_problems(0);
+    std::fs::rename(outside.path("new"), outside.path("old")).unwrap();
+    editor.await_problems(1);
+    editor.sandbox.write("more.xcl", "bucket \"a\" { nope = 1 }");
+    editor.await_problems(2);
+}
+
+#[test]
+fn a_change_to_what_no_load_reads_starts_no_check() {
+    let sandbox = Sandbox::new(&[("main.xcl", ""), ("target/debug/app", "")]);
+    let mut client = Client::start(&mut sandbox.command(SERVED, &["lsp"]));
+    client.initialize(Some(&sandbox.path("")), json!({ "workspace": { "inlayHint": { "refreshSupport": true } } }));
+    let mut editor = Editor { client, sandbox, file: String::new(), text: String::new(), position: json!(null) };
+    editor.type_in("main.xcl", "").problems();
+    let changes = json!({ "changes": [{ "uri": editor.uri("target/debug/app"), "type": 2 }] });
+    editor.client.notify("workspace/didChangeWatchedFiles", changes);
+    editor.problems();
+    assert_eq!(editor.client.methods, ["textDocument/publishDiagnostics", "workspace/inlayHint/refresh"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod navigation;
 mod neovim;
 mod protocol;
 mod robustness;
+mod searches;
 
 use serde_json::{Value as Json, json};
 use xcl_tests::editor::{Client, position_after, uri};
@@ -134,6 +135,13 @@ impl Editor {
             }
         }
         problems
+    }
+
+    /// Waits until the server, which is told nothing, has published so many problems.
+    fn await_problems(&mut self, count: usize) {
+        while self.client.diagnostics.values().flatten().count() != count {
+            self.client.receive();
+        }
     }
 
     /// The text of a file as the editor has it.

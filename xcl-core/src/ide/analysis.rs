@@ -50,18 +50,20 @@ impl Analysis {
         self.program.uses[0].module
     }
 
-    /// Every file, those of the root first.
-    /// Those in HCL. In the other formats the server only reports problems.
+    /// The files in HCL, those of the root first.
     pub fn files(&self) -> impl Iterator<Item = FileView<'_>> {
-        let modules = self.program.modules.iter().enumerate().rev();
-        let blocks = modules.flat_map(move |(index, module)| {
-            // The settings are gathered in a file that is made up, and comes first.
-            let made_up = usize::from(module.scope.find(Sort::Settings, "").is_some());
-            module.files.iter().skip(made_up).map(move |file| self.view(&file.parsed, index, FileKind::Blocks))
-        });
+        let blocks = (0..self.program.modules.len()).rev().flat_map(|module| self.files_of(module));
         let variables = self.program.variable_files.files.iter();
         let all = blocks.chain(variables.map(|file| self.view(&file.parsed, self.root(), FileKind::Variables)));
         all.filter(|file| file.source.format == Format::Hcl)
+    }
+
+    /// The files of a module's layers, in any format.
+    pub fn files_of(&self, index: usize) -> impl Iterator<Item = FileView<'_>> {
+        let module = &self.program.modules[index];
+        // The settings are gathered in a file that is made up, and comes first.
+        let made_up = usize::from(module.scope.find(Sort::Settings, "").is_some());
+        module.files.iter().skip(made_up).map(move |file| self.view(&file.parsed, index, FileKind::Blocks))
     }
 
     fn view<'a>(&'a self, parsed: &'a File, module: usize, kind: FileKind) -> FileView<'a> {

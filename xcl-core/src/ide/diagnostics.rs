@@ -1,10 +1,11 @@
 //! The problems of every open configuration, with their fixes.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Location, TextEdit, Workspace};
 use crate::diagnostic::{Code, Diagnostic, Fix, Severity};
+use crate::program::Program;
 use crate::run::{Evaluation, Purpose};
 
 /// A problem at its place.
@@ -40,19 +41,27 @@ impl Workspace {
     pub fn diagnostics(&self, conclude: impl Fn(Evaluation) -> Vec<Diagnostic>) -> Vec<Marker> {
         let mut markers = Vec::new();
         let mut read = BTreeSet::new();
-        for root in self.roots(self.open_files()) {
-            let program = self.program(&root);
+        let roots = self.roots_with_files(self.open_files());
+        for (root, open) in &roots {
+            let program = self.program(root);
             let problems = conclude(Evaluation::complete(program.clone(), Purpose::Validate));
-            read.extend(program.accesses().iter().flat_map(|(path, _)| [self.locate(path), self.identity(path)]));
-            let open = self.open_files().find(|file| self.roots([*file]).contains(&root));
-            let Some(open) = open else { continue };
+            read.extend(self.paths_of(&program));
             markers.extend(problems.iter().map(|problem| self.marker(problem, open)));
+        }
+        // A change to the default configuration may make an open file a part of it.
+        if let Some(default) = self.default_root().filter(|default| roots.iter().all(|(root, _)| root != default)) {
+            read.extend(self.paths_of(&self.program(&default)));
         }
         self.read.replace(read);
         // Several roots may find the same in a module.
         markers.sort_by_cached_key(|marker| (marker.location.position(), marker.message.clone()));
         markers.dedup_by(|a, b| a.location == b.location && a.message == b.message);
         markers
+    }
+
+    /// What a configuration has read or looked for, under each name.
+    fn paths_of(&self, program: &Program) -> impl Iterator<Item = PathBuf> {
+        program.accesses().into_iter().flat_map(|(path, _)| [self.locate(&path), self.identity(&path), path])
     }
 
     /// A problem that is in no file is shown in an `open` one.

@@ -7,10 +7,10 @@
 
 mod analysis;
 mod buffers;
+mod claims;
 mod completion;
 mod context;
 mod data_files;
-mod default_root;
 mod definition;
 mod diagnostics;
 mod fields;

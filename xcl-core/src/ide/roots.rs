@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::buffers::Buffers;
+use super::claims::Claims;
 use crate::base::format::is_language_file;
 use crate::host::{FileSystem, Host};
 use crate::program::{Inputs, Parses, is_variable_file};
@@ -26,6 +27,13 @@ pub(super) struct Root {
     pub is_default: bool,
     /// A file that is merged over it.
     pub overlay: Option<PathBuf>,
+}
+
+impl Root {
+    /// Whether a file is read as a part of the root itself.
+    pub fn owns(&self, file: &Path) -> bool {
+        self.path == file || (is_language_file(file) && file.parent() == Some(&self.path))
+    }
 }
 
 /// The `.xcl` files that were found on the disk.
@@ -108,7 +116,12 @@ impl Finder<'_> {
         paths.iter().filter_map(|path| self.buffers.canonicalize(&directory_of(file).join(path)).ok()).collect()
     }
 
-    pub fn roots<'f>(&self, survey: &Survey, files: impl IntoIterator<Item = &'f Path>) -> Vec<Root> {
+    pub fn roots<'f>(
+        &self,
+        survey: &Survey,
+        files: impl IntoIterator<Item = &'f Path>,
+        claims: &Claims<'_>,
+    ) -> Vec<(Root, &'f Path)> {
         // An open file may have changed since the survey.
         let open: Vec<_> = self.buffers.texts.keys().map(|file| (file, self.modules_of(file))).collect();
         let saved = survey.modules.iter().filter(|(file, _)| !self.buffers.texts.contains_key(*file));
@@ -116,18 +129,29 @@ impl Finder<'_> {
         for (file, modules) in saved.chain(open.iter().map(|(file, modules)| (*file, modules))) {
             modules.iter().for_each(|module| users.entry(module).or_default().push(file));
         }
-        let mut roots = Vec::new();
+        let mut roots = Vec::<(Root, &Path)>::new();
         for file in files {
             // A file that is linked into other directories is a part of their configurations too.
             let names = survey.names.get(&self.buffers.identity(file)).into_iter().flatten().map(PathBuf::as_path);
-            for outermost in [file].into_iter().chain(names).flat_map(|name| outermost_users(&users, name)) {
-                let root = self.root_of(outermost, survey, &users);
-                if !roots.contains(&root) {
-                    roots.push(root);
+            let outermost = [file].into_iter().chain(names).flat_map(|name| outermost_users(&users, name));
+            let found =
+                outermost.map(|user| claims.root_of(user).unwrap_or_else(|| self.root_of(user, survey, &users)));
+            for root in claims.default_reader(file).into_iter().chain(found) {
+                if roots.iter().all(|(other, _)| *other != root) {
+                    roots.push((root, file));
                 }
             }
         }
         roots
+    }
+
+    /// Each open file that is read by itself, and each directory of `.xcl` files that holds an open file or is above one.
+    pub fn roots_around_open_files(&self) -> Vec<Root> {
+        let open = self.buffers.texts.keys().map(PathBuf::as_path);
+        let mut paths: BTreeSet<&Path> = open.clone().flat_map(|file| file.ancestors().skip(1)).collect();
+        paths.retain(|directory| !self.sources(directory).is_empty());
+        paths.extend(open.filter(|file| !is_language_file(file) && !is_variable_file(file)));
+        paths.into_iter().map(|path| Root { path: path.to_owned(), ..Root::default() }).collect()
     }
 
     /// The configuration of a file that is in no module.

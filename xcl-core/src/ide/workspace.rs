@@ -25,7 +25,7 @@ pub struct Workspace {
     pub(super) host: Host,
     inputs: Inputs,
     /// What the program reads when it is given no path.
-    default: Option<Search>,
+    pub(super) default: Option<Search>,
     pub(super) buffers: Buffers,
     /// Of files that are read by themselves. Those of whole configurations are in `inputs`.
     parses: Parses,
@@ -84,15 +84,9 @@ impl Workspace {
         is_read || is_listed || is_language_file(&path) || may_be_root()
     }
 
-    /// The directories outside the editor's folders in which the last check read or looked for something.
-    pub fn other_directories(&self) -> BTreeSet<PathBuf> {
-        let read = self.read.borrow();
-        let outside = read.iter().filter(|path| !self.folders.iter().any(|folder| path.starts_with(folder)));
-        let directory_of = |path: &PathBuf| match self.buffers.list(path) {
-            Ok(_) => Some(path.clone()),
-            Err(_) => path.parent().map(Path::to_owned),
-        };
-        outside.filter_map(directory_of).collect()
+    /// Each path that the last check read or looked for.
+    pub fn paths_read(&self) -> BTreeSet<PathBuf> {
+        self.read.borrow().clone()
     }
 
     /// The path by which a file is known here: with the links in its directory resolved.
@@ -154,17 +148,14 @@ impl Workspace {
 
     /// The configurations that some files are part of. A module has one for each root that uses it.
     pub(super) fn roots<'a>(&self, files: impl IntoIterator<Item = &'a Path>) -> Vec<Root> {
+        self.roots_with_files(files).into_iter().map(|(root, _)| root).collect()
+    }
+
+    /// Each of those configurations, with the first of the files that is part of it.
+    pub(super) fn roots_with_files<'a>(&self, files: impl IntoIterator<Item = &'a Path>) -> Vec<(Root, &'a Path)> {
         let finder = self.finder();
-        let (mut roots, mut others) = (Vec::new(), Vec::new());
-        for file in files {
-            match self.default.as_ref().and_then(|search| self.default_root(search, file)) {
-                Some(root) if roots.contains(&root) => {}
-                Some(root) => roots.push(root),
-                None => others.push(file),
-            }
-        }
-        roots.extend(finder.roots(self.survey.get_or_init(|| finder.survey(&self.folders)), others));
-        roots
+        let survey = self.survey.get_or_init(|| finder.survey(&self.folders));
+        finder.roots(survey, files, &self.claims(|| finder.roots_around_open_files()))
     }
 
     pub(super) fn program(&self, root: &Root) -> Arc<Program> {

@@ -44,19 +44,25 @@ impl<'a> Completer<'a, '_> {
         }
     }
 
-    fn is_overlay(&self, source: &Source) -> bool {
-        self.workspace.finder().is_overlay(source.absolute.as_ref())
+    /// The files of the root itself, as against those of the layers over or under it.
+    fn own_files(&self) -> impl Fn(&Source) -> bool {
+        let (roots, finder) =
+            (self.workspace.roots([self.context.file.source.absolute.as_ref()]), self.workspace.finder());
+        move |source| {
+            let path = source.absolute.as_ref();
+            roots.iter().any(|root| root.owns(path)) && !finder.is_overlay(path)
+        }
     }
 
-    /// The settings that the root's other files have. Only an overlay may set them again.
+    /// The settings that the root's other files have. Only another layer may set them again.
     fn settings_of_other_files(&self) -> Vec<Entry> {
-        let file = self.context.file;
-        let settings = file.analysis.find(file.module, Sort::Settings, "").filter(|_| !self.is_overlay(file.source));
+        let (file, is_own) = (self.context.file, self.own_files());
+        let settings = file.analysis.find(file.module, Sort::Settings, "").filter(|_| is_own(file.source));
         let Some(site) = settings.and_then(|settings| file.analysis.site(settings)) else { return Vec::new() };
         let mut entries = Vec::new();
         for item in &site.body.items {
             let source = site.sources.of(item.head);
-            if source.path.is_some() && !Arc::ptr_eq(source, file.source) && !self.is_overlay(source) {
+            if source.path.is_some() && !Arc::ptr_eq(source, file.source) && is_own(source) {
                 let name = Word { text: item.name.clone(), ..Word::default() };
                 entries.push(Entry { name, value: item.attribute().map(|attribute| attribute.span) });
             }
@@ -213,7 +219,11 @@ impl<'a> Completer<'a, '_> {
 
     /// The label after some words of a header.
     pub(super) fn labels(&mut self, before: &[Word]) {
-        if matches!(self.context.expected, Expected::TopLevel) && self.is_overlay(self.context.file.source) {
+        let file = self.context.file;
+        if matches!(self.context.expected, Expected::TopLevel)
+            && file.module == file.analysis.root()
+            && !self.own_files()(file.source)
+        {
             self.declared_names(before);
         }
         let [keyword] = before else { return };

@@ -55,7 +55,7 @@ impl Server<'_> {
             }
             transport::send(Notification::new("textDocument/publishDiagnostics".to_owned(), params));
         }
-        self.watch_other_directories();
+        self.follow_paths();
         // A change in one file may change the values in another.
         if self.supports("/workspace/inlayHint/refreshSupport") {
             self.ask("workspace/inlayHint/refresh", Json::Null);

@@ -128,9 +128,10 @@ impl Documents {
         differs
     }
 
+    /// VS Code may send a document's last change after it has closed that, which must not open it again.
     pub fn change(&mut self, document: Document, changes: Vec<Change>) {
-        let own = self.position(&document.uri).map(|position| self.open[position].text.clone());
-        let mut whole = own.or_else(|| self.workspace.text(&self.path(&document.uri))).unwrap_or_default().to_string();
+        let Some(position) = self.position(&document.uri) else { return };
+        let mut whole = self.open[position].text.to_string();
         for Change { range, text } in changes {
             match range {
                 Some(range) => replace_range(&mut whole, range, &text, self.encoding),

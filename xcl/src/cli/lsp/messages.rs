@@ -101,8 +101,7 @@ impl Server<'_> {
             "workspace/didChangeWatchedFiles" | "workspace/didChangeWorkspaceFolders" | "textDocument/didSave" => {
                 uris(&params["event"]["removed"]).for_each(|uri| self.documents.remove_folder(uri));
                 self.add_folders(&params["event"]["added"]);
-                self.documents.workspace.notice_changes();
-                self.changed(None);
+                self.disk_changed();
             }
             _ => {
                 let Ok(Notice { text_document, content_changes }) = serde_json::from_value(params) else { return };

@@ -22,6 +22,8 @@ use server::{Server, Stage};
 
 /// How long the editor must be quiet before a large configuration is checked.
 const PAUSE: Duration = Duration::from_millis(200);
+/// How long it must be quiet before the server looks whether the files on the disk have changed.
+const LOOK: Duration = Duration::from_secs(1);
 
 /// Serves one editor, until it says `exit` or goes away. `default` is what the program reads when it is given no path.
 pub(super) fn serve(loader: &Loader, default: Option<&Search>) -> Outcome {
@@ -32,9 +34,10 @@ pub(super) fn serve(loader: &Loader, default: Option<&Search>) -> Outcome {
     });
     let mut server = Server::new(loader, default.cloned());
     loop {
-        match receiver.recv_timeout(if server.owes_check() { PAUSE } else { Duration::MAX }) {
+        match receiver.recv_timeout(if server.owes_check() { PAUSE } else { LOOK }) {
             Ok(message) => server.receive(message),
-            Err(RecvTimeoutError::Timeout) => server.check(),
+            Err(RecvTimeoutError::Timeout) if server.owes_check() => server.check(),
+            Err(RecvTimeoutError::Timeout) => server.look_at_disk(),
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
         if let Stage::Exited { was_shut_down } = server.stage {

@@ -1,7 +1,6 @@
 //! What the server knows during a session with one editor.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use lsp_server::Request;
@@ -10,6 +9,7 @@ use xcl_core::ide::{Marker, Workspace};
 
 use super::documents::Documents;
 use super::transport;
+use super::watching::Stamps;
 use crate::{Loader, Search};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +27,8 @@ pub(super) struct Server<'a> {
     pub published: Published,
     /// What the editor says that it can do.
     pub capabilities: Json,
-    /// The directories outside its folders that it has been asked to watch.
-    pub watched: BTreeSet<PathBuf>,
+    /// Of what the last check has read.
+    pub stamps: Stamps,
     requests_sent: i32,
 }
 
@@ -54,7 +54,7 @@ impl Server<'_> {
             documents: Documents::new(workspace),
             published: Published::default(),
             capabilities: Json::Null,
-            watched: BTreeSet::new(),
+            stamps: Stamps::new(),
             requests_sent: 0,
         }
     }

@@ -1,43 +1,42 @@
-//! Has the editor say when something changes on the disk that a check has read.
+//! Notices when something changes on the disk that a check has read.
+//!
+//! The editor is asked to tell of changes in its folders. Not every editor does, and a configuration may read files
+//! anywhere, so the server also looks at them itself.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde_json::{Value as Json, json};
 
-use super::server::Server;
+use super::server::{Server, Stage};
 use super::uri;
 
-const METHOD: &str = "workspace/didChangeWatchedFiles";
+/// How each path was when it was last looked at; `None` if it was missing.
+pub(super) type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
+
+/// The time of a directory changes with the names in it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+    created: Option<SystemTime>,
+}
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let found = path.metadata().ok()?;
+    Some(Stamp { length: found.len(), modified: found.modified().ok(), created: found.created().ok() })
+}
 
 impl Server<'_> {
     /// Asks for every change in the editor's folders, since a template may have any name.
     pub fn watch_folders(&mut self) {
-        self.register("folders", vec!["**/*".into()]);
-    }
-
-    /// Asks for the changes in the directories outside those folders that the last check has read.
-    pub fn watch_other_directories(&mut self) {
-        let wanted: BTreeSet<PathBuf> = self.documents.workspace.other_directories();
-        if wanted == self.watched || !self.supports("/workspace/didChangeWatchedFiles/relativePatternSupport") {
-            return;
-        }
-        if !self.watched.is_empty() {
-            // The protocol spells the key so.
-            self.ask(
-                "client/unregisterCapability",
-                json!({ "unregisterations": [{ "id": "others", "method": METHOD }] }),
-            );
-        }
-        let pattern = |directory: &PathBuf| json!({ "baseUri": self.documents.uri_on_disk(directory), "pattern": "*" });
-        self.register("others", wanted.iter().map(pattern).collect());
-        self.watched = wanted;
-    }
-
-    fn register(&mut self, id: &str, patterns: Vec<Json>) {
-        if !patterns.is_empty() && self.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") {
-            let watchers: Json = patterns.into_iter().map(|pattern| json!({ "globPattern": pattern })).collect();
-            let registration = json!({ "id": id, "method": METHOD, "registerOptions": { "watchers": watchers } });
+        if self.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+            let registration = json!({
+                "id": "folders",
+                "method": "workspace/didChangeWatchedFiles",
+                "registerOptions": { "watchers": [{ "globPattern": "**/*" }] },
+            });
             self.ask("client/registerCapability", json!({ "registrations": [registration] }));
         }
     }
@@ -48,5 +47,28 @@ impl Server<'_> {
             change["uri"].as_str().is_none_or(|uri| self.documents.workspace.depends_on(&uri::to_path(uri)))
         };
         changes.as_array().is_none_or(|changes| changes.is_empty() || changes.iter().any(matters))
+    }
+
+    /// Follows the paths that the last check has read. Those that were followed before keep their stamps, so that a
+    /// change during the check is not lost.
+    pub fn follow_paths(&mut self) {
+        let paths = self.documents.workspace.paths_read().into_iter();
+        let stamped = paths.map(|path| {
+            let known = self.stamps.get(&path).copied().unwrap_or_else(|| stamp(&path));
+            (path, known)
+        });
+        self.stamps = stamped.collect();
+    }
+
+    pub fn look_at_disk(&mut self) {
+        if self.stage == Stage::Running && self.stamps.iter().any(|(path, known)| stamp(path) != *known) {
+            self.disk_changed();
+        }
+    }
+
+    pub fn disk_changed(&mut self) {
+        self.stamps.iter_mut().for_each(|(path, known)| *known = stamp(path));
+        self.documents.workspace.notice_changes();
+        self.changed(None);
     }
 }
