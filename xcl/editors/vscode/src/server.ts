@@ -3,79 +3,81 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
-import { serverCommand } from "./command";
+import { Client } from "./client";
+import { defaultCommand, hasSchema, SCHEMA_FILE, splitWords, watchSchema } from "./command";
 
 export const RESTART = "xcl-config.restart";
 
-/** The patterns of the files that a folder's server is told of. Another extension may own their language. */
-function patternsOf(folder: vscode.WorkspaceFolder): string[] {
-  return ["**/*.{xcl,vars}", ...vscode.workspace.getConfiguration("xcl", folder).get<string[]>("dataFiles", [])];
-}
-
-export function isServed(document: vscode.TextDocument, folder: vscode.WorkspaceFolder): boolean {
-  const matches = (pattern: string): boolean =>
-    vscode.languages.match({ scheme: "file", pattern: new vscode.RelativePattern(folder, pattern) }, document) > 0;
-  return patternsOf(folder).some(matches);
-}
-
-/** A client that shows no errors of its own, since the server's one message says what to do. */
-class QuietClient extends LanguageClient {
-  override error(message: string, data?: unknown): void {
-    super.error(message, data, false);
-  }
-}
+const SET_COMMAND = `set xcl.serverCommand to your program's command, such as "myapp lsp"`;
+const OPEN_SETTING = {
+  title: "Open the setting",
+  run: () => vscode.commands.executeCommand("workbench.action.openSettings", "xcl.serverCommand"),
+};
 
 export class Server {
-  private client: LanguageClient | undefined;
+  private client: Client | undefined;
   private process: ChildProcess | undefined;
   /** It has been stopped, or its end has been reported. */
   private hasEnded = false;
+  /** The words of the setting. */
+  private readonly command: string[];
+  private readonly stopWatching: (() => void) | undefined;
 
   constructor(
-    private readonly folder: vscode.WorkspaceFolder,
+    readonly folder: vscode.WorkspaceFolder,
     private readonly log: vscode.LogOutputChannel,
-  ) {}
+    onNewSchema: () => void,
+  ) {
+    this.command = splitWords(String(vscode.workspace.getConfiguration("xcl", folder).get("serverCommand") ?? ""));
+    this.stopWatching = this.isDefault ? watchSchema(folder.uri.fsPath, onNewSchema) : undefined;
+  }
+
+  private get isDefault(): boolean {
+    return this.command.length === 0;
+  }
 
   async start(): Promise<void> {
-    const setting = vscode.workspace.getConfiguration("xcl", this.folder).get<string>("serverCommand", "");
-    const [program, ...rest] = serverCommand(setting, this.folder.uri.fsPath);
-    const stopped = `The xcl server "${[program, ...rest].join(" ")}" has stopped. Its log says why; mend that, and restart it.`;
+    const { name, uri } = this.folder;
+    const [program = "", ...rest] = this.isDefault ? defaultCommand(uri.fsPath) : this.command;
+    const stopped = `The xcl server "${[program, ...rest].join(" ")}" has stopped in ${name}. Its log says why; mend that, and restart it.`;
     try {
-      this.process = spawn(program, rest, { cwd: this.folder.uri.fsPath, windowsHide: true });
+      this.process = spawn(program, rest, { cwd: uri.fsPath, windowsHide: true });
       await once(this.process, "spawn");
     } catch (error) {
       this.log.error(String(error));
-      return this.report(`Cannot start "${program}". Install it, or set xcl.serverCommand to your program's command, such as "myapp lsp".`);
+      return this.report(`Cannot start "${program}" in ${name}. Install it, or ${SET_COMMAND}.`);
     }
     if (this.hasEnded) {
       return;
     }
-    this.process.on("exit", () => void this.report(stopped));
-    this.client = this.connect(this.process);
-    await this.client.start().catch(() => this.report(stopped));
+    this.process.on("exit", (status, signal) => {
+      this.log.info(`"${program}" has ended in ${name} with ${signal ?? `status ${status}`}.`);
+      void this.report(stopped);
+    });
+    this.client = new Client(this.process, this.folder, this.log);
+    await this.client.start().then(
+      () => this.warnOfMissingTypes(),
+      () => this.report(stopped),
+    );
   }
 
   async stop(): Promise<void> {
     this.hasEnded = true;
+    this.stopWatching?.();
     // A server that has died, or is still being built, does not answer.
     await this.client?.dispose().catch(() => undefined);
     this.process?.kill();
   }
 
-  private connect(process: ChildProcess): LanguageClient {
-    const baseUri = this.folder.uri.toString();
-    return new QuietClient("xcl-config", "xcl", () => Promise.resolve(process), {
-      workspaceFolder: this.folder,
-      documentSelector: patternsOf(this.folder).map((pattern) => ({ scheme: "file", pattern: { baseUri, pattern } })),
-      outputChannel: this.log,
-      revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationFailedHandler: () => false,
-      errorHandler: {
-        error: () => ({ action: ErrorAction.Continue, handled: true }),
-        closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
-      },
-    });
+  async format(document: vscode.TextDocument, options: vscode.FormattingOptions): Promise<vscode.TextEdit[] | undefined> {
+    return this.client?.isRunning() ? this.client.format(document, options) : undefined;
+  }
+
+  private async warnOfMissingTypes(): Promise<void> {
+    if (this.isDefault && !hasSchema(this.folder.uri.fsPath)) {
+      const message = `xcl knows no types in ${this.folder.name}. Run "myapp schema > ${SCHEMA_FILE}" there, or ${SET_COMMAND}.`;
+      await (await vscode.window.showWarningMessage(message, OPEN_SETTING))?.run();
+    }
   }
 
   /** Says once why there is no server, and offers what may help. */
@@ -86,7 +88,7 @@ export class Server {
     this.hasEnded = true;
     const actions = [
       { title: "Show the log", run: () => this.log.show() },
-      { title: "Open the setting", run: () => vscode.commands.executeCommand("workbench.action.openSettings", "xcl.serverCommand") },
+      OPEN_SETTING,
       { title: "Restart", run: () => vscode.commands.executeCommand(RESTART) },
     ];
     await (await vscode.window.showErrorMessage(message, ...actions))?.run();
