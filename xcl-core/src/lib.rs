@@ -50,6 +50,7 @@ pub use base::format::Format;
 pub use base::limits::Limits;
 pub use base::source::Source;
 pub use base::suggest::nearest;
+pub use base::text::needs_feature;
 pub use convert::reference::Ref;
 pub use convert::{Block, Entity, FromValue, ToValue};
 pub use program::search::Search;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use super::text::needs_feature;
+
 /// A format of configuration files. Each one but HCL needs the crate feature of its name.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -34,14 +36,15 @@ impl Format {
         found.map_or(Format::Hcl, |(_, format)| *format)
     }
 
-    /// The crate feature that it needs, if this build lacks it.
-    pub(crate) fn missing_feature(self) -> Option<&'static str> {
-        match self {
-            Format::Toml if !cfg!(feature = "toml") => Some("toml"),
-            Format::Yaml if !cfg!(feature = "yaml") => Some("yaml"),
-            Format::Json if !cfg!(feature = "json") => Some("json"),
-            _ => None,
-        }
+    /// The message that names its feature, if this build lacks it.
+    pub(crate) fn why_left_out(self) -> Option<String> {
+        let feature = match self {
+            Format::Toml if !cfg!(feature = "toml") => "toml",
+            Format::Yaml if !cfg!(feature = "yaml") => "yaml",
+            Format::Json if !cfg!(feature = "json") => "json",
+            _ => return None,
+        };
+        Some(needs_feature(&self.to_string(), feature))
     }
 }
 

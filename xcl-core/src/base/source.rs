@@ -179,6 +179,12 @@ impl Source {
         Arc::new(Source { outer: Some((outer.clone(), span)), ..source })
     }
 
+    /// Whether a string of this TOML, YAML or JSON file is a template. In a data file none is.
+    #[cfg(feature = "data")]
+    pub(crate) fn is_template(&self, string: &str) -> bool {
+        !self.is_data && (string.contains("${") || string.contains("%{"))
+    }
+
     /// Whether its text is that of a file or of the caller, so that an edit can be made to it.
     pub(crate) fn is_as_written(&self) -> bool {
         self.giver.is_none() && self.outer.is_none()

@@ -94,6 +94,11 @@ pub(crate) fn clip(text: &str) -> String {
     }
 }
 
+/// Says that `what` cannot be had in this build.
+pub fn needs_feature(what: &str, feature: &str) -> String {
+    format!("{what} needs xcl's `{feature}` feature, which this program is built without")
+}
+
 /// Appends a character, escaped if a terminal would act on it.
 pub(crate) fn push_printable(text: &mut String, c: char) {
     if is_control(c) && c != '\t' { text.extend(c.escape_default()) } else { text.push(c) }

@@ -89,7 +89,7 @@ fn entry_row(source: &Source, entry: &Entry) -> Row {
 
 fn node_row(source: &Source, span: Span, name: &str, node: &Node) -> Row {
     let text = node.text().unwrap_or_default();
-    let is_template = !source.is_data && (text.contains("${") || text.contains("%{"));
+    let is_template = source.is_template(&text);
     let (seen, parts) = match &node.kind {
         _ if node.is_null() => (Seen::Null, Vec::new()),
         // HCL's JSON syntax may wrap any block in a list.

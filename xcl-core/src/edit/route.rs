@@ -148,7 +148,7 @@ impl<'a> Route<'a> {
         let settable = || schema.bodies(body).flat_map(Struct::settable);
         let Some(field) = settable().find(|field| field.has_name(&word)) else {
             let ty = match &body.rest {
-                _ if word == body.tag && body.is_enum() => Some(&TEXT),
+                _ if body.is_enum() && body.is_tag(&word) => Some(&TEXT),
                 _ if word == DISABLED && body.entity => Some(&BOOL),
                 rest => rest.as_ref().and_then(|rest| rest.ty.inner()),
             };

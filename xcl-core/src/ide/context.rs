@@ -218,7 +218,7 @@ impl<'a> Context<'a> {
             Expected::VariableNames(module) => self.declare(module, Sort::Variable, name),
             Expected::Keys(values) => return Expected::Value(values),
             Expected::TypeName => return Expected::TypeName,
-            Expected::Object(Fields { body, .. }) if body.tag == name => return Expected::Variant(body),
+            Expected::Object(Fields { body, .. }) if body.is_tag(name) => return Expected::Variant(body),
             Expected::Body(_) | Expected::Object(_) | Expected::TopLevel => {
                 // An unknown attribute may be a secret one that is misspelt.
                 let rest = self.fields().and_then(|fields| fields.body.rest.as_deref());

@@ -22,10 +22,9 @@ pub(crate) enum Parsed {
 
 /// `parses` keeps the HCL files of an earlier reading.
 pub(crate) fn parse(source: Arc<Source>, limits: &Limits, parses: Option<&Parses>) -> Parsed {
-    let (file, problems) = match (source.format, source.format.missing_feature(), parses) {
-        (format, Some(feature), _) => {
-            let message = format!("cannot read {}: this program is built without {format}", source.name());
-            let problem = Problem::new(Code::Io, message).note(format!("it needs xcl's feature `{feature}`"));
+    let (file, problems) = match (source.format, source.format.why_left_out(), parses) {
+        (_, Some(why), _) => {
+            let problem = Problem::new(Code::Io, format!("cannot read {}: {why}", source.name()));
             (File::unreadable(source.clone()), vec![problem.in_file(&source)])
         }
         (Format::Hcl, _, Some(parses)) => parses.parse(source, Options::language(limits)),

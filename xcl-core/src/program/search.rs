@@ -186,7 +186,7 @@ impl Place {
         let extensions = || {
             [("xcl", true)]
                 .into_iter()
-                .chain(DATA_EXTENSIONS.map(|(name, format)| (name, format.missing_feature().is_none())))
+                .chain(DATA_EXTENSIONS.map(|(name, format)| (name, format.why_left_out().is_none())))
         };
         let readable: Vec<&str> = extensions().filter(|(_, is_readable)| *is_readable).map(|(name, _)| name).collect();
         let readable = if readable.len() == 1 { readable.concat() } else { format!("{{{}}}", readable.join(",")) };

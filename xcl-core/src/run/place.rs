@@ -84,7 +84,7 @@ impl Places {
         let (name, body) = (field.map_or(name, |field| &field.name), &block.block()?.body);
         let index = self.index(body, || Index::of_body(&self.program.schema, owner, body));
         let Some(named) = index.names.get(name) else {
-            let is_in_header = *name == owner.tag || field.is_some_and(|field| field.role == Role::Label);
+            let is_in_header = owner.is_tag(name) || field.is_some_and(|field| field.role == Role::Label);
             return Some(if is_in_header { Place::Written(block.head) } else { Place::LeftOut(block.head) });
         };
         let (first, value) = (&body.items[named.position], value.field(name));

@@ -224,8 +224,7 @@ impl ValueError {
 
     /// The error of a function for which the program lacks a feature.
     pub(crate) fn left_out(what: &str, feature: &str) -> ValueError {
-        let message = format!("{what} needs xcl's `{feature}` feature, which this program is built without");
-        let mut error = ValueError::coded(Code::Function, message);
+        let mut error = ValueError::coded(Code::Function, crate::base::text::needs_feature(what, feature));
         error.0.kind = FaultKind::LeftOut;
         error
     }

@@ -16,6 +16,8 @@ mod edit {
     #[doc(hidden)]
     impl Loader {
         pub fn edit(&self, _: impl NeedsEdit) {}
+
+        pub fn edit_as<T>(&self, _: impl NeedsEdit) {}
     }
 
     #[doc(hidden)]

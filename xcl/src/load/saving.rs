@@ -1,8 +1,10 @@
-//! Replaces a file on disk, all or nothing.
+//! Writes a file on disk, all or nothing.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, NamedTempFile};
 
 /// How many links in a row are followed to the file that is written.
 const LINKS: usize = 40;
@@ -20,13 +22,12 @@ pub(super) fn replace(path: &Path, contents: &[u8], is_private: bool) -> io::Res
         Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
         found => found.ok(),
     };
-    let mut builder = tempfile::Builder::new();
+    let mut builder = Builder::new();
     #[cfg(unix)]
     if existing.is_none() && !is_private {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let mut draft = builder.tempfile_in(target.parent().unwrap_or(&target))?;
-    draft.write_all(contents)?;
+    let draft = draft_beside(&target, contents, &builder)?;
     if cfg!(windows) && existing.is_some() {
         return overwrite(&target, contents, draft);
     }
@@ -44,9 +45,25 @@ pub(super) fn replace(path: &Path, contents: &[u8], is_private: bool) -> io::Res
     draft.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
+/// Makes a new file with these permissions. It never replaces one.
+#[cfg(all(feature = "cli", any(feature = "toml", feature = "yaml", feature = "json")))]
+pub(crate) fn create(path: &Path, contents: &[u8], permissions: fs::Permissions) -> io::Result<()> {
+    let draft = draft_beside(&std::path::absolute(path)?, contents, &Builder::new())?;
+    draft.as_file().set_permissions(permissions)?;
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// A temporary file with these contents, from which a rename reaches the absolute path `target`.
+fn draft_beside(target: &Path, contents: &[u8], builder: &Builder<'_, '_>) -> io::Result<NamedTempFile> {
+    let mut draft = builder.tempfile_in(target.parent().unwrap_or(target))?;
+    draft.write_all(contents)?;
+    Ok(draft)
+}
+
 /// Writes a file in place, since on Windows a file that is renamed over it would not have its access control list.
 /// `copy` has the same contents, and stays if the write is cut off.
-fn overwrite(target: &Path, contents: &[u8], copy: tempfile::NamedTempFile) -> io::Result<()> {
+fn overwrite(target: &Path, contents: &[u8], copy: NamedTempFile) -> io::Result<()> {
     copy.as_file().sync_all()?;
     let mut file = File::options().write(true).open(target)?;
     let written =

@@ -8,5 +8,6 @@ fn main() -> Result<(), xcl::Error> {
     document.set("port", 80)?;
     document.save("app.hcl")?;
     xcl::Loader::default().watch_as::<Settings>("app.xcl", |_| {})?;
+    xcl::Loader::default().edit_as::<Settings>("app.xcl");
     Ok(())
 }

@@ -171,7 +171,7 @@ impl<'a> Completer<'a, '_> {
     /// The fields of the variant that the object's tag names, or else the tag.
     fn keys_of_enum(&mut self, fields: Fields<'a>, written: &[Entry]) {
         let file = self.context.file;
-        let Some(tag) = written.iter().find(|entry| entry.name.text == fields.body.tag) else {
+        let Some(tag) = written.iter().find(|entry| fields.body.is_tag(&entry.name.text)) else {
             return self.add_attribute(&fields.body.tag, Rank::Wanted, Help::new("the variant", &fields.body.doc));
         };
         let name = tag.value.and_then(|value| unquote(file.source.slice(value).trim()));

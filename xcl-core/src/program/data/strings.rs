@@ -23,8 +23,7 @@ impl Lowerer<'_> {
 
     /// `None` in a data file, and for a string without `${` or `%{`.
     pub(super) fn template(&mut self, text: &str, span: Span) -> Option<Expr> {
-        let is_template = !self.source.is_data && (text.contains("${") || text.contains("%{"));
-        is_template.then(|| self.parse_inside(text, span, parse_template_in))
+        self.source.is_template(text).then(|| self.parse_inside(text, span, parse_template_in))
     }
 
     /// `None` unless the type takes entities.

@@ -154,9 +154,9 @@ impl<'a> Lowerer<'a> {
         let entries = node.table().unwrap_or_default();
         let named = match (&node.kind, entries) {
             (NodeKind::Tagged(entry), _) => entry,
-            (_, [only]) if only.key != body.tag && self.is_variant_key(body, only) => only,
+            (_, [only]) if !body.is_tag(&only.key) && self.is_variant_key(body, only) => only,
             _ => {
-                let tag = entries.iter().find(|entry| entry.key == body.tag).and_then(|entry| entry.value.text());
+                let tag = entries.iter().find(|entry| body.is_tag(&entry.key)).and_then(|entry| entry.value.text());
                 let variant = tag.and_then(|tag| self.schema.variant(body, &tag));
                 return ExprKind::Object(self.fields(entries, variant.unwrap_or(body), wanted).into());
             }

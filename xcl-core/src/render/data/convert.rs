@@ -65,9 +65,7 @@ fn check_formats(from: &Path, to: &Path) -> Result<(), Problem> {
         _ if has_templates(from) || has_templates(to) => {
             refuse("only HCL and data files are converted, and a name such as main.xcl.json is neither")
         }
-        format => {
-            format.missing_feature().map_or(Ok(()), |feature| refuse(&format!("it needs xcl's feature `{feature}`")))
-        }
+        format => format.why_left_out().map_or(Ok(()), |why| refuse(&why)),
     }
 }
 

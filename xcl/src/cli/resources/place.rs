@@ -62,8 +62,7 @@ fn sqlite(_file: PathBuf) -> Result<Arc<dyn StateStore>, Error> {
 
 #[cfg(not(all(feature = "postgres", feature = "sqlite")))]
 fn left_out(place: &str, feature: &str) -> Error {
-    Problem::new(Code::State, format!("this program cannot keep state {place}"))
-        .note(format!("that needs xcl's `{feature}` feature, which the program was built without"))
+    Problem::new(Code::State, xcl_core::needs_feature(&format!("keeping state {place}"), feature))
         .note("--state or XCL_STATE names the place for state")
         .into_error()
 }
