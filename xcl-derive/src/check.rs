@@ -12,7 +12,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Ident, LitStr, Token, Type};
-use xcl_core::compile_time::{Row, survey, survey_file};
+use xcl_core::compile_time::{Against, Row, survey};
 use xcl_core::host::{FileSystem, Host};
 
 pub struct Input {
@@ -84,13 +84,11 @@ fn item(row: &Row) -> TokenStream {
 
 pub fn expand(Input { runtime, path, types }: &Input) -> syn::Result<TokenStream> {
     let host = Host::new(Arc::new(Manifest(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into())));
-    let (titles, spans): (Vec<String>, Vec<Span>) = types.iter().filter_map(|(title, _)| title.clone()).unzip();
-    let is_simple = titles.len() < types.len();
-    let surveys = match is_simple {
-        true => vec![survey_file(&host, Path::new(&path.value()))],
-        false => survey(host, Path::new(&path.value()), &titles)
-            .map_err(|(index, why)| syn::Error::new(spans[index], why))?,
-    };
+    let named = types.iter().filter_map(|(title, _)| title.as_ref());
+    let (titles, spans): (Vec<&str>, Vec<Span>) = named.map(|(title, span)| (title.as_str(), *span)).unzip();
+    let against = if titles.len() < types.len() { Against::Block } else { Against::Types(&titles) };
+    let surveys =
+        survey(host, Path::new(&path.value()), against).map_err(|(index, why)| syn::Error::new(spans[index], why))?;
     let kinds = types.iter().map(|(title, ty)| {
         let has_subtype = title.as_ref().is_some_and(|(title, _)| title.contains('.'));
         let tree_of = match title {

@@ -152,8 +152,9 @@ pub use xcl_derive::{Block, Choice, Entity, Newtype};
 /// xcl::check_config!("settings.xcl", Settings);
 /// ```
 ///
-/// It never rejects what loading accepts. Variables, calls of functions and the program's validators are
-/// left for run time. A change to a checked file rebuilds the crate; to notice a new file too, put
+/// Variables, calls of functions and the program's validators are left for run time. The macro sees only these files and
+/// these types, so it may reject a file that loads: one that needs its includes or an overlay, or that is loaded with
+/// [`Loader::allow_unknown_keys`]. A change to a checked file rebuilds the crate; to notice a new file too, put
 /// `println!("cargo::rerun-if-changed=config");` in `build.rs`.
 #[cfg(feature = "check")]
 #[macro_export]

@@ -3,7 +3,7 @@
 //! A macro cannot ask what a type is, so it guesses, and `verify` checks each guess. A type that is named without a
 //! subtype, and whose blocks have two labels, is an enum. One that is named `settings`, and has no blocks, is the settings.
 //! A block such as `import` is the language's unless a setting has its name, so a configuration that has both such a
-//! block and settings is read both ways.
+//! block and settings is read both ways. In a single file that goes for `variable`, `output` and `module` too.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,10 +17,28 @@ use crate::program::{Inputs, Program};
 use crate::schema::{Kind, SETTINGS, Schema, Struct};
 use crate::syntax::ast::{Block, Item};
 
+/// What a configuration is checked against.
+#[derive(Clone, Copy)]
+pub enum Against<'a> {
+    /// The types that have these names.
+    Types(&'a [&'a str]),
+    /// One struct, as which a single file is read.
+    Block,
+}
+
+impl<'a> Against<'a> {
+    pub(super) fn titles(self) -> &'a [&'a str] {
+        match self {
+            Against::Types(titles) => titles,
+            Against::Block => &[SETTINGS],
+        }
+    }
+}
+
 pub(super) struct Kinds<'a> {
     pub schema: &'a Schema,
     /// The names that the macro is given.
-    pub titles: &'a [String],
+    pub titles: &'a [&'a str],
     /// For each kind of the schema, the position of its title.
     pub positions: Vec<usize>,
 }
@@ -28,7 +46,7 @@ pub(super) struct Kinds<'a> {
 impl Kinds<'_> {
     /// The position of the settings among the titles, if there are any.
     pub fn settings(&self) -> Option<usize> {
-        self.titles.iter().position(|title| title == SETTINGS).filter(|_| self.schema.settings.is_some())
+        self.titles.iter().position(|title| *title == SETTINGS).filter(|_| self.schema.settings.is_some())
     }
 
     pub fn subtype(&self, kind: usize) -> String {
@@ -50,7 +68,7 @@ impl Kinds<'_> {
     }
 }
 
-pub(super) fn open_struct(entity: bool) -> Struct {
+fn open_struct(entity: bool) -> Struct {
     Struct { entity, open: true, ..Struct::default() }
 }
 
@@ -64,8 +82,9 @@ pub(super) struct Reading {
 }
 
 /// Reads a configuration with a kind for each title, or for each variant of those that seem to be enums.
-pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<Vec<Reading>, (usize, String)> {
-    let empty = Schema { structs: vec![open_struct(true), open_struct(false)], ..Schema::default() };
+pub(super) fn read(host: Host, path: &Path, against: Against<'_>) -> Result<Vec<Reading>, (usize, String)> {
+    let (titles, is_single_file) = (against.titles(), matches!(against, Against::Block));
+    let empty = Schema { structs: vec![open_struct(true), open_struct(false)], is_single_file, ..Schema::default() };
     let mut plain = empty.clone();
     for (index, title) in titles.iter().enumerate() {
         plain.kinds.push(plain.new_kind(title, false).map_err(|why| (index, why))?);
@@ -73,7 +92,7 @@ pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<Vec<Rea
     let program = Program::new(Arc::new(plain), host.clone(), path, &Inputs::default());
     let (mut schema, mut positions) = (empty, Vec::new());
     for (index, title) in titles.iter().enumerate() {
-        if title == SETTINGS && blocks(&program, title).next().is_none() {
+        if is_single_file || (*title == SETTINGS && blocks(&program, title).next().is_none()) {
             schema.settings = Some(Kind::settings(1));
             continue;
         }
@@ -89,7 +108,9 @@ pub(super) fn read(host: Host, path: &Path, titles: &[String]) -> Result<Vec<Rea
     if schema.titles().eq(program.schema.titles()) {
         return Ok(vec![Reading { program, positions, assumptions: Vec::new() }]);
     }
-    let keywords = schema.unlabelled_sorts().map(|(keyword, _)| keyword).filter(|_| schema.settings.is_some());
+    let labelled = ["variable", "output", "module"].into_iter().filter(|_| is_single_file);
+    let unlabelled = schema.unlabelled_sorts().map(|(keyword, _)| keyword).filter(|_| schema.settings.is_some());
+    let keywords = unlabelled.chain(labelled);
     let keywords: Vec<&str> = keywords.filter(|keyword| blocks(&program, keyword).next().is_some()).collect();
     let read_with = |assumptions: Vec<(&'static str, bool)>| {
         let mut schema = schema.clone();

@@ -23,11 +23,13 @@ mod verify;
 mod words;
 
 use crate::schema::Scalar;
+#[cfg(feature = "check")]
+pub use kinds::Against;
 pub use message::Message;
 #[cfg(feature = "check")]
 pub use row::Row;
 #[cfg(feature = "check")]
-pub use survey::{Survey, survey, survey_file};
+pub use survey::{Survey, survey};
 #[cfg(feature = "check")]
 pub use tree::{At, Depth, Describe, Described, Holds, NoTree, StructTree, block_tree, entity_tree, settings_tree};
 #[cfg(feature = "check")]
@@ -72,10 +74,8 @@ pub enum Seen {
     Undeclared(usize),
     /// A top-level block: its kind, whether it has a name, and whether it is certain to be evaluated.
     Entity(usize, bool, bool),
-    /// A whole file that is read as one block.
-    File,
-    /// The root's own attributes and blocks, which are of this kind.
-    Settings(usize),
+    /// The root's own attributes and blocks, which are of this kind. The flag says that no other layer adds to them.
+    Settings(usize, bool),
     /// The one part of it, which is a table of a TOML, YAML or JSON file, holds the entities of this kind.
     Tables(usize),
     /// Its parts are entries of a TOML, YAML or JSON file, and fields of this kind. The flag says that no other layer

@@ -5,25 +5,23 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::kinds::{Kinds, Reading, open_struct, read};
+use super::Seen;
+use super::kinds::{Against, Kinds, Reading, read};
 use super::row::{Row, Rows, fitting_scalars};
-use super::{Seen, words};
 use crate::base::address::name_fault;
+#[cfg(feature = "data")]
 use crate::base::format::Format;
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Sources, Span};
 use crate::base::text::{clip, quote};
 use crate::base::words::DISABLED;
-use crate::diagnostic::{Code, Diagnostic, Problem, Severity, failure, printable};
+use crate::diagnostic::{Code, Diagnostic, Problem, Severity, printable};
 use crate::expr::{Budget, Evaluator, NoReferences, Reach};
 use crate::host::Host;
-use crate::program::bind::Checker;
-use crate::program::bindings::Bindings;
 use crate::program::module::Site;
-use crate::program::parse_alone;
 use crate::run::{Evaluation, Purpose};
 use crate::schema::{SETTINGS, Schema, Sort};
-use crate::syntax::ast::{Block, Content, Expr, ExprKind, File, Item, Reference, Step, StepKind};
+use crate::syntax::ast::{Block, Content, Expr, ExprKind, Item, Reference, Step, StepKind};
 use crate::value::Value;
 use crate::value::meta::BUILT_IN;
 
@@ -51,15 +49,15 @@ fn may_be_disabled(block: &Block) -> bool {
     block.body.attribute(DISABLED).is_some()
 }
 
-/// Surveys the configuration at a path for types with these names, once for each way in which the types may have it
-/// read. The error is about one of the names.
-pub fn survey(host: Host, path: &Path, titles: &[String]) -> Result<Vec<Survey>, (usize, String)> {
-    Ok(read(host, path, titles)?.into_iter().map(|reading| survey_reading(reading, titles)).collect())
+/// Surveys the configuration at a path, once for each way in which the types may have it read. The error is about one
+/// of their names.
+pub fn survey(host: Host, path: &Path, against: Against<'_>) -> Result<Vec<Survey>, (usize, String)> {
+    Ok(read(host, path, against)?.into_iter().map(|reading| survey_reading(reading, against)).collect())
 }
 
-fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: &[String]) -> Survey {
+fn survey_reading(Reading { program, positions, assumptions }: Reading, against: Against<'_>) -> Survey {
     let program = Arc::new(program);
-    let kinds = Kinds { schema: &program.schema, titles, positions };
+    let kinds = Kinds { schema: &program.schema, titles: against.titles(), positions };
     let mut evaluation = Evaluation::complete(program.clone(), Purpose::Compile);
     let (mut rows, mut problems, mut budget) =
         (Rows::new(), Vec::new(), Budget::new(&Limits::DEFAULT, program.order().len()));
@@ -101,7 +99,8 @@ fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: 
             }
         } else if let (Sort::Settings, Some(position)) = (site.declaration.sort, kinds.settings()) {
             let parts = surveyor.items(site.body.items.iter());
-            rows.push(((0, 0), Row::new("the settings", "", Seen::Settings(position), parts)));
+            let seen = Seen::Settings(position, program.schema.is_single_file);
+            rows.push(((0, 0), surveyor.row(site.item.head, "", seen, parts)));
         }
     }
     problems.into_iter().for_each(|problem| evaluation.add(problem));
@@ -111,77 +110,36 @@ fn survey_reading(Reading { program, positions, assumptions }: Reading, titles: 
         // The block that gathers the settings stands in a second file with the first file's source.
         let mut seen = HashSet::default();
         for file in files.clone().filter(|file| file.source.format != Format::Hcl && seen.insert(file.source.id)) {
-            super::survey_data::survey(&file.source, super::survey_data::Against::Types(titles), &mut rows);
+            super::survey_data::survey(&file.source, against, &mut rows);
         }
     }
     let files = files.chain(program.variable_files.files.iter().map(|file| &file.parsed));
-    finish(
-        rows,
-        evaluation.conclude().err().as_ref().map_or(&[], |error| error.diagnostics()),
-        files.map(|file| &file.source),
-        |found| kinds.seen(found),
-    )
-}
-
-/// Surveys one file that is read as a block.
-pub fn survey_file(host: &Host, path: &Path) -> Survey {
-    let (file, mut problems) = match host.open(path, 0) {
-        Ok(source) => {
-            parse_alone(&Schema { structs: vec![open_struct(false)], ..Schema::default() }, &host.limits, source)
-        }
-        Err(problem) => return finish(Rows::new(), problem.into_error().diagnostics(), [], |_| Seen::Problem),
-    };
-    let (schema, mut rows) = (Schema::default(), Rows::new());
-    let bindings = Bindings::new(file.source.id, &[file.ids]);
-    let mut checker = Checker::new(&schema, None, &file.source, &bindings);
-    checker.file(&open_struct(false), &file);
-    let mut found = checker.finish();
-    #[cfg(feature = "data")]
-    super::survey_data::survey(&file.source, super::survey_data::Against::Block, &mut rows);
-    if !file.body.damaged && file.source.format == Format::Hcl {
-        let mut budget = Budget::new(&host.limits, file.body.items.len());
-        let mut surveyor =
-            Surveyor { sources: &file.source, evaluated: true, budget: &mut budget, problems: &mut found };
-        let parts = surveyor.items(file.body.items.iter());
-        rows.push(surveyor.ranked(Span::default(), surveyor.row(Span::default(), "", Seen::File, parts)));
-    }
-    problems.extend(found.into_iter().filter(|problem| !is_left_to_loader(&file, problem)));
-    finish(rows, failure(problems).diagnostics(), [&file.source], |_| Seen::Problem)
-}
-
-/// Whether a problem may be none to `Loader::load_as`, which takes variables, locals and references to them.
-fn is_left_to_loader(file: &File, problem: &Problem) -> bool {
-    let Some(span) = problem.0.labels().first().map(|label| label.span) else { return false };
-    let items = &file.body.items;
-    let holder = items[..items.partition_point(|item| item.head.start <= span.start)].last();
-    let root = file.source.slice(span).split(['.', '[']).next().unwrap_or_default();
-    holder.is_some_and(|item| item.block().is_some() && words::OF_SINGLE_FILE.contains(&item.name.as_str()))
-        || (problem.0.code() == Code::Reference
-            && matches!(root, "variable" | "local" | "output" | "module" | SETTINGS))
-}
-
-fn finish<'a>(
-    mut rows: Rows,
-    diagnostics: &[Diagnostic],
-    sources: impl IntoIterator<Item = &'a Arc<Source>>,
-    seen: impl Fn(&Diagnostic) -> Seen,
-) -> Survey {
-    let sources: Vec<&Arc<Source>> = sources.into_iter().collect();
-    // The program may raise the limits of `Limits`.
-    let is_adjustable = |found: &Diagnostic| found.code() == Code::Limit && !found.is_fixed_limit;
-    for found in diagnostics.iter().filter(|found| found.severity() == Severity::Error && !is_adjustable(found)) {
-        let file = found.file().map_or_else(|| "the configuration".to_owned(), |file| file.display().to_string());
-        let at = found.line().map_or(file.clone(), |line| format!("{file}:{line}"));
-        let name =
-            found.notes().iter().take(1).fold(found.message().to_owned(), |message, note| format!("{message}; {note}"));
-        let id = sources.iter().find(|source| source.path.as_deref() == found.file()).map_or(0, |source| source.id);
-        let row = Row::new(&at, &name, seen(found), Vec::new());
-        rows.push(((id, found.line().unwrap_or(0)), row));
+    let sources: Vec<&Arc<Source>> = files.map(|file| &file.source).collect();
+    if let Err(error) = evaluation.conclude() {
+        add_problems(&mut rows, error.diagnostics(), &sources, &kinds);
     }
     rows.sort_by_key(|(place, _)| *place);
     Survey {
         rows: rows.into_iter().map(|(_, row)| row).collect(),
         files: sources.iter().map(|source| source.absolute.as_str().into()).collect(),
+    }
+}
+
+/// Adds a row for each error that loading is certain to report too.
+fn add_problems(rows: &mut Rows, diagnostics: &[Diagnostic], sources: &[&Arc<Source>], kinds: &Kinds<'_>) {
+    // The program may raise the limits of `Limits`.
+    let is_adjustable = |found: &Diagnostic| found.code() == Code::Limit && !found.is_fixed_limit;
+    for found in diagnostics.iter().filter(|found| found.severity() == Severity::Error && !is_adjustable(found)) {
+        let id = sources.iter().find(|source| source.path.as_deref() == found.file()).map_or(0, |source| source.id);
+        // A single file's modules may hold types that the macro is not given, and `from_path` reads no file of variables.
+        if kinds.schema.is_single_file && id > 0 {
+            continue;
+        }
+        let file = found.file().map_or_else(|| "the configuration".to_owned(), |file| file.display().to_string());
+        let at = found.line().map_or(file.clone(), |line| format!("{file}:{line}"));
+        let name =
+            found.notes().iter().take(1).fold(found.message().to_owned(), |message, note| format!("{message}; {note}"));
+        rows.push(((id, found.line().unwrap_or(0)), Row::new(&at, &name, kinds.seen(found), Vec::new())));
     }
 }
 

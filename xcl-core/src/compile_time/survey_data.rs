@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Seen;
+use super::kinds::Against;
 use super::row::{Row, Rows, fitting_scalars};
 use crate::base::limits::Limits;
 use crate::base::source::{Source, Span};
@@ -12,15 +13,6 @@ use crate::diagnostic::printable;
 use crate::schema::{SETTINGS, Schema};
 use crate::syntax::data::{Entry, Node, NodeKind, parse, scalars};
 use crate::value::Value;
-
-/// What the file is checked against.
-#[derive(Clone, Copy)]
-pub(super) enum Against<'a> {
-    /// The types that have these names.
-    Types(&'a [String]),
-    /// One block.
-    Block,
-}
 
 /// Adds the rows of a file. A syntax error is reported elsewhere.
 pub(super) fn survey(source: &Arc<Source>, against: Against<'_>, rows: &mut Rows) {
@@ -50,7 +42,7 @@ pub(super) fn survey(source: &Arc<Source>, against: Against<'_>, rows: &mut Rows
 }
 
 /// The entities of each type under a key, or else the key as a setting.
-fn top_level(source: &Source, entry: &Entry, titles: &[String]) -> Vec<Row> {
+fn top_level(source: &Source, entry: &Entry, titles: &[&str]) -> Vec<Row> {
     let holding = |seen, held| row(source, entry.key_span, &entry.key, seen, vec![entry_row(source, held)]);
     let words = titles.iter().map(|title| title.split_once('.').unwrap_or((title, ""))).enumerate();
     let types: Vec<_> = words.filter(|(_, (keyword, _))| entry.key == *keyword).collect();
@@ -58,7 +50,7 @@ fn top_level(source: &Source, entry: &Entry, titles: &[String]) -> Vec<Row> {
         "" => Some(entry),
         _ => entry.value.table()?.iter().find(|inner| inner.key == subtype),
     };
-    match titles.iter().position(|title| title == SETTINGS) {
+    match titles.iter().position(|title| *title == SETTINGS) {
         _ if !types.is_empty() => types
             .into_iter()
             .filter_map(|(kind, (_, subtype))| Some(holding(Seen::Tables(kind), under(subtype)?)))

@@ -12,9 +12,6 @@ pub(super) const fn of_entity(table: &Struct) -> &'static [&'static str] {
 
 pub(super) const OF_NESTED_BLOCK: &[&str] = &[DISABLED];
 
-/// The blocks that a single file may have beside its struct's fields.
-pub(super) const OF_SINGLE_FILE: &[&str] = &["variable", "locals", "output", "module"];
-
 /// After a mistake that stands for one of these, it is not known what would be evaluated.
 pub(super) const DECIDE_WHAT_EXISTS: &[&str] = &[DISABLED, FOR_EACH, "count", "dynamic"];
 

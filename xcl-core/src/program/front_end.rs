@@ -69,7 +69,7 @@ impl Parsed {
 }
 
 /// The items of one source that is no part of a configuration.
-#[cfg(any(feature = "data", feature = "check"))]
+#[cfg(feature = "data")]
 pub(crate) fn parse_alone(schema: &Schema, limits: &Limits, source: Arc<Source>) -> (File, Vec<Problem>) {
     let mut texts = Texts::starting_at(source.id);
     let parsed = parse(source, limits, None);

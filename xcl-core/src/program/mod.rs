@@ -44,7 +44,7 @@ use bindings::Target;
 #[cfg(feature = "data")]
 pub(crate) use declare::address_of;
 pub(crate) use expand::too_many;
-#[cfg(any(feature = "data", feature = "check"))]
+#[cfg(feature = "data")]
 pub(crate) use front_end::parse_alone;
 pub use inputs::{Given, Input, Inputs, Overlay, OverlayKind, Override};
 pub(crate) use inputs::{in_capitals, spell_prefix};

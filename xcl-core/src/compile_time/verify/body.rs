@@ -98,8 +98,6 @@ impl Verifier {
     /// Checks one of the language's words.
     const fn word(&mut self, item: &Item, context: Context) {
         match (same(item.name, LIFECYCLE), item.seen) {
-            (_, Seen::Block { .. }) if among(item.name, words::OF_SINGLE_FILE) => {}
-            _ if among(item.name, words::OF_SINGLE_FILE) => self.unknown(item, "", context),
             (true, Seen::Block { .. }) => {
                 self.body(item, Some(words::LIFECYCLE_BODY), Context { words: &[], of_enum: None, ..context })
             }

@@ -33,8 +33,7 @@ pub const fn verify(items: &[Item], kinds: &[Kind]) -> Message {
     while let [item, rest @ ..] = left {
         match item.seen {
             Seen::Entity(kind, named, evaluated) => verifier.entity(item, kinds[kind], named, evaluated),
-            Seen::File => verifier.body(item, kinds[0].0, Context { words: words::OF_SINGLE_FILE, ..Context::TOP }),
-            Seen::Settings(kind) => verifier.settings(item, kinds[kind].0),
+            Seen::Settings(kind, is_complete) => verifier.settings(item, kinds[kind].0, is_complete),
             Seen::Reference(kind, repeated) => {
                 let tree = struct_of(item, kinds[kind].0);
                 // With a field of that name, `for_each` repeats nothing, and the step after the address was no key.
@@ -155,13 +154,13 @@ impl Verifier {
         }
     }
 
-    /// What the settings lack may come from an overlay or the environment. An entity type of that name has no settings.
-    const fn settings(&mut self, item: &Item, tree: Option<&'static StructTree>) {
+    /// An entity type that is named `settings` has no settings.
+    const fn settings(&mut self, item: &Item, tree: Option<&'static StructTree>, is_complete: bool) {
         match (tree, item.parts) {
             (Some(tree), [first, ..]) if tree.table.entity => {
                 self.report(first, &["`", first.name, "` stands outside any block of a known type"])
             }
-            _ => self.body(item, tree, Context { is_complete: false, ..Context::TOP }),
+            _ => self.body(item, tree, Context { is_complete, ..Context::TOP }),
         }
     }
 

@@ -159,7 +159,7 @@ impl Checker<'_> {
     /// Whether another attribute of the block has this name.
     fn is_sibling(&self, name: &str) -> bool {
         let is_own = matches!(self.path.last(), Some(Segment::Field(own)) if own == name);
-        !is_own && self.outermost_body.is_some_and(|body| sets(body, name))
+        !is_own && self.site.is_some_and(|site| sets(site.body, name))
     }
 
     /// The one problem of `library/nginx`, which reads as a division of two words that name nothing.

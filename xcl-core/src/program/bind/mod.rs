@@ -23,8 +23,8 @@ use crate::base::path::Segment;
 use crate::base::source::{Sources, Span};
 use crate::base::text::Str;
 use crate::diagnostic::{Code, Problem};
-use crate::schema::{Schema, Sort, Struct};
-use crate::syntax::ast::{Attribute, Body, File};
+use crate::schema::{Schema, Sort};
+use crate::syntax::ast::Attribute;
 use crate::value::Value;
 use bare_words::Wanted;
 pub(super) use module::{check_module, check_variable_files};
@@ -43,11 +43,8 @@ pub(crate) struct Checker<'a> {
     path: Vec<Segment>,
     edges: Vec<Edge>,
     current: Current,
-    /// The declaration that is being checked, unless it is a whole file.
+    /// The declaration that is being checked, unless it is a file of variables or a lone expression.
     site: Option<Site<'a>>,
-    /// The body of that declaration or file, and its struct.
-    outermost_body: Option<&'a Body>,
-    outermost_struct: Option<&'a Struct>,
     wanted: Wanted,
     /// Whether the expression gives a value to a sensitive variable, if it gives one to a variable at all.
     is_for_sensitive_variable: Option<bool>,
@@ -62,7 +59,7 @@ pub(crate) struct Checker<'a> {
 /// What is known of the declaration that is being checked.
 #[derive(Default)]
 struct Current {
-    /// `None` for a file that is read as a block.
+    /// `None` outside any declaration.
     sort: Option<Sort>,
     /// A syntax error leaves unsure which block an item belongs to.
     damaged: bool,
@@ -101,8 +98,6 @@ impl<'a> Checker<'a> {
             edges: Vec::new(),
             current: Current::default(),
             site: None,
-            outermost_body: None,
-            outermost_struct: None,
             wanted: Wanted::default(),
             is_for_sensitive_variable: None,
             loop_variables: Vec::new(),
@@ -117,14 +112,6 @@ impl<'a> Checker<'a> {
         self.problems
     }
 
-    /// Checks a whole file as the body of one struct.
-    pub fn file(&mut self, schema: &Struct, file: &'a File) {
-        self.outermost_body = Some(&file.body);
-        self.outermost_struct = self.schema.structs.iter().find(|known| std::ptr::eq(*known, schema));
-        self.current.damaged = file.body.damaged;
-        self.body(schema, &file.body, 0);
-    }
-
     fn report(&mut self, span: Span, problem: Problem) {
         self.problems.push(problem.at(self.sources, span).path(&self.path));
     }
@@ -132,8 +119,6 @@ impl<'a> Checker<'a> {
     fn declaration(&mut self, site: Site<'a>) -> Findings {
         let sort = site.declaration.sort;
         self.site = Some(site);
-        self.outermost_body = Some(site.body);
-        self.outermost_struct = Some(self.schema.body(sort));
         self.current = Current {
             sort: Some(sort),
             damaged: site.body.damaged || (sort == Sort::Local && site.declaration.skipped),

@@ -110,7 +110,7 @@ impl Checker<'_> {
         });
         names.next_back();
         let block = names.next_back()?;
-        let mut outer = self.outermost_struct?;
+        let mut outer = self.schema.body(self.current.sort?);
         for name in names {
             outer = &self.schema.structs[self.schema.fields_named(outer, name).next()?.ty.body()?];
         }
