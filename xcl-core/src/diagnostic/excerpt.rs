@@ -1,9 +1,9 @@
 //! The lines that a report shows: without secrets, without control characters, and cut to a readable width.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use codespan_reporting::files::{Error, Files};
+use foldhash::HashMap;
 
 use crate::base::sorting;
 use crate::base::source::{Source, Span};
@@ -56,7 +56,7 @@ pub(super) struct Excerpt {
     /// For each character shown: its offset in the source, and in `text`.
     offsets: Vec<(u32, usize)>,
     /// The source's column for each offset in `text` where a label starts.
-    columns: BTreeMap<usize, usize>,
+    columns: HashMap<usize, usize>,
 }
 
 impl Excerpt {
@@ -64,13 +64,13 @@ impl Excerpt {
         let mut name = String::new();
         source.name().chars().for_each(|c| push_printable(&mut name, c));
         let mut excerpt =
-            Excerpt { name, text: String::new(), lines: vec![], offsets: vec![], columns: BTreeMap::new() };
-        let mut windows: BTreeMap<usize, Vec<Span>> = BTreeMap::new();
-        for place in places {
-            let window = Span { start: place.start.saturating_sub(BEFORE), end: place.start + AFTER, ..*place };
-            windows.entry(source.line(place.start)).or_default().push(window);
-        }
-        for (line, windows) in windows {
+            Excerpt { name, text: String::new(), lines: vec![], offsets: vec![], columns: HashMap::default() };
+        let window =
+            |place: &Span| Span { start: place.start.saturating_sub(BEFORE), end: place.start + AFTER, ..*place };
+        let mut sorted = places.to_vec();
+        sorting::sort(&mut sorted);
+        for in_line in sorted.chunk_by(|a, b| source.line(a.start) == source.line(b.start)) {
+            let (line, windows) = (source.line(in_line[0].start), in_line.iter().map(window).collect());
             // codespan fills a gap of one line with that line, and marks a longer one as a break.
             if excerpt.lines.last().is_some_and(|(_, last)| last + 1 < line) {
                 (0..2).for_each(|_| excerpt.end_line(excerpt.text.len(), line));

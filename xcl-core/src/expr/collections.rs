@@ -1,6 +1,6 @@
 //! Lists, objects and `for` expressions.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::Evaluator;
 use crate::base::source::Span;
@@ -19,7 +19,7 @@ struct Gathered {
     /// In place of `entries`, after `...`.
     groups: Vec<(Str, Vec<Value>)>,
     /// The position of each key among the entries or the groups.
-    positions: BTreeMap<Str, usize>,
+    positions: HashMap<Str, usize>,
     size: u64,
     secret: bool,
     /// A key or a filter is unknown, so the result is.

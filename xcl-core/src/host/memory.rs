@@ -1,6 +1,6 @@
 //! A file system without a disk.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -43,8 +43,10 @@ impl MemoryFileSystem {
             return Err(ErrorKind::NotADirectory.into());
         }
         let below = files.range(directory.clone()..).map_while(|(file, _)| file.strip_prefix(&directory).ok());
-        let names: BTreeSet<_> = below.filter(|path| is_wanted(path)).filter_map(|path| path.iter().next()).collect();
-        Ok(names.into_iter().map(OsString::from).collect())
+        let first_steps = below.filter(|path| is_wanted(path)).filter_map(|path| path.iter().next());
+        let mut names: Vec<OsString> = first_steps.map(OsString::from).collect();
+        names.dedup();
+        Ok(names)
     }
 }
 

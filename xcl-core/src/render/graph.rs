@@ -1,10 +1,10 @@
 //! The dependency graph as the application sees it, and as DOT and Mermaid.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use crate::base::address::Address;
-use crate::base::address::Name;
+use foldhash::{HashMap, HashSet};
+
+use crate::base::address::{Address, Name};
 use crate::base::sorting;
 use crate::base::text::is_control;
 use crate::run::Evaluation;
@@ -37,13 +37,13 @@ pub fn graph_of(evaluation: &Evaluation) -> Graph {
     let mut shown: Vec<usize> = evaluation.ordered_slots().filter(is_drawn).collect();
     let sort = |slot: &usize| evaluation.sort(*slot);
     let readers = shown.iter().filter(|slot| sort(slot) != Some(Sort::Settings));
-    let read: BTreeSet<usize> = readers.flat_map(|slot| evaluation.references(*slot)).map(|(to, _)| to).collect();
+    let read: HashSet<usize> = readers.flat_map(|slot| evaluation.references(*slot)).map(|(to, _)| to).collect();
     shown.retain(|slot| match sort(slot) {
         None | Some(Sort::Settings) => read.contains(slot),
         Some(Sort::Setting) => read.contains(slot) || !evaluation.references(*slot).is_empty(),
         Some(_) => true,
     });
-    let places: BTreeMap<usize, usize> = shown.iter().enumerate().map(|(place, slot)| (*slot, place)).collect();
+    let places: HashMap<usize, usize> = shown.iter().enumerate().map(|(place, slot)| (*slot, place)).collect();
     let mut edges = Vec::new();
     for (from, slot) in shown.iter().enumerate() {
         let references = evaluation.references(*slot).into_iter();

@@ -1,4 +1,6 @@
 //! A schema as versioned JSON, and back.
+//!
+//! What calls serde_json is `#[inline]`, so that serde's code for the schema is compiled only in a program that uses it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,6 +55,7 @@ impl<'de> Deserialize<'de> for DefaultValue {
 
 impl Schema {
     /// The schema as JSON.
+    #[inline]
     pub fn to_json(&self) -> Result<String, Problem> {
         let Schema { kinds: types, structs, functions, settings, .. } = self.clone();
         let settings = settings.map(|settings| settings.body);
@@ -61,11 +64,13 @@ impl Schema {
     }
 
     /// The schema that some JSON describes. It has no Rust types, validators or function bodies.
+    #[inline]
     pub fn from_json(json: &str) -> Result<Schema, Problem> {
         Schema::read(json.trim_start_matches(crate::base::source::BOM))
             .map_err(|why| Problem::new(Code::Schema, format!("cannot read the schema: {why}")))
     }
 
+    #[inline]
     fn read(json: &str) -> Result<Schema, String> {
         let Versioned { version } = serde_json::from_str(json).map_err(|error| error.to_string())?;
         if version != VERSION {

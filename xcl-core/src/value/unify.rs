@@ -1,7 +1,6 @@
 //! Finds the one type that several values can all be converted to.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 
 use super::error::{FaultKind, ValueError};
 use super::{Repr, Value};
@@ -29,17 +28,15 @@ impl Common {
     fn of_known(values: &[&Value]) -> Result<Common, ValueError> {
         let typed = values.iter().map(|value| value.unmarked()).filter(|value| !value.is_null() && !value.is_unknown());
         let typed: Vec<&Value> = typed.collect();
-        let kinds: BTreeMap<u8, &str> = typed.iter().map(|value| (value.rank(), value.kind())).collect();
         let [first, _, ..] = typed[..] else { return Ok(Common::Same) };
         let is_scalar = |value: &&Value| {
             value.as_str().is_some() || matches!(value.0, Repr::Bool(_) | Repr::SmallNumber(_) | Repr::BigNumber(_))
         };
-        if kinds.len() > 1 {
+        if typed.iter().any(|value| value.rank() != first.rank()) {
             if typed.iter().all(is_scalar) && typed.iter().any(|value| value.as_str().is_some()) {
                 return Ok(Common::Text);
             }
-            let kinds: Vec<&str> = kinds.into_values().collect();
-            return Err(ValueError::invalid(format!("{} have no common type", kinds.join(" and "))));
+            return Err(no_common_type(typed));
         }
         if is_scalar(&first) {
             return Ok(Common::Same);
@@ -100,6 +97,13 @@ impl Common {
         };
         converted.marked_if(value.is_marked())
     }
+}
+
+fn no_common_type(mut values: Vec<&Value>) -> ValueError {
+    sorting::sort_by_key(&mut values, |value| value.rank());
+    values.dedup_by_key(|value| value.rank());
+    let kinds: Vec<&str> = values.iter().map(|value| value.kind()).collect();
+    ValueError::invalid(format!("{} have no common type", kinds.join(" and ")))
 }
 
 /// Whether values are all lists, of different lengths, or all objects, with different keys.

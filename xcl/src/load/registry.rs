@@ -151,6 +151,7 @@ impl Registry {
     }
 
     /// The registry's types and function signatures as versioned JSON.
+    #[inline]
     pub fn to_json(&self) -> Result<String, Error> {
         self.schema.to_json().map_err(Problem::into_error)
     }
@@ -158,6 +159,7 @@ impl Registry {
     /// The registry that [`to_json`](Self::to_json) describes, for validating without the Rust types.
     ///
     /// It has no validators, rules or providers, and the results of the program's functions are unknown to it.
+    #[inline]
     pub fn from_json(json: &str) -> Result<Registry, Error> {
         let mut registry = Registry::new();
         *Arc::make_mut(&mut registry.schema) = Schema::from_json(json).map_err(Problem::into_error)?;

@@ -1,13 +1,11 @@
 //! Checks a value against a type that is read through serde.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::path::Segment;
-use crate::base::suggest;
 use crate::base::text::clip;
+use crate::base::{sorting, suggest};
 use crate::diagnostic::Code;
 use crate::value::de::{IgnoredKey, Remarks};
 use crate::value::error::{ValueError, refuse_secret};
@@ -30,7 +28,7 @@ pub(super) fn check<T: Serialize + DeserializeOwned>(
     add_buffered_keys(written, &typed, &through_type, &mut ignored);
     warnings.extend(ignored.iter().filter_map(|key| warning(written, &typed, key)));
     warnings.extend(numbers_as_text.into_iter().map(ValueError::number_as_text));
-    adopt_marks(&with_order(written, &maps), &typed)
+    adopt_marks(&with_order(written, maps), &typed)
 }
 
 /// Like [`check`], for a type without `Serialize`. Nothing tells which of its parts is a secret, so if one is, all are.
@@ -47,18 +45,19 @@ pub(super) fn check_by_reading<T: DeserializeOwned>(
     }
     warnings.extend(ignored.iter().take(MOST_KEYS).filter_map(|key| warning(written, &Value::NULL, key)));
     warnings.extend(numbers_as_text.into_iter().map(ValueError::number_as_text));
-    let checked = with_order(written, &maps);
+    let checked = with_order(written, maps);
     Ok(if is_secret { super::as_secret(checked) } else { checked })
 }
 
 /// The value, where the order matters in each object that the type has read as a map. `maps` has their keys.
-fn with_order(written: &Value, maps: &[Keys]) -> Value {
-    fn mark(value: &Value, maps: &BTreeSet<&Keys>) -> Value {
+fn with_order(written: &Value, mut maps: Vec<Keys>) -> Value {
+    fn mark(value: &Value, maps: &[Keys]) -> Value {
         let plain = value.unmarked();
-        let is_map = plain.as_object().is_some_and(|object| maps.contains(&object.keys));
+        let is_map = plain.as_object().is_some_and(|object| maps.binary_search(&object.keys).is_ok());
         plain.map_parts(|part| mark(part, maps)).with_order_mattering(is_map).marked_if(value.is_marked())
     }
-    if maps.is_empty() { written.clone() } else { mark(written, &maps.iter().collect()) }
+    sorting::sort(&mut maps);
+    if maps.is_empty() { written.clone() } else { mark(written, &maps) }
 }
 
 /// Finds the keys that a type ignores out of sight, in the buffer of `#[serde(flatten)]` or `#[serde(tag)]`. Such a key

@@ -1,7 +1,6 @@
 //! Functions on lists and objects.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Implementation::{Selective, Shape, Whole};
@@ -279,7 +278,7 @@ fn zip(arguments: &mut Arguments<'_>) -> Outcome {
 }
 
 fn transpose(arguments: &mut Arguments<'_>) -> Outcome {
-    let mut holders: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
+    let mut holders: HashMap<Str, Vec<Value>> = HashMap::default();
     let not_a_list = |error: ValueError| error.prefixed("in the object, ").at_argument(0);
     for (key, list) in arguments.object(0)?.iter() {
         for element in list.to_list().map_err(not_a_list)? {

@@ -1,8 +1,8 @@
 //! Functions that encode and decode text.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use foldhash::HashMap;
 use serde_json::value::RawValue;
 
 use super::Implementation::{self, Whole};
@@ -156,7 +156,7 @@ fn from_json(raw: &RawValue, depth: usize, budget: &mut Budget) -> Outcome {
             items.collect::<Result<_, _>>().map(Value::list)
         }
         Some(b'{') => {
-            let mut entries = Vec::from_iter(parse_json::<BTreeMap<String, &RawValue>>(text)?);
+            let mut entries = Vec::from_iter(parse_json::<HashMap<String, &RawValue>>(text)?);
             // Each is a slice of the text, so this is their written order.
             sort_by_key(&mut entries, |(_, item)| item.get().as_ptr());
             entries

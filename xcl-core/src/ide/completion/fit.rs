@@ -5,18 +5,8 @@ use crate::base::source::Sources;
 use crate::base::text::quote;
 use crate::ide::analysis::{Declared, FileView};
 use crate::ide::target::{Shape, Target};
-use crate::schema::{Form, Scalar, Schema, Sort, Type};
-use crate::value::{Repr, Value};
-
-/// A type, as far as it matters for the order of completions.
-#[derive(Clone, Copy, PartialEq)]
-enum Class {
-    Text,
-    Number,
-    Bool,
-    List,
-    Object,
-}
+use crate::schema::{Form, Scalar, Schema, Sort, Type, ValueKind};
+use crate::value::Value;
 
 /// `value` is that of the target, if it is at hand.
 pub(super) fn rank(file: FileView<'_>, wanted: &Type, target: &Target<'_>, value: Option<&Value>) -> Rank {
@@ -26,15 +16,17 @@ pub(super) fn rank(file: FileView<'_>, wanted: &Type, target: &Target<'_>, value
     }
     let Some(wanted) = of_type(wanted) else { return Rank::Possible };
     let found = match (&target.shape, target.declared()) {
-        (Shape::Typed(ty), _) => of_type(ty).or_else(|| of_value(value?)),
+        (Shape::Typed(ty), _) => of_type(ty).or_else(|| ValueKind::of(value?)),
         (Shape::Untyped, Some(declared)) => of_declaration(file, schema, declared),
-        (Shape::Untyped, None) => value.and_then(of_value),
+        (Shape::Untyped, None) => value.and_then(ValueKind::of),
         _ => None,
     };
     match (wanted, found) {
         _ if found == Some(wanted) => Rank::Wanted,
         // A part of it may fit, and anything simple converts to text.
-        (_, None | Some(Class::Object)) | (Class::Text, Some(Class::Number | Class::Bool)) => Rank::Possible,
+        (_, None | Some(ValueKind::Object)) | (ValueKind::String, Some(ValueKind::Number | ValueKind::Bool)) => {
+            Rank::Possible
+        }
         _ => Rank::Unlikely,
     }
 }
@@ -63,40 +55,29 @@ fn entity_fits(file: FileView<'_>, wanted: &Type, target: &Target<'_>) -> Option
     matches!(sort, Sort::Entity(_)).then(|| fits(sort))
 }
 
-fn of_type(ty: &Type) -> Option<Class> {
+fn of_type(ty: &Type) -> Option<ValueKind> {
     match ty.bare() {
         Type::Scalar(Scalar::Any) | Type::Untagged(_) | Type::Foreign { form: Form::Own | Form::Serde, .. } => None,
-        Type::Scalar(Scalar::Bool) => Some(Class::Bool),
-        Type::Scalar(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Float(_)) => Some(Class::Number),
-        Type::List(_) | Type::Set(_) | Type::Tuple(_) => Some(Class::List),
-        Type::Map(_) | Type::Struct(_) | Type::Ref(_) => Some(Class::Object),
-        _ => Some(Class::Text),
-    }
-}
-
-fn of_value(value: &Value) -> Option<Class> {
-    match value.unmarked().0 {
-        Repr::String(_) | Repr::StandIn(_) => Some(Class::Text),
-        Repr::SmallNumber(_) | Repr::BigNumber(_) => Some(Class::Number),
-        Repr::Bool(_) => Some(Class::Bool),
-        Repr::List(_) => Some(Class::List),
-        Repr::Object(_) => Some(Class::Object),
-        _ => None,
+        Type::Scalar(Scalar::Bool) => Some(ValueKind::Bool),
+        Type::Scalar(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Float(_)) => Some(ValueKind::Number),
+        Type::List(_) | Type::Set(_) | Type::Tuple(_) => Some(ValueKind::List),
+        Type::Map(_) | Type::Struct(_) | Type::Ref(_) => Some(ValueKind::Object),
+        _ => Some(ValueKind::String),
     }
 }
 
 /// A variable's `type`, or else that of the value of a variable, a local or an output.
-fn of_declaration(file: FileView<'_>, schema: &Schema, declared: Declared) -> Option<Class> {
+fn of_declaration(file: FileView<'_>, schema: &Schema, declared: Declared) -> Option<ValueKind> {
     let site = file.analysis.site(declared)?;
     match site.body.attribute("type").and_then(|ty| site.sources.slice(ty.span).split('(').next()) {
-        Some("string") => return Some(Class::Text),
-        Some("number") => return Some(Class::Number),
-        Some("bool") => return Some(Class::Bool),
-        Some("list" | "set" | "tuple") => return Some(Class::List),
-        Some("map" | "object") => return Some(Class::Object),
+        Some("string") => return Some(ValueKind::String),
+        Some("number") => return Some(ValueKind::Number),
+        Some("bool") => return Some(ValueKind::Bool),
+        Some("list" | "set" | "tuple") => return Some(ValueKind::List),
+        Some("map" | "object") => return Some(ValueKind::Object),
         _ => {}
     }
     let standpoint = file.analysis.inspector().standpoints(declared.module, 1).pop()?;
     let reference = format!("{}[{}]", schema.kind(site.declaration.sort).name, quote(&site.declaration.name));
-    of_value(&file.value(&standpoint, &reference)?)
+    ValueKind::of(&file.value(&standpoint, &reference)?)
 }

@@ -3,9 +3,9 @@
 use super::draft::{DraftBlock, DraftBody, DraftValue, Group};
 use super::index::Index;
 use crate::base::path::Segment;
-use crate::base::suggest;
 use crate::base::text::Str;
 use crate::base::words::DISABLED;
+use crate::base::{sorting, suggest};
 use crate::program::inputs::in_capitals;
 use crate::schema::body_rules::Count;
 use crate::schema::{Field, Form, Level, Reading, Role, Scalar, Schema, Sort, Struct, Type, ValueKind};
@@ -163,7 +163,7 @@ impl<'a> Part<'a> {
         if let (Shape::Value(written), Some(ty @ Type::Untagged(_))) = (self.shape, self.ty.map(Type::bare)) {
             let objects = self.schema.types_taking(ty, ValueKind::Object).into_iter();
             let mut names: Vec<Str> = objects.flat_map(|ty| self.value(ty, written).field_names()).collect();
-            names.sort();
+            sorting::sort(&mut names);
             names.dedup();
             return names;
         }

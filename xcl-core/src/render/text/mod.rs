@@ -3,7 +3,7 @@
 mod depends_on;
 mod expression;
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use super::formats::in_format;
 use super::purpose::Purpose;
@@ -333,7 +333,7 @@ impl Writer<'_> {
         if keys.is_some() {
             sorting::sort_by_key(&mut originals, |block| self.schema.block_name(field, block));
         }
-        let (mut texts, mut names) = (Vec::new(), BTreeSet::new());
+        let (mut texts, mut names) = (Vec::new(), HashSet::default());
         let blocks = if field.is_repeated() { value.parts() } else { std::slice::from_ref(value) };
         for position in keys.map_or_else(|| (0..blocks.len()).collect(), |keys| Vec::from_iter(keys.shown_order())) {
             let block = &blocks[position];
