@@ -66,6 +66,11 @@ pub(crate) fn parse(text: &str) -> Option<Vec<Segment>> {
     rest.is_empty().then_some(segments)
 }
 
+/// The [word](Segment::word) of each segment of a path; none if it is malformed.
+pub(crate) fn words(text: &str) -> Vec<Str> {
+    parse(text).unwrap_or_default().iter().map(Segment::word).collect()
+}
+
 /// The segments of a path as far as it is well formed, and the text that follows them.
 pub(crate) fn parse_start(mut text: &str) -> (Vec<Segment>, &str) {
     let mut segments = Vec::new();

@@ -16,6 +16,7 @@ use crate::base::path::Segment;
 use crate::base::sorting;
 use crate::base::source::Source;
 use crate::diagnostic::{Code, Error, Problem, conclude};
+use crate::run::lost_digits;
 use crate::syntax::{Options, parse_file};
 use crate::value::error::ValueError;
 use crate::value::{Value, de};
@@ -39,13 +40,6 @@ pub struct Plain {
     leniency: Leniency,
     root: Arc<Node>,
     value: Value,
-}
-
-fn step<'v>(value: &'v Value, segment: &Segment) -> Option<&'v Value> {
-    match segment {
-        Segment::Index(index) => value.as_list()?.get(*index),
-        Segment::Field(name) | Segment::Key(name) => value.get(name),
-    }
 }
 
 impl Plain {
@@ -75,7 +69,7 @@ impl Plain {
 
     fn find(&self, path: &[Segment]) -> Result<&Value, Problem> {
         path.iter().enumerate().try_fold(&self.value, |value, (depth, segment)| {
-            step(value, segment).ok_or_else(|| {
+            de::part(value, std::slice::from_ref(segment)).ok_or_else(|| {
                 let near = match (segment, value.as_object()) {
                     (Segment::Key(name), Some(object)) => crate::base::suggest::nearest_sorted(name, &object.keys),
                     _ => None,
@@ -127,9 +121,6 @@ impl Plain {
         if !is_literal || self.find(path)?.to_text().is_ok_and(|text| text == written) {
             return Ok(());
         }
-        Err(Problem::new(Code::InvalidValue, "this number would not keep its digits as text")
-            .at(&self.source, span)
-            .field(key::spell(path))
-            .note("put it in quotes, so that it stays as it is written"))
+        Err(lost_digits::problem(&self.source, span).field(key::spell(path)))
     }
 }

@@ -5,6 +5,7 @@ use crate::base::format::Format;
 use crate::base::text::json_quote;
 use crate::convert::reference::meta_of;
 use crate::diagnostic::{Code, Problem};
+use crate::render::keys::key_in;
 use crate::render::text::reference_text;
 use crate::schema::{Schema, Type};
 use crate::value::{Value, print};
@@ -20,16 +21,7 @@ pub(super) struct Style<'a> {
 
 impl Style<'_> {
     pub fn key(self, name: &str) -> String {
-        let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
-        let is_yaml_value =
-            ["true", "false", "null", "yes", "no", "on", "off", "y", "n"].contains(&name.to_lowercase().as_str());
-        match self.format {
-            Format::Hcl => print::key(name),
-            Format::Toml if is_word => name.to_owned(),
-            Format::Yaml if is_word && !is_yaml_value => name.to_owned(),
-            _ => json_quote(name),
-        }
+        key_in(self.format, name)
     }
 
     pub fn entry(self, name: &str, value: &str) -> String {

@@ -1,7 +1,7 @@
 //! A path as the keys and blocks that a file writes for it. Only the schema can tell which is which.
 
 use crate::base::limits::NESTING;
-use crate::base::path::{self, Segment};
+use crate::base::path;
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::base::words::DISABLED;
@@ -83,7 +83,7 @@ impl<'a> Route<'a> {
 
     /// The path as plain keys, which can name what the schema does not know.
     pub fn without_schema(schema: &'a Schema, path: &str) -> Result<Route<'a>, Problem> {
-        let words: Vec<Str> = path::parse(path).unwrap_or_default().iter().map(Segment::word).collect();
+        let words = path::words(path);
         if words.is_empty() || words.len() > NESTING {
             return Err(Problem::new(Code::Edit, format!("`{}` is not a path, such as api.port", clip(path))));
         }

@@ -6,8 +6,9 @@ use crate::base::source::Sources;
 use crate::base::text::clip;
 use crate::expr::functions;
 use crate::render::markdown::{code_span, prose};
+use crate::render::reference::{form_of, option_remarks};
 use crate::run::inspect::may_be_secret;
-use crate::schema::{DefaultValue, Field, Role, Schema, Sort, Type};
+use crate::schema::{DefaultValue, Field, Role, Schema, Sort};
 use crate::value::SENSITIVE;
 
 #[derive(Default)]
@@ -36,18 +37,10 @@ impl Help {
     }
 
     pub fn of_field(schema: &Schema, field: &Field) -> Help {
-        let detail = match (field.role, &field.ty) {
-            (Role::Block, Type::Map(_)) => "blocks by name".to_owned(),
-            (Role::Block, Type::List(_)) => "list of blocks".to_owned(),
-            (Role::Block, _) => "block".to_owned(),
-            (_, ty) => schema.describe(ty),
-        };
         let block_doc = field.ty.body().filter(|_| field.doc.is_empty()).map(|body| &schema.structs[body].doc);
-        let mut help = Help::new(detail, block_doc.unwrap_or(&field.doc));
+        let mut help = Help::new(form_of(schema, field), block_doc.unwrap_or(&field.doc));
         help.paragraphs.push(when_omitted(field));
-        help.paragraphs.extend(field.replace.then(|| "A change replaces the resource.".to_owned()));
-        help.paragraphs.extend(field.merge.then(|| "A later layer adds to it.".to_owned()));
-        help.paragraphs.extend(field.deprecated.iter().map(|advice| format!("**Deprecated.** {}", prose(advice))));
+        help.paragraphs.extend(option_remarks(field));
         help
     }
 

@@ -8,7 +8,8 @@ use crate::base::identifier::is_identifier;
 use crate::base::selector::Selector;
 use crate::schema::{Schema, Sort};
 
-fn entity(schema: &Schema, steps: &[Name]) -> Option<Address> {
+/// The address that some steps spell, if it is that of a registered type's entity.
+pub(super) fn entity(schema: &Schema, steps: &[Name]) -> Option<Address> {
     let address = schema.parse_address(&Selector { steps: steps.to_vec() }.to_string())?;
     matches!(schema.sort_of(&address), Some(Sort::Entity(_))).then_some(address)
 }

@@ -90,6 +90,15 @@ fn unknown_type(schema: &Schema, item: &Item) -> Problem {
     problem.note(format!("expected one of: {}", suggest::listing(keywords(schema).into_iter().chain(blocks))))
 }
 
+/// The labels that a top-level block takes, for a message.
+pub(crate) const fn labels_taken(is_singleton: bool, has_subtype: bool) -> &'static str {
+    match (is_singleton, has_subtype) {
+        (true, _) => "no label",
+        (false, false) => "one label, a name",
+        (false, true) => "two labels, a subtype and a name",
+    }
+}
+
 pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
     if !schema.has_type(&item.name)
         && let Some((keyword, sort)) = schema.unlabelled_sorts().find(|(keyword, _)| item.name == *keyword)
@@ -115,7 +124,7 @@ pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
     };
     let Some((sort, kind)) = kinds().find(|(_, kind)| kind.has_subtype(subtype)) else {
         let problem = match names {
-            [] => Problem::new(Code::Label, format!("`{}` blocks take two labels, a subtype and a name", item.name))
+            [] => Problem::new(Code::Label, format!("`{}` blocks take {}", item.name, labels_taken(false, true)))
                 .note(format!("write: {} {{", any.header("name"))),
             _ => {
                 Problem::new(Code::UnknownType, format!("unknown subtype {} of `{}`", quote(&clip(subtype)), item.name))
@@ -136,11 +145,7 @@ pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
             (Some(name.clone()), schema.name_fault(sort, name).map(invalid))
         }
         _ => {
-            let wanted = match (kind.singleton, kind.subtype.is_empty()) {
-                (true, _) => "no label",
-                (false, true) => "one label, a name",
-                (false, false) => "two labels, a subtype and a name",
-            };
+            let wanted = labels_taken(kind.singleton, !kind.subtype.is_empty());
             let problem = Problem::new(Code::Label, format!("`{}` blocks take {wanted}", item.name));
             (None, Some(problem.note(format!("write: {} {{", kind.header("name")))))
         }

@@ -14,7 +14,7 @@ pub(crate) mod field_path;
 mod former;
 pub(crate) mod front_end;
 mod graph;
-mod header;
+pub(crate) mod header;
 mod include;
 mod inputs;
 mod layers;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::Program;
-use super::former::{corrected, could_be_address};
+use super::former::{corrected, could_be_address, entity};
 use super::module::Site;
 use super::moves::{Move, Removal};
 use crate::base::address::{Address, Name, name_fault};
@@ -183,8 +183,7 @@ impl Program {
     }
 
     fn entity_address(&self, written: &Written) -> Option<Address> {
-        let address = self.schema.parse_address(&written.selector.to_string())?;
-        matches!(self.schema.sort_of(&address), Some(Sort::Entity(_))).then_some(address)
+        entity(&self.schema, &written.selector.steps)
     }
 
     fn check_spelling(&self, site: Site<'_>, written: &Written) -> Result<(), Refusal> {

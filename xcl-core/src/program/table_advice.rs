@@ -1,6 +1,6 @@
 //! The advice for the header of a TOML table in an HCL file. Only the schema tells a label from a nested block.
 
-use crate::base::path::{self, Segment};
+use crate::base::path;
 use crate::base::text::{clip, quote};
 use crate::diagnostic::Problem;
 use crate::schema::{Role, Schema, Struct, Type};
@@ -11,7 +11,7 @@ use crate::value::print;
 pub(super) fn advise(schema: &Schema, problem: Problem) -> Problem {
     let Some(label) = problem.0.labels().first().filter(|_| problem.0.message() == TOML_HEADER) else { return problem };
     let header = label.source.slice(label.span).trim_matches(['[', ']', ' ']);
-    let words: Vec<_> = path::parse(header).unwrap_or_default().iter().map(Segment::word).collect();
+    let words = path::words(header);
     let words: Vec<&str> = words.iter().map(|word| &**word).collect();
     let problem = match openers(schema, &words).as_deref() {
         None | Some([]) => problem,

@@ -9,9 +9,11 @@ mod graph;
 mod headings;
 #[cfg(feature = "data")]
 mod json_schema;
+#[cfg(any(feature = "data", feature = "edit"))]
+pub(crate) mod keys;
 pub(crate) mod markdown;
 mod purpose;
-mod reference;
+pub(crate) mod reference;
 mod settings;
 mod template;
 pub mod text;

@@ -195,14 +195,18 @@ fn describe_enum(schema: &Schema, body: &Struct, nested: &mut Sections) -> Strin
     text
 }
 
-fn type_of(schema: &Schema, field: &Field, nested: &Sections) -> String {
-    let form = match (field.role, &field.ty) {
-        (Role::Label, _) => "label".to_owned(),
+/// What a field is written as, in a few words of plain text.
+pub(crate) fn form_of(schema: &Schema, field: &Field) -> String {
+    match (field.role, &field.ty) {
         (Role::Block, Type::Map(_)) => "blocks by name".to_owned(),
         (Role::Block, Type::List(_)) => "list of blocks".to_owned(),
         (Role::Block, _) => "block".to_owned(),
-        (_, ty) => prose(&schema.describe(ty)),
-    };
+        (_, ty) => schema.describe(ty),
+    }
+}
+
+fn type_of(schema: &Schema, field: &Field, nested: &Sections) -> String {
+    let form = if field.role == Role::Label { "label".to_owned() } else { prose(&form_of(schema, field)) };
     let headings = structs_in(schema, &field.ty).map(|body| &nested.headings[body]);
     headings.fold(form, |form, heading| format!("{form}: [{}](#{})", prose(heading), anchor(heading)))
 }
@@ -228,9 +232,16 @@ fn remarks(field: &Field) -> String {
         }
     }
     remarks.extend(field.aliases.iter().map(|alias| format!("Also written {}.", code(alias))));
+    remarks.extend(option_remarks(field));
+    remarks.join(" ").trim().to_owned()
+}
+
+/// A sentence of Markdown for each option of a field that its users should know of.
+pub(crate) fn option_remarks(field: &Field) -> Vec<String> {
+    let mut remarks = Vec::new();
     remarks.extend(field.replace.then(|| "A change replaces the resource.".to_owned()));
     remarks.extend(field.merge.then(|| "A later layer adds to it.".to_owned()));
     remarks.extend(field.volatile.then(|| "An update may change it.".to_owned()));
     remarks.extend(field.deprecated.iter().map(|advice| format!("**Deprecated.** {}", prose(advice))));
-    remarks.join(" ").trim().to_owned()
+    remarks
 }

@@ -230,22 +230,11 @@ impl<'a> Decoder<'a> {
         }
         let secret = field.secret || (self.hides_values && field.reading != Reading::Typed);
         let (value, failed) = self.expression(&attribute.expr, secret);
-        if field.reading == Reading::Typed {
-            let mut keys = Vec::new();
-            lost_digits::in_keys(self.evaluator.sources, &attribute.expr, &field.ty, &mut keys);
-            self.refuse_lost_digits(keys);
-        }
         match field.reading {
             Reading::Typed if fit::is_left_out(&field.ty, &value) => self.left_out(field, attribute, &value),
             Reading::Typed | Reading::Published if !self.pay_for_copy(&value, attribute.span) => Value::UNKNOWN,
             Reading::Typed => self.typed(field, attribute, &value, failed),
             _ => value,
-        }
-    }
-
-    fn refuse_lost_digits(&mut self, numbers: Vec<Span>) {
-        for span in numbers {
-            self.problems.push(lost_digits::problem(self.evaluator.sources, span).path(&self.path));
         }
     }
 
@@ -298,7 +287,10 @@ impl<'a> Decoder<'a> {
             let (value, failed) = self.expression(&expr, field.secret);
             return self.typed(field, &Attribute { expr, span: attribute.span }, &value, failed);
         }
-        self.refuse_lost_digits(numbers);
+        lost_digits::in_keys(sources, &attribute.expr, &field.ty, &mut numbers);
+        for span in numbers {
+            self.problems.push(lost_digits::problem(sources, span).path(&self.path));
+        }
         let mut reported = Vec::new();
         // What stands in for a failed expression keeps its mark, which is no mistake of its own.
         for error in errors.into_iter().filter(|error| !(failed && error.0.code == Code::Sensitive)) {

@@ -12,7 +12,7 @@ use crate::schema::{Restriction, Type};
 use crate::syntax::ast::{Expr, ExprKind};
 
 /// The problem of the number at a place.
-pub(super) fn problem(sources: &dyn Sources, span: Span) -> Problem {
+pub(crate) fn problem(sources: &dyn Sources, span: Span) -> Problem {
     Problem::new(Code::InvalidValue, "this number would not keep its digits as text")
         .at(sources, span)
         .note("put it in quotes, so that it stays as it is written")

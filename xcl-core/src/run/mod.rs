@@ -16,7 +16,7 @@ mod inputs;
 pub(crate) mod inspect;
 mod lifecycle;
 mod locate;
-mod lost_digits;
+pub(crate) mod lost_digits;
 mod module;
 mod origin;
 pub(crate) mod place;

@@ -10,6 +10,7 @@ use super::fields::{has_field, nearest_variant, variant};
 use super::message::Message;
 use super::{Item, Seen, StructTree, words};
 use crate::base::words::FOR_EACH;
+use crate::program::header::labels_taken;
 use crate::schema::body_rules::{Mistake, Written};
 use body::Context;
 use data::Syntax;
@@ -131,13 +132,7 @@ impl Verifier {
     }
 
     const fn wrong_labels(&mut self, item: &Item, tree: &StructTree, has_subtype: bool) {
-        let wanted = if tree.table.is_singleton() {
-            "no label"
-        } else if has_subtype || tree.is_enum() {
-            "two labels, a subtype and a name"
-        } else {
-            "one label, a name"
-        };
+        let wanted = labels_taken(tree.table.is_singleton(), has_subtype || tree.is_enum());
         self.report(item, &["`", item.name, "` blocks take ", wanted]);
     }
 

@@ -8,7 +8,7 @@ use super::paths::{Finder, Miss, Target};
 use super::stack::Stack;
 use super::text;
 use crate::base::limits::NESTING;
-use crate::base::path::{self, Segment};
+use crate::base::path;
 use crate::base::source::{BOM, Giver, Source, Span};
 use crate::base::suggest;
 use crate::base::text::{Str, clip};
@@ -69,7 +69,7 @@ impl Setter<'_, '_> {
     }
 
     fn add_set(&mut self, Override { path, given, flag }: &Override) {
-        let words: Vec<Str> = path::parse(path).unwrap_or_default().iter().map(Segment::word).collect();
+        let words = path::words(path);
         if words.len() > NESTING {
             let message =
                 format!("cannot set `{}`: it has more than {NESTING} steps, the limit for nesting", clip(path));

@@ -14,6 +14,11 @@ pub(super) struct Comments {
     beside: BTreeMap<u32, Vec<String>>,
 }
 
+/// Each comment on a line that starts with `#`.
+pub(super) fn comment_lines(comments: &[String]) -> String {
+    comments.iter().map(|line| format!("#{line}\n")).collect()
+}
+
 impl Comments {
     /// A comment belongs to the first thing that starts on its line, or else to the next thing that starts.
     pub fn of(file: &File) -> Comments {

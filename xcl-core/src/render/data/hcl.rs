@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::comments::Comments;
+use super::comments::{Comments, comment_lines};
 use crate::base::identifier::is_identifier;
 use crate::base::source::{Source, Span};
 use crate::base::text::{nfc, quote};
@@ -127,8 +127,4 @@ impl Printer<'_> {
     fn cannot_hold(&self, span: Span, what: &str) -> Problem {
         Problem::new(Code::NoText, format!("an HCL file cannot hold {what}")).at(self.source, span)
     }
-}
-
-fn comment_lines(lines: &[String]) -> String {
-    lines.iter().map(|line| format!("#{line}\n")).collect()
 }

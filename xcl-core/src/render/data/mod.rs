@@ -13,6 +13,7 @@ mod yaml;
 
 use std::path::Path;
 
+use super::keys::key_in;
 use super::purpose::Purpose;
 use crate::base::format::Format;
 use crate::base::limits::Limits;
@@ -22,7 +23,7 @@ use crate::diagnostic::{Code, Problem};
 use crate::schema::Schema;
 use crate::syntax::{Options, parse_file};
 use crate::value::Value;
-use comments::Comments;
+use comments::{Comments, comment_lines};
 pub use convert::convert;
 use outline::Outliner;
 
@@ -54,15 +55,10 @@ impl Member {
         Member { key, value, comments: Vec::new(), is_example: false, keeps_place: false }
     }
 
-    /// Its comments, each on a line that starts with `#`.
-    fn comment_lines(&self) -> String {
-        self.comments.iter().map(|line| format!("#{line}\n")).collect()
-    }
-
     /// Its `text` under its comments, and commented out if it is an example.
     fn with_comments(&self, text: String) -> String {
         let commented = |line: &str| format!("# {line}").trim_end().to_owned() + "\n";
-        self.comment_lines() + &if self.is_example { text.lines().map(commented).collect() } else { text }
+        comment_lines(&self.comments) + &if self.is_example { text.lines().map(commented).collect() } else { text }
     }
 }
 
@@ -81,7 +77,7 @@ impl Outline {
         let part = |member: &Member| {
             let key = match (self, format) {
                 (Outline::List(_), _) => String::new(),
-                (_, Format::Toml) => toml::key(&member.key) + " = ",
+                (_, Format::Toml) => key_in(format, &member.key) + " = ",
                 _ => json_quote(&member.key) + ": ",
             };
             Ok(key + &member.value.inline(format)?)
@@ -107,7 +103,7 @@ fn indented(text: &str) -> String {
 
 /// A whole file in a format other than HCL. `end` is the comments after its last entry.
 fn print(format: Format, members: &[Member], end: &[String]) -> Result<String, Problem> {
-    let end: String = end.iter().map(|line| format!("#{line}\n")).collect();
+    let end = comment_lines(end);
     match format {
         Format::Toml => Ok(toml::document(members)? + &end),
         Format::Yaml => Ok(yaml::table(members)? + &end),

@@ -2,16 +2,11 @@
 
 use super::{Member, Outline, indented};
 use crate::base::format::Format;
-use crate::base::text::json_quote;
 use crate::diagnostic::Problem;
+use crate::render::keys::key_in;
 
 pub(super) fn document(members: &[Member]) -> Result<String, Problem> {
     Ok(table("", members)?.trim_start().to_owned())
-}
-
-pub(super) fn key(name: &str) -> String {
-    let is_bare = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if is_bare { name.to_owned() } else { json_quote(name) }
 }
 
 /// Whether a value can be written under headers of its own.
@@ -31,15 +26,16 @@ fn table(path: &str, members: &[Member]) -> Result<String, Problem> {
         takes_header(&member.value) && !(member.keeps_place && Some(*position) < last_line)
     };
     let (sections, lines): (Vec<_>, Vec<_>) = members.iter().enumerate().partition(is_section);
+    let key = |member: &Member| key_in(Format::Toml, &member.key);
     let mut text = String::new();
     for (_, member) in lines {
         text.extend((!text.is_empty() && !member.comments.is_empty()).then_some('\n'));
-        let value = value(&member.value).map_err(|problem| problem.field(format!("{path}{}", key(&member.key))))?;
-        text += &member.with_comments(format!("{} = {value}\n", key(&member.key)));
+        let value = value(&member.value).map_err(|problem| problem.field(format!("{path}{}", key(member))))?;
+        text += &member.with_comments(format!("{} = {value}\n", key(member)));
     }
     for (_, member) in sections {
         text += "\n";
-        text += &member.with_comments(section(&format!("{path}{}", key(&member.key)), &member.value)?);
+        text += &member.with_comments(section(&format!("{path}{}", key(member)), &member.value)?);
     }
     Ok(text)
 }

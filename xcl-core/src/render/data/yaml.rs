@@ -2,9 +2,8 @@
 
 use super::{Member, Outline, indented};
 use crate::base::format::Format;
-use crate::base::text::json_quote;
 use crate::diagnostic::Problem;
-use crate::syntax::data::scalars::{is_yaml_null, yaml_bool};
+use crate::render::keys::key_in;
 
 /// The lines of any value.
 pub(super) fn document(value: &Outline) -> Result<String, Problem> {
@@ -19,7 +18,7 @@ pub(super) fn table(members: &[Member]) -> Result<String, Problem> {
     let mut text = String::new();
     for member in members {
         text.extend((!text.is_empty() && !member.comments.is_empty()).then_some('\n'));
-        let (key, value) = (key(&member.key), document(&member.value)?);
+        let (key, value) = (key_in(Format::Yaml, &member.key), document(&member.value)?);
         text += &member.with_comments(match &member.value {
             Outline::Table(inside)
                 if !inside.is_empty() && inside.iter().all(|own| own.is_example) && !member.is_example =>
@@ -37,10 +36,4 @@ fn element(item: &Member) -> Result<String, Problem> {
     let lines = indented(&document(&item.value)?);
     let starts_with_comment = lines.trim_start().starts_with('#');
     Ok(item.with_comments(if starts_with_comment { format!("-\n{lines}") } else { format!("-{}", &lines[1..]) }))
-}
-
-fn key(name: &str) -> String {
-    let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if is_word && yaml_bool(name).is_none() && !is_yaml_null(name) { name.to_owned() } else { json_quote(name) }
 }
