@@ -47,7 +47,7 @@ pub fn serve(greeting: &str) -> Result<(), Box<dyn Error>> {
 /// Starts a process, and gives its port and the pipe on which it waits for its token.
 fn start(greeting: &str) -> Result<(u16, ChildStdin), ProviderError> {
     let mut command = Command::new(std::env::current_exe()?);
-    // A Ctrl-C for the apply must not reach it.
+    // A Ctrl-C for the apply must not reach it, nor the end of a plugin.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let child =
@@ -82,7 +82,7 @@ impl Provider for Servers {
 
     /// The process gets its token only after the claim, so a kill before that leaves none behind.
     async fn create(&self, cx: &Context, server: &mut Server) -> Result<(), ProviderError> {
-        let (greeting, token) = (server.greeting.clone(), crate::random_text(24)?);
+        let (greeting, token) = (server.greeting.clone(), crate::random::text(24)?);
         let (port, mut input) = spawn_blocking(move || start(&greeting)).await??;
         (server.port, server.token) = (port, Some(token.clone().into()));
         cx.claim(server).await?;

@@ -29,6 +29,7 @@ mod pages {
         Layers "docs/layers.md"
         Documents "docs/documents.md"
         Providers "docs/providers.md"
+        Plugins "docs/plugins.md"
         Recipes "docs/recipes.md"
         State "docs/state.md"
         Cli "docs/cli.md"

@@ -23,8 +23,8 @@ pub fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 
 #[test]
 fn every_hcl_example_loads_and_is_formatted() {
-    // The recipes need providers, and are tested with them.
-    let pages = pages().into_iter().filter(|page| !page.ends_with("recipes.md"));
+    // These need providers, and are tested with them.
+    let pages = pages().into_iter().filter(|page| !page.ends_with("recipes.md") && !page.ends_with("plugins.md"));
     let texts: Vec<String> = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
     let examples: Vec<&str> = texts.iter().flat_map(|text| fenced(text, "hcl")).collect();
     assert!(examples.len() >= 4);

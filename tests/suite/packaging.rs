@@ -22,8 +22,8 @@ fn the_dependencies_without_features() {
 
 #[test]
 fn a_feature_brings_no_heavy_crate_of_another() {
-    let heavy = ["handlebars", "regex", "rusqlite", "tempfile", "tokio", "tokio-postgres"];
-    let table: [(&str, &[&str]); 8] = [
+    let heavy = ["handlebars", "regex", "rusqlite", "tempfile", "tokio", "tokio-postgres", "tonic"];
+    let table: [(&str, &[&str]); 9] = [
         ("functions", &["regex"]),
         ("handlebars", &["handlebars"]),
         ("edit", &["tempfile"]),
@@ -31,6 +31,7 @@ fn a_feature_brings_no_heavy_crate_of_another() {
         ("watch,check", &[]),
         ("apply", &["tokio"]),
         ("sqlite", &["rusqlite", "tempfile", "tokio"]),
+        ("plugins", &["tempfile", "tokio", "tonic"]),
         ("postgres", &["tokio", "tokio-postgres"]),
     ];
     for (features, expected) in table {

@@ -33,6 +33,9 @@ pub mod finding;
 
 pub mod resource;
 
+#[cfg(feature = "run-time")]
+pub mod run_time;
+
 pub mod document;
 
 pub mod render;

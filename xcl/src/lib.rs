@@ -84,6 +84,7 @@
 //! | `check` | `check_config!` |
 //! | `apply` | `Provider` and `Engine`, on tokio |
 //! | `sqlite`, `postgres` | state stores; each brings `apply` |
+//! | `plugins` | Terraform's providers as types of the program, and the program as one; it brings `apply`, and needs Unix |
 //! | `indexmap` | `IndexMap` and `IndexSet` as fields, in written order |
 //! | `config`, `figment` | plain HCL as a layer for those crates |
 
@@ -92,6 +93,8 @@ pub mod cli;
 #[cfg(feature = "apply")]
 mod engine;
 mod load;
+#[cfg(all(feature = "plugins", unix))]
+pub mod plugin;
 
 #[cfg(feature = "apply")]
 pub use engine::{

@@ -59,7 +59,7 @@ fn median_of_five(time: impl FnMut(usize) -> f64) -> f64 {
 }
 
 /// The median time of `apply` on a fresh directory, on the disk that holds `target`.
-fn timed(file: &str, text: &str, apply: impl Fn(&std::path::Path)) -> f64 {
+pub fn timed(file: &str, text: &str, apply: impl Fn(&std::path::Path)) -> f64 {
     median_of_five(|_| {
         let directory = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         std::fs::write(directory.path().join(file), text).unwrap();

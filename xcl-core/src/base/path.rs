@@ -13,7 +13,7 @@ use super::text::{Str, json_quote, quote, unescape, unquote};
 
 /// One step of a path.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Segment {
+pub enum Segment {
     /// A field of a struct: `.port`.
     Field(Str),
     /// A key of a map, or a block's name: `["http"]`.
@@ -33,7 +33,7 @@ impl Segment {
 }
 
 /// The text that [`parse`] reads back as this path.
-pub(crate) fn spell<'a>(path: impl IntoIterator<Item = &'a Segment>) -> String {
+pub fn spell<'a>(path: impl IntoIterator<Item = &'a Segment>) -> String {
     let mut text = String::new();
     for segment in path {
         match segment {

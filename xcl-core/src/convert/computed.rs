@@ -22,7 +22,9 @@ pub(crate) fn map_computed(
     object.map(|key, part| {
         let counterpart = other.and_then(|other| other.get(key));
         match (body.field(key), body.type_of(key)) {
-            (Some((_, field)), _) if field.role == Role::Computed => compute(field, counterpart),
+            (Some((_, field)), _) if field.role == Role::Computed || part.is_left_to_provider() => {
+                compute(field, counterpart)
+            }
             (_, Some(ty)) => map_inside(schema, ty, part, counterpart, compute),
             (_, None) => part.clone(),
         }

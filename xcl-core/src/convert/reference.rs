@@ -148,9 +148,9 @@ pub(crate) fn reference_to(meta: Value) -> Value {
 
 /// The `meta` of an entity, or of a reference to one.
 pub(crate) fn meta_of(value: &Value) -> Option<&Value> {
-    let meta = value.get("meta")?;
-    let keys = &meta.as_object()?.keys;
-    (*keys == *meta::KEYS || *keys == *meta::INSTANCE_KEYS).then_some(meta)
+    let is_meta =
+        |meta: &&Value| meta.as_object().is_some_and(|it| it.keys == *meta::KEYS || it.keys == *meta::INSTANCE_KEYS);
+    Some(value.get("meta")?).filter(is_meta).or_else(|| value.get(meta::META_SET_ASIDE))
 }
 
 /// The address of an entity, or of a reference to one. `meta` says how many steps of its text are modules.

@@ -143,7 +143,8 @@ impl Schema {
         self.check_function_name(name).map_err(refuse)?;
         let parameters =
             self.add(|schema| parameters.iter().map(|ty| schema.add_type(ty)).collect()).map_err(|why| refuse(&why))?;
-        self.functions.insert(name.into(), Function { doc: doc.into(), parameters, call: Some(call) });
+        let function = Function { doc: doc.into(), parameters, is_variadic: false, is_remote: false, call: Some(call) };
+        self.functions.insert(name.into(), function);
         Ok(())
     }
 

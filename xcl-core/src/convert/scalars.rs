@@ -65,7 +65,8 @@ impl Scalar {
             Scalar::SocketAddress => through::<SocketAddr>(value),
             Scalar::Signed(_) | Scalar::Unsigned(_) => integer(value, self).map(Value::number),
             Scalar::Float(32) => through::<f32>(value),
-            Scalar::Float(_) => through::<f64>(value),
+            Scalar::Float(64) => through::<f64>(value),
+            Scalar::Float(_) => value.to_number(DIGITS).map(Value::number),
         }
     }
 

@@ -43,6 +43,8 @@ pub(crate) struct Budget {
     left: u64,
     /// Once this is set, nothing more is evaluated.
     pub exhausted: bool,
+    /// The functions that run in another process are not called, and give unknown values.
+    pub skips_remote_calls: bool,
     pub cache: Cache,
 }
 
@@ -52,6 +54,7 @@ impl Budget {
             limits: limits.clone(),
             left: limits.evaluation.saturating_add(ALLOWANCE * entities as u64),
             exhausted: false,
+            skips_remote_calls: false,
             cache: Cache::default(),
         }
     }

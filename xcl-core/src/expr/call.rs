@@ -213,8 +213,9 @@ impl Evaluator<'_> {
         let (values, secret) = self.arguments(call);
         let Some(values) = values.filter(|_| !self.budget.exhausted) else { return Value::UNKNOWN.marked_if(secret) };
         let count = function.parameters.len();
+        let arity = if function.is_variadic { (count.saturating_sub(1), usize::MAX) } else { (count, count) };
         let result = spread(call, &values, self.budget).and_then(|values| {
-            check_count(&call.name, (count, count), values.len())?;
+            check_count(&call.name, arity, values.len())?;
             self.run_own(function, &values).map_err(|error| functions::explain(&call.name, None, error))
         });
         self.settle(span, call, result, secret)
@@ -222,7 +223,8 @@ impl Evaluator<'_> {
 
     fn run_own(&mut self, function: &Function, values: &[Value]) -> Result<Value, ValueError> {
         let mut converted = Vec::with_capacity(values.len());
-        for (index, (ty, value)) in function.parameters.iter().zip(values).enumerate() {
+        let types = function.parameters.iter().chain(function.parameters.last().into_iter().cycle());
+        for (index, (ty, value)) in types.zip(values).enumerate() {
             self.budget.spend(value.summary().size)?;
             let mut fitter = Fitter::new(self.schema, &self.budget.limits, Value::NULL);
             converted.push(fitter.value(ty, &value.reveal()));
@@ -230,7 +232,8 @@ impl Evaluator<'_> {
                 return Err(error.at_argument(index));
             }
         }
-        let Some(run) = function.call.as_ref().filter(|_| converted.iter().all(Value::is_known)) else {
+        let is_skipped = function.is_remote && self.budget.skips_remote_calls;
+        let Some(run) = function.call.as_ref().filter(|_| !is_skipped && converted.iter().all(Value::is_known)) else {
             return Ok(Value::UNKNOWN);
         };
         let secret = converted.iter().any(Value::is_sensitive);

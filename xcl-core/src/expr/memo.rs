@@ -105,7 +105,7 @@ impl Key {
         let is_small = value.parts().len() <= FEW_PARTS && self.0.len() < MOST_TOKENS;
         let token = match &value.0 {
             Repr::Null => Token::Null,
-            Repr::Unknown => Token::Unknown,
+            Repr::Unknown { .. } => Token::Unknown,
             Repr::Bool(flag) => Token::Bool(*flag),
             Repr::SmallNumber(_) | Repr::BigNumber(_) => Token::Number(value.as_number()?),
             Repr::String(text) if text.len() <= SHORT_TEXT => Token::Text(text.clone()),

@@ -94,7 +94,7 @@ fn when_omitted(field: &Field) -> String {
     match field.default.as_ref().and_then(DefaultValue::get).filter(|default| !default.is_null()) {
         _ if field.role == Role::Computed => "Computed by its provider.".to_owned(),
         _ if field.role == Role::Label => "From the block's label.".to_owned(),
-        _ if field.is_required() => "Required.".to_owned(),
+        _ if field.is_required() || field.needs_blocks() => "Required.".to_owned(),
         Some(default) if field.role == Role::Attribute && !field.secret => {
             format!("Default: {}", code_span(&default.to_string()))
         }
@@ -106,8 +106,7 @@ impl Callable {
     /// A function of the program, or else a built-in one.
     pub fn find(schema: &Schema, name: &str) -> Option<Callable> {
         if let Some(own) = schema.functions.get(name) {
-            let parameters = own.parameters.iter().map(|ty| schema.describe(ty)).collect();
-            return Some(Callable { parameters, doc: own.doc.to_string() });
+            return Some(Callable { parameters: own.describe_parameters(schema), doc: own.doc.to_string() });
         }
         let built_in = functions::find(name)?;
         let parameters = built_in.parameters.iter().map(|parameter| (*parameter).to_owned()).collect();

@@ -85,7 +85,7 @@ struct Printer {
 impl Printer {
     fn write(&mut self, value: &Value) {
         match &value.0 {
-            Repr::Unknown => self.text += self.unknown,
+            Repr::Unknown { .. } => self.text += self.unknown,
             Repr::String(text) => self.text += &quote(&text.chars().take(self.width).collect::<String>()),
             Repr::Object(entity) if entity.role == Role::Entity => {
                 self.text += value.field("meta").field("id").as_str().unwrap_or(self.unknown)

@@ -125,7 +125,7 @@ pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
     let Some((sort, kind)) = kinds().find(|(_, kind)| kind.has_subtype(subtype)) else {
         let problem = match names {
             [] => Problem::new(Code::Label, format!("`{}` blocks take {}", item.name, labels_taken(false, true)))
-                .note(format!("write: {} {{", any.header("name"))),
+                .note(format!("write: {} {{", any.sample_header("name"))),
             _ => {
                 Problem::new(Code::UnknownType, format!("unknown subtype {} of `{}`", quote(&clip(subtype)), item.name))
             }
@@ -147,7 +147,7 @@ pub(super) fn header(schema: &Schema, item: &Item, block: &Block) -> Header {
         _ => {
             let wanted = labels_taken(kind.singleton, !kind.subtype.is_empty());
             let problem = Problem::new(Code::Label, format!("`{}` blocks take {wanted}", item.name));
-            (None, Some(problem.note(format!("write: {} {{", kind.header("name")))))
+            (None, Some(problem.note(format!("write: {} {{", kind.sample_header("name")))))
         }
     };
     Header { sort: Some(sort), name, problem }

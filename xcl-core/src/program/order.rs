@@ -6,8 +6,11 @@ use super::Program;
 use super::graph::{Graph, Reason};
 use super::module::Edge;
 use crate::base::sorting;
+use crate::base::source::Sources;
+use crate::base::words::{DEFAULT_SETTINGS, PROVIDER};
 use crate::diagnostic::{Code, Problem};
 use crate::schema::Sort;
+use crate::syntax::ast::ExprKind;
 
 /// How many entities of a cycle are named, and how many of its references are shown.
 const NAMED: usize = 40;
@@ -48,6 +51,9 @@ impl Program {
             if site.declaration.sort == Sort::Validation {
                 graph.add(node, node - 1, Reason::Implied);
             }
+            if let Some(settings) = self.default_settings(node) {
+                graph.add(node, settings, Reason::Implied);
+            }
             for (index, edge) in site.declaration.edges.iter().enumerate() {
                 graph.add(node, self.completion(self.node(holder, edge.target)), Reason::Written(index as u32));
             }
@@ -56,6 +62,18 @@ impl Program {
             graph.add(import.resource, *node, Reason::Implied);
         }
         graph
+    }
+
+    /// The node of the root's `default` settings for an entity's provider, unless its block plainly names others.
+    pub(crate) fn default_settings(&self, node: usize) -> Option<usize> {
+        let site = self.site(node)?;
+        let default =
+            self.root().scope.find(self.schema.provider_settings(site.declaration.sort)?, DEFAULT_SETTINGS)?;
+        let names_others = matches!(
+            site.body.attribute(PROVIDER).map(|written| &written.expr.kind),
+            Some(ExprKind::Reference(reference)) if site.sources.slice(reference.root) == PROVIDER
+        );
+        (!names_others).then_some(self.uses[0].first + default)
     }
 
     /// Makes what reads a variable wait for its validation too, so that a value that is refused causes no more errors.
@@ -151,6 +169,10 @@ impl Program {
                 }
                 _ => "a block cannot refer to itself; put a value that it needs twice in a variable or in `locals`",
             });
+        }
+        if nodes.iter().any(|node| self.default_settings(*node).is_some_and(|settings| members.contains(&settings))) {
+            problem =
+                problem.note("a plugin's resource waits for its `default` settings, unless `provider` picks others");
         }
         if nodes.iter().any(|node| self.sort(*node) == Some(Sort::Module)) {
             problem = problem.note("everything in a module waits for what the module's block refers to");

@@ -106,11 +106,11 @@ fn words(schema: &Schema, body: &Struct) -> Map<String, Json> {
         );
     }
     for kind in schema.kinds.iter().filter(|kind| std::ptr::eq(&schema.structs[kind.body], body)) {
-        words.insert(
-            DISABLED.to_owned(),
-            json!({ "type": "boolean", "description": "Whether the entity is left out." }),
+        let disabled = json!({ "type": "boolean", "description": "Whether the entity is left out." });
+        let own = [(DISABLED, disabled), (DEPENDS_ON, json!({ "type": "array", "items": { "type": "string" } }))];
+        words.extend(
+            own.into_iter().filter(|(word, _)| body.field(word).is_none()).map(|(word, ty)| (word.to_owned(), ty)),
         );
-        words.insert(DEPENDS_ON.to_owned(), json!({ "type": "array", "items": { "type": "string" } }));
         words.extend(
             (!kind.singleton && body.label().is_none()).then(|| ("name".to_owned(), json!({ "type": "string" }))),
         );

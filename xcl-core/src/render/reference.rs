@@ -44,7 +44,7 @@ pub fn reference(schema: &Schema, prefix: Option<&str>) -> String {
         text += &format!(
             "\n### {}\n\nWritten as {}.{provided}{}\n",
             code(&kind.title()),
-            code(&format!("{} {{ … }}", kind.header("name"))),
+            code(&format!("{} {{ … }}", kind.sample_header("name"))),
             other_names(&kind.aliases),
         );
         text += &describe(schema, body, &mut nested);
@@ -63,8 +63,7 @@ pub fn reference(schema: &Schema, prefix: Option<&str>) -> String {
     }
     text += "\n## Functions\n";
     let own = schema.functions.iter().map(|(name, function)| {
-        let parameters: Vec<String> = function.parameters.iter().map(|ty| schema.describe(ty)).collect();
-        [code(&format!("{name}({})", parameters.join(", "))), prose(&function.doc)]
+        [code(&format!("{name}({})", function.describe_parameters(schema).join(", "))), prose(&function.doc)]
     });
     if !schema.functions.is_empty() {
         text += &format!("\n### This program's\n{}", table(["Function", "Result"], own));
@@ -215,7 +214,8 @@ fn when_omitted(field: &Field) -> String {
     match field.default.as_ref().and_then(DefaultValue::get).filter(|default| !default.is_null()) {
         _ if field.role == Role::Computed => "computed".to_owned(),
         _ if field.role == Role::Label => "the name in the header".to_owned(),
-        _ if field.is_required() => "required".to_owned(),
+        _ if field.is_required() || field.needs_blocks() => "required".to_owned(),
+        _ if field.role == Role::Attribute && field.is_filled_by_provider() => "optional, or computed".to_owned(),
         Some(default) if field.role == Role::Attribute && !(field.optional && field.ty.body().is_some()) => {
             code(&default.to_string())
         }
@@ -240,6 +240,7 @@ fn remarks(field: &Field) -> String {
 pub(crate) fn option_remarks(field: &Field) -> Vec<String> {
     let mut remarks = Vec::new();
     remarks.extend(field.replace.then(|| "A change replaces the resource.".to_owned()));
+    remarks.extend(field.is_write_only().then(|| "It is never stored.".to_owned()));
     remarks.extend(field.merge.then(|| "A later layer adds to it.".to_owned()));
     remarks.extend(field.volatile.then(|| "An update may change it.".to_owned()));
     remarks.extend(field.deprecated.iter().map(|advice| format!("**Deprecated.** {}", prose(advice))));

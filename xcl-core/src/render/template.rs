@@ -104,7 +104,7 @@ impl<'a> Writer<'a> {
         if self.disabled {
             sections.insert(0, "# Remove this once the values below are filled in.\ndisabled = true\n".to_owned());
         }
-        format!("{}{} {{\n{}}}\n", commented(&body.doc), kind.header(NAME), sections.join("\n"))
+        format!("{}{} {{\n{}}}\n", commented(&body.doc), kind.sample_header(NAME), sections.join("\n"))
     }
 
     /// A section for each field. `live` is false inside a block that is commented out. `whole` is the value
@@ -137,8 +137,9 @@ impl<'a> Writer<'a> {
         let default = if overrides { inherited } else { &own };
         let takes_entity =
             field.ty.holds_refs() || field.ty.body().is_some_and(|body| self.schema.structs[body].entity);
-        let is_written = (field.is_required() || overrides || field.reading == Reading::VariableDefault)
-            && !(self.disabled && takes_entity);
+        let is_written =
+            (field.is_required() || field.needs_blocks() || overrides || field.reading == Reading::VariableDefault)
+                && !(self.disabled && takes_entity);
         let (kind, text) = match (field.role, field.ty.body()) {
             (Role::Block, Some(body)) => {
                 (self.describe_blocks(field, body), self.block(field, body, default, live && is_written))

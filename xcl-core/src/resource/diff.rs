@@ -76,6 +76,17 @@ pub fn changes(schema: &Schema, sort: Sort, old: Option<&Value>, new: Option<&Va
     differ.changes
 }
 
+/// Marks the changes that lie at one of these paths, inside one or around one, as forcing a replacement.
+#[cfg(feature = "apply")]
+pub fn mark_as_replacing(changes: &mut [Change], paths: &[String]) {
+    let is_within = |inner: &str, outer: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
+    for change in changes {
+        change.replace |= paths.iter().any(|path| is_within(&change.path, path) || is_within(path, &change.path));
+    }
+}
+
 /// How an output differs. Either side is `None` where it does not exist.
 pub(super) fn output_changes(old: Option<&Value>, new: Option<&Value>) -> Vec<Change> {
     let [old, new] = [old, new].map(|side| side.map(without_positions).unwrap_or_default());

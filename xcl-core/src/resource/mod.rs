@@ -25,6 +25,8 @@ use crate::schema::{Field, Schema, Sort};
 use crate::value::error::ValueError;
 pub use crate::value::order::is_same;
 use crate::value::{Value, collection};
+#[cfg(feature = "apply")]
+pub use diff::mark_as_replacing;
 pub use diff::{Change, changes, configured_changes};
 pub use difference::{Difference, DifferenceKind, Side, differences};
 #[cfg(feature = "apply")]
@@ -32,7 +34,7 @@ pub use ignored::with_ignored;
 #[cfg(feature = "apply")]
 pub use references::{references, replacing_references, with_entities_as, with_moves};
 #[cfg(feature = "apply")]
-pub use secrets::{computes_secret, secrets};
+pub use secrets::{computes_secret, secrets, without_write_only};
 #[cfg(feature = "apply")]
 pub use selection::Selection;
 #[cfg(feature = "apply")]

@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use super::compared::{self, Key};
 use crate::base::address::Address;
 use crate::convert::fit::actual_type;
+use crate::convert::reference::meta_of;
 use crate::schema::{Role, Schema, Sort, Struct, Type};
 use crate::value::Value;
 use crate::value::meta;
 
 /// The address in the `meta` of a whole entity or of a `Ref`.
 fn named_address(value: &Value) -> Option<&str> {
-    value.unmarked().get("meta")?.unmarked().get("id")?.unmarked().as_str()
+    meta_of(value.unmarked())?.get("id")?.unmarked().as_str()
 }
 
 /// The address of each `Ref` in a value. A `Ref` is an entity with nothing but its `meta`.
@@ -75,10 +76,13 @@ fn collect_in_type<'a>(schema: &Schema, ty: &Type, value: &'a Value, found: &mut
 pub fn with_moves(stored: &Value, moves: &HashMap<String, Address>) -> Value {
     let plain = stored.unmarked();
     let destination = named_address(plain).and_then(|address| moves.get(address));
-    let moved = match (destination, plain.as_object()) {
-        (Some(to), Some(entity)) => entity.map(|key, part| match key.as_str() {
-            "meta" => meta::value_at(to, Default::default(), (0, 0)),
-            _ => with_moves(part, moves),
+    let moved = match (destination, meta_of(plain)) {
+        (Some(to), Some(meta)) => plain.map_parts(|part| {
+            if std::ptr::eq(part, meta) {
+                meta::value_at(to, Default::default(), (0, 0))
+            } else {
+                with_moves(part, moves)
+            }
         }),
         _ => plain.map_parts(|part| with_moves(part, moves)),
     };

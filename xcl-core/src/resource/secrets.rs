@@ -24,6 +24,29 @@ pub fn computes_secret(schema: &Schema, sort: Sort, value: &Value) -> bool {
     found.get()
 }
 
+/// An entity's value with null for each field that state must not hold.
+pub fn without_write_only(schema: &Schema, sort: Sort, value: &Value) -> Value {
+    if schema.is_run_time(sort) { blank_write_only(schema, schema.body(sort), value) } else { value.clone() }
+}
+
+fn blank_write_only(schema: &Schema, body: &Struct, value: &Value) -> Value {
+    let Some(object) = value.unmarked().as_object() else { return value.clone() };
+    let blanked = object.map(|key, part| match body.field(key) {
+        Some((_, field)) if field.is_write_only() => Value::NULL,
+        Some((_, field)) => blank_inside(schema, &field.ty, part),
+        None => part.clone(),
+    });
+    blanked.marked_if(value.is_marked())
+}
+
+fn blank_inside(schema: &Schema, ty: &Type, value: &Value) -> Value {
+    match ty.bare() {
+        Type::Struct(body) => blank_write_only(schema, &schema.structs[*body], value),
+        _ if ty.body().is_some() => ty.map_parts(value, |ty, part| blank_inside(schema, ty, part)),
+        _ => value.clone(),
+    }
+}
+
 /// `seen` has the structs that were searched already, since a struct may hold itself.
 fn declares_secret(schema: &Schema, ty: &Type, seen: &mut Vec<usize>) -> bool {
     ty.nested().into_iter().any(|ty| match ty {

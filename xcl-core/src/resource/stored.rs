@@ -144,7 +144,7 @@ impl Codec<'_> {
 
     fn write(&mut self, value: &Value) -> Result<Json, Problem> {
         Ok(match &value.0 {
-            Repr::Null | Repr::Unknown => Json::Null,
+            Repr::Null | Repr::Unknown { .. } => Json::Null,
             Repr::Bool(flag) => json!(flag),
             Repr::SmallNumber(small) => json!(small),
             Repr::BigNumber(big) => json!({ "number": format!("{}/{}", big.numerator(), big.denominator()) }),

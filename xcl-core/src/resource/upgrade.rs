@@ -27,6 +27,10 @@ pub fn version(schema: &Schema, sort: Sort) -> u32 {
 
 /// Reads an entity that was stored with a version. The error is that of the program's `upgrade`, without secrets.
 pub fn upgrade(schema: &Schema, sort: Sort, stored: &Value, stored_version: u32) -> Result<Upgraded, String> {
+    // Only its provider knows how such a type has changed.
+    if schema.is_run_time(sort) {
+        return Ok(Upgraded { value: stored.clone(), lost: Vec::new() });
+    }
     let version = schema.kind(sort).version;
     let is_older = stored_version < version.number;
     let mut stored = stored.clone();

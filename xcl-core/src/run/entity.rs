@@ -31,6 +31,9 @@ impl Work<'_> {
                 values[slot] = value;
             }
         }
+        if !disabled {
+            self.fill_in_provider(&mut values);
+        }
         let value = schema.value(values, Role::Entity);
         let value = match disabled {
             true => schema.with_rest(&value, &self.null_rest()),

@@ -14,6 +14,7 @@ use crate::convert::fit::Fitter;
 use crate::diagnostic::{Code, Problem};
 use crate::program::module::Site;
 use crate::program::statements::address_with_keys;
+use crate::schema::body_rules::Mistake;
 use crate::schema::{Role, Struct};
 use crate::value::Value;
 use crate::value::error::{ValueError, refuse_secret};
@@ -27,8 +28,8 @@ pub(super) struct Imports {
 }
 
 impl Evaluation {
-    /// The computed fields that an `import` block gives the resource at an address, as an object. `None` if it has
-    /// no such block. The block is evaluated before the resource is.
+    /// What an `import` block gives the resource at an address: an object of computed fields, or for a run-time type an
+    /// id. `None` if it has no such block. The block is evaluated before the resource is.
     pub fn import(&self, address: &Address) -> Option<&Value> {
         self.value(*self.imports.by_address.get(address)?)
     }
@@ -91,14 +92,44 @@ impl Work<'_> {
         self.schema.parse_address(&selector.to_string())
     }
 
-    /// The block's `values`, each converted to its computed field.
+    /// What the block's resource is found by.
     pub(super) fn import(&mut self) -> Value {
-        let values = self.built_in_block().field("values").clone();
+        let block = self.built_in_block();
         let program = self.view.program;
         let import = program.statements.imports.get(&self.view.slots[self.slot].node);
-        let resource = import.and_then(|import| program.sort(import.resource)).map(|sort| self.schema.body(sort));
-        let (Some(written), Some(resource), false) = (self.site.body.attribute("values"), resource, values.is_null())
-        else {
+        let Some(sort) = import.and_then(|import| program.sort(import.resource)) else {
+            return Value::object(Vec::new());
+        };
+        let (resource, takes_id) = (self.schema.body(sort), self.schema.is_run_time(sort));
+        let (unwanted, advice) = match takes_id {
+            true => ("values", "a plugin finds a resource by its id; write: id = \"…\""),
+            false => ("id", "that is for a plugin's resource; give computed fields as in: values = { id = \"…\" }"),
+        };
+        if let Some(item) = self.site.body.items.iter().find(|item| item.name == unwanted && !resource.open) {
+            let error = ValueError::coded(Code::UnknownAttribute, format!("this import takes no `{unwanted}`"));
+            self.decoder
+                .inside(Segment::Field(item.name.clone()), |decoder| decoder.report(item.head, error.note(advice)));
+            return Value::UNKNOWN;
+        }
+        if takes_id { self.import_id(block.field("id")) } else { self.import_values(resource, block.field("values")) }
+    }
+
+    fn import_id(&mut self, id: &Value) -> Value {
+        let error = match id.is_known() {
+            _ if self.decoder.is_faulty() => return Value::UNKNOWN,
+            true if id.is_null() => {
+                Mistake::Missing(Role::Attribute).error("id").note("a plugin finds a resource by its id")
+            }
+            false if !self.may_wait => not_known_yet("id").prefixed("invalid `id`: "),
+            _ => return id.clone(),
+        };
+        self.decoder.report(self.site.body.attribute("id").map_or(self.site.item.head, |written| written.span), error);
+        Value::UNKNOWN
+    }
+
+    /// The block's `values`, each converted to its computed field.
+    fn import_values(&mut self, resource: &Struct, values: &Value) -> Value {
+        let Some(written) = self.site.body.attribute("values").filter(|_| !values.is_null()) else {
             return Value::object(Vec::new());
         };
         let error = match values.to_object() {

@@ -20,6 +20,7 @@ pub(crate) mod lost_digits;
 mod module;
 mod origin;
 pub(crate) mod place;
+mod provider;
 mod settings;
 mod slots;
 mod step;
@@ -101,6 +102,8 @@ impl Evaluation {
         let nodes = program.order().len();
         let mut problems = program.problems.clone();
         let mut budget = Budget::new(&program.host.limits, nodes);
+        budget.skips_remote_calls =
+            purpose == Purpose::Validate && program.schema.functions.values().any(|function| function.is_remote);
         let given = inputs::gather(&program, reach(&program, purpose), &mut budget, &mut problems);
         let has_lookups = program.schema.kinds.iter().any(|kind| kind.lookup);
         let minds_unknowns = purpose == Purpose::Validate && (has_lookups || program.unset_is_unknown);
@@ -191,7 +194,10 @@ impl Evaluation {
 
     /// Places a problem at a slot's block, under the slot's address.
     pub fn locate(&self, slot: usize, problem: Problem) -> Problem {
-        self.program.locate(self.slots[slot].node, problem).entity(self.address(slot))
+        match self.sort(slot).and_then(|sort| self.program.schema.provider_settings(sort)) {
+            Some(settings) => self.locate_for_provider(slot, settings, problem),
+            None => self.program.locate(self.slots[slot].node, problem).entity(self.address(slot)),
+        }
     }
 
     /// Adds a problem that belongs to no slot.

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::base::address::{Address, Name};
 use crate::base::sorting;
 use crate::base::text::Str;
-use crate::base::words::FOR_EACH;
+use crate::base::words::{FOR_EACH, PROVIDER};
 use crate::program::Program;
 use crate::program::module::{Edge, Pick};
 use crate::schema::Sort;
@@ -251,7 +251,8 @@ impl Slots {
         }
         let edges = declaration.edges.iter().map(|edge| self.narrowest_target(program, slot, edge));
         let variable = (declaration.sort == Sort::Validation).then(|| slot - 1);
-        edges.chain(variable).chain(self.modules[own.module].block).collect()
+        // What the root declares has the slot of its own number.
+        edges.chain(variable).chain(program.default_settings(own.node)).chain(self.modules[own.module].block).collect()
     }
 
     /// The slots that a slot's `depends_on` names.
@@ -269,6 +270,7 @@ impl Slots {
         let edges = declaration.edges.iter();
         let edges = edges.map(|edge| (self.visible(program, self.target(slot, edge)), edge.field.as_str()));
         let module = self.modules[self[slot].module].block.filter(|_| declaration.sort == Sort::Variable);
-        edges.chain(module.map(|module| (module, "variables"))).collect()
+        let settings = program.default_settings(self[slot].node).map(|settings| (settings, PROVIDER));
+        edges.chain(module.map(|module| (module, "variables"))).chain(settings).collect()
     }
 }

@@ -115,7 +115,10 @@ impl Evaluation {
         let may_wait = match purpose {
             Purpose::Rehearse | Purpose::Compile => true,
             Purpose::Validate => {
-                is_trial || schema.is_detached || self.after_unknown.get(slots[slot].node) == Some(&true)
+                is_trial
+                    || schema.is_detached
+                    || self.budget.skips_remote_calls
+                    || self.after_unknown.get(slots[slot].node) == Some(&true)
             }
             Purpose::Load | Purpose::Provide => is_trial,
         };

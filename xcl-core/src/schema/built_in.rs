@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::Form;
-use super::{Field, Kind, Scalar, Sort, Struct, Type};
+use super::{Field, Kind, RunTimeField, Scalar, Sort, Struct, Type};
 use crate::base::text::Str;
 
 /// How what is written for a field becomes its value.
@@ -108,7 +108,9 @@ static MOVED: LazyLock<BuiltInBlock> = LazyLock::new(|| {
 
 static IMPORT: LazyLock<BuiltInBlock> = LazyLock::new(|| {
     let values = untyped("values", Reading::ModuleInputs, "The computed fields by which its provider finds it.");
-    let fields = vec![address("to", "The resource's address."), optional(values)];
+    let id = attribute("id", Scalar::String, "What a plugin finds it by.");
+    let id = Field { secret: true, run_time: Some(RunTimeField::default()), ..id };
+    let fields = vec![address("to", "The resource's address."), optional(values), optional(id)];
     block_of("import", "Adopts something that exists as a resource.", fields)
 });
 

@@ -95,6 +95,10 @@ impl Schema {
             {
                 return Err(format!("the type `{}` has no entity struct", kind.title()));
             }
+            if kind.run_time.as_ref().and_then(|kind| kind.settings).is_some_and(|at| at as usize >= schema.kinds.len())
+            {
+                return Err(format!("the provider of the type `{}` has no settings", kind.title()));
+            }
             schema.kinds.push(kind);
         }
         if let Some(body) = settings {
@@ -113,7 +117,7 @@ impl Schema {
         Ok(schema)
     }
 
-    fn check_struct(&self, body: &Struct) -> Result<(), String> {
+    fn check_struct<'a>(&self, body: &'a Struct) -> Result<(), String> {
         let mut names: BTreeSet<&str> = BUILT_IN.into_iter().filter(|_| body.entity).collect();
         if body.fields.len() > usize::from(u16::MAX) {
             return Err("there are too many fields".to_owned());
@@ -127,7 +131,9 @@ impl Schema {
             }
         }
         for field in &body.fields {
-            if !field.names().all(|name| (is_identifier(name) || body.untagged) && names.insert(name)) {
+            // A run-time type may have any name for a field.
+            let is_valid = |name: &'a Str| (is_identifier(name) || body.untagged) && names.insert(name);
+            if field.run_time.is_none() && !field.names().all(is_valid) {
                 return Err(format!("a name of `{}` is invalid, reserved or used twice", field.name));
             }
             self.check_type(&field.ty)

@@ -7,6 +7,7 @@ mod forms;
 mod includes;
 mod json;
 pub(crate) mod rules;
+mod run_time;
 mod sort;
 pub mod table;
 mod types;
@@ -28,6 +29,7 @@ use crate::value::{Value, collection};
 use body_rules::Count;
 pub(crate) use built_in::Reading;
 pub(crate) use forms::ValueKind;
+pub(crate) use run_time::{RunTimeField, RunTimeKind};
 pub use sort::Sort;
 use table::Validator;
 pub(crate) use types::{Choice, Restriction, Type};
@@ -74,6 +76,8 @@ pub(crate) struct Kind {
     /// It is read in each plan, and never created or destroyed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lookup: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run_time: Option<RunTimeKind>,
     #[serde(rename = "struct")]
     pub body: usize,
     #[serde(skip)]
@@ -145,6 +149,9 @@ pub(crate) struct Struct {
     /// For an entity, the places of its [built-in fields](crate::value::meta::BUILT_IN) among the keys.
     #[serde(skip)]
     pub built_in_slots: [Option<usize>; 3],
+    /// One of its fields takes only a certain number of blocks.
+    #[serde(skip)]
+    pub counts_blocks: bool,
     /// The index of the field that has each name or alias.
     #[serde(skip)]
     pub by_name: HashMap<Str, usize>,
@@ -262,6 +269,8 @@ pub(crate) struct Field {
     /// It names files to read beneath the one that holds it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub include: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run_time: Option<RunTimeField>,
     /// Whether it has a flag on the command line, and the flag's name if that is not the field's.
     #[serde(skip)]
     pub flag: Option<&'static str>,
@@ -299,6 +308,7 @@ impl Field {
             replace: false,
             merge: false,
             include: false,
+            run_time: None,
             flag: None,
             short: None,
             validate: None,
@@ -373,12 +383,27 @@ impl DefaultValue {
 pub(crate) struct Function {
     pub doc: Str,
     pub parameters: Vec<Type>,
+    /// The last parameter takes any number of arguments, or none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_variadic: bool,
+    /// It runs in another process, which is not started only to validate a configuration.
+    #[serde(skip)]
+    pub is_remote: bool,
     /// Absent in a schema that was read from JSON: its results are unknown.
     #[serde(skip)]
     pub call: Option<Arc<Callback>>,
 }
 
-/// The body of an application's function. It is given as many arguments as it has parameters.
+impl Function {
+    /// The type of each parameter in words.
+    pub fn describe_parameters(&self, schema: &Schema) -> Vec<String> {
+        let mut described: Vec<String> = self.parameters.iter().map(|ty| schema.describe(ty)).collect();
+        described.last_mut().filter(|_| self.is_variadic).into_iter().for_each(|last| *last += "...");
+        described
+    }
+}
+
+/// The body of an application's function. It is given only a number of arguments that it takes.
 pub type Callback = dyn Fn(&[Value]) -> Result<Value, ValueError> + Send + Sync;
 
 impl Schema {

@@ -5,14 +5,17 @@ use crate::base::address::name_fault;
 use crate::base::identifier::is_identifier;
 use crate::base::sorting;
 use crate::base::text::Str;
-use crate::value::meta::BUILT_IN;
+use crate::value::meta::{BUILT_IN, SET_ASIDE};
 
 impl Struct {
     /// Sorts the keys of its values, gives each field its place among them, and indexes the fields by name.
     pub(crate) fn lay_out(&mut self) {
         let own = self.fields.iter().filter(|field| !(self.entity && field.role == Role::Label));
         let mut keys: Vec<Str> = own.map(|field| field.name.clone()).collect();
-        keys.extend(BUILT_IN.map(Str::from_static_str).into_iter().filter(|_| self.entity));
+        let is_taken = |name: &str| keys.iter().any(|key| key == name);
+        let built_in =
+            [0, 1, 2].map(|index| if is_taken(BUILT_IN[index]) { SET_ASIDE[index] } else { BUILT_IN[index] });
+        keys.extend(built_in.map(Str::from_static_str).into_iter().filter(|_| self.entity));
         if !self.tag.is_empty() {
             keys.push(self.tag.clone());
         }
@@ -22,7 +25,9 @@ impl Struct {
             field.slot = keys.binary_search(&field.name).ok();
         }
         self.keys = keys.into();
-        self.built_in_slots = BUILT_IN.map(|name| self.slot(name));
+        self.built_in_slots = built_in.map(|name| self.slot(name));
+        let mut limits = self.fields.iter().filter_map(|field| field.run_time);
+        self.counts_blocks = limits.any(|field| field.least_blocks > 0 || field.most_blocks > 0);
         let fields = self.fields.iter().enumerate().rev();
         self.by_name = fields.flat_map(|(index, field)| field.names().map(move |name| (name.clone(), index))).collect();
     }

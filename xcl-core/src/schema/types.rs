@@ -36,7 +36,7 @@ pub enum Scalar {
     Signed(u32),
     /// An unsigned integer of this many bits.
     Unsigned(u32),
-    /// A float of this many bits.
+    /// A float of this many bits. With more than 64 it is any number, exactly.
     Float(u32),
 }
 

@@ -194,7 +194,7 @@ impl Value {
             Repr::StandIn(stand_in) => scalar(stand_in.text.len()),
             Repr::List(list) => list.summary(),
             Repr::Object(object) => object.summary,
-            Repr::Unknown => Summary { unknown: true, ..scalar(0) },
+            Repr::Unknown { .. } => Summary { unknown: true, ..scalar(0) },
             Repr::Sensitive(inner) => Summary::of_secret(inner),
         }
     }

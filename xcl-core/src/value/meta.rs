@@ -16,6 +16,11 @@ use crate::base::words::{DEPENDS_ON, DISABLED};
 /// The fields that every entity has beside its own.
 pub(crate) const BUILT_IN: [&str; 3] = [DEPENDS_ON, DISABLED, "meta"];
 
+/// Their keys in an entity of a run-time type that has a field of the same name.
+pub(crate) const SET_ASIDE: [&str; 3] = ["(depends_on)", DISABLED_SET_ASIDE, META_SET_ASIDE];
+pub(crate) const DISABLED_SET_ASIDE: &str = "(disabled)";
+pub(crate) const META_SET_ASIDE: &str = "(meta)";
+
 /// The keys of `meta` as a value, sorted.
 pub(crate) static KEYS: LazyLock<Keys> =
     LazyLock::new(|| Keys::of(&["column", "file", "id", "line", "module", "name", "subtype", "type"]));

@@ -57,7 +57,10 @@ pub(crate) enum Repr {
     /// Never directly around another `Sensitive`.
     Sensitive(Arc<Value>),
     /// Not computed yet, or lost to a mistake that is already reported.
-    Unknown,
+    Unknown {
+        /// It stands for a field that is not written, and that its provider may fill in.
+        is_left_out: bool,
+    },
     /// A Rust value that the language cannot express, such as NaN, by its description.
     Opaque(Arc<String>),
 }
@@ -81,7 +84,8 @@ const _: () = assert!(size_of::<Value>() == size_of::<Str>());
 
 impl Value {
     pub(crate) const NULL: Value = Value(Repr::Null);
-    pub(crate) const UNKNOWN: Value = Value(Repr::Unknown);
+    pub(crate) const UNKNOWN: Value = Value(Repr::Unknown { is_left_out: false });
+    pub(crate) const LEFT_TO_PROVIDER: Value = Value(Repr::Unknown { is_left_out: true });
 
     /// Whether this is null.
     pub fn is_null(&self) -> bool {
@@ -222,7 +226,11 @@ impl Value {
 
     /// Whether the value itself is unknown, whatever its parts are.
     pub(crate) fn is_unknown(&self) -> bool {
-        matches!(self.unmarked().0, Repr::Unknown)
+        matches!(self.unmarked().0, Repr::Unknown { .. })
+    }
+
+    pub(crate) fn is_left_to_provider(&self) -> bool {
+        matches!(self.unmarked().0, Repr::Unknown { is_left_out: true })
     }
 
     /// Whether the value is sensitive as a whole.
@@ -250,7 +258,7 @@ impl Value {
             Repr::Object(object) if object.role == collection::Role::Entity => "a whole entity",
             Repr::Object(_) => "an object",
             Repr::Sensitive(inner) => inner.kind(),
-            Repr::Unknown => "a value that is not known yet",
+            Repr::Unknown { .. } => "a value that is not known yet",
             Repr::Opaque(_) => "a value that the language cannot express",
         }
     }
@@ -281,7 +289,7 @@ impl Value {
             Repr::List(_) => 3,
             Repr::Object(_) => 4,
             Repr::Opaque(_) => 5,
-            Repr::Unknown => 6,
+            Repr::Unknown { .. } => 6,
             Repr::Null => 7,
             Repr::Sensitive(inner) => inner.rank(),
         }

@@ -32,7 +32,7 @@ pub(crate) fn brief(value: &Value) -> Option<String> {
 pub(crate) fn without_text(value: &Value) -> Option<String> {
     match &value.0 {
         Repr::Opaque(what) => Some(what.to_string()),
-        Repr::Unknown => Some(value.kind().to_owned()),
+        Repr::Unknown { .. } => Some(value.kind().to_owned()),
         Repr::Sensitive(inner) => without_text(inner).map(|_| "a sensitive value".to_owned()),
         _ => value.parts().iter().find_map(without_text),
     }
@@ -75,7 +75,7 @@ pub(crate) fn expression_with(value: &Value, may_break: bool, string: &dyn Fn(&s
             enclose(false, entries.collect(), may_break)
         }
         Repr::Sensitive(_) => SENSITIVE.to_owned(),
-        Repr::Unknown => UNKNOWN.to_owned(),
+        Repr::Unknown { .. } => UNKNOWN.to_owned(),
         Repr::Opaque(what) => what.to_string(),
     }
 }

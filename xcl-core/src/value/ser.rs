@@ -70,7 +70,7 @@ impl Serialize for Value {
             Repr::List(list) => serializer.collect_seq(list.items()),
             Repr::Object(object) => serializer.collect_map(object.in_shown_order()),
             Repr::Sensitive(inner) => serialize_secret(inner, serializer),
-            Repr::Unknown => serializer.serialize_str(UNKNOWN),
+            Repr::Unknown { .. } => serializer.serialize_str(UNKNOWN),
             Repr::Opaque(what) => match what.parse() {
                 Ok(float) => serializer.serialize_f64(float),
                 Err(_) if self.is_unwritable() && READER.get() != Reader::Ours => serializer.serialize_str("(default)"),

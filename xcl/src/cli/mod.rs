@@ -18,6 +18,8 @@ mod default_path;
 mod files;
 mod fix;
 mod lsp;
+#[cfg(all(feature = "plugins", unix))]
+mod plugins;
 #[cfg(feature = "apply")]
 mod resources;
 mod settings;
@@ -47,6 +49,8 @@ pub struct Cli {
     loader: Loader,
     #[cfg(feature = "apply")]
     store: Option<std::sync::Arc<dyn crate::StateStore>>,
+    #[cfg(all(feature = "plugins", unix))]
+    allows_plugins: bool,
     default_path: Option<Search>,
     name: Option<String>,
     arguments: Option<Vec<OsString>>,
@@ -59,6 +63,8 @@ impl Cli {
             loader,
             #[cfg(feature = "apply")]
             store: None,
+            #[cfg(all(feature = "plugins", unix))]
+            allows_plugins: false,
             default_path: None,
             name: None,
             arguments: None,
@@ -71,6 +77,14 @@ impl Cli {
     #[cfg(feature = "apply")]
     pub fn store(mut self, store: impl crate::StateStore) -> Self {
         self.store = Some(std::sync::Arc::new(store));
+        self
+    }
+
+    /// Registers the plugins in the directories that the user lists in `XCL_PLUGIN_PATH`, as
+    /// [`Registry::plugins_in`] does. The program then has the commands for resources.
+    #[cfg(all(feature = "plugins", unix))]
+    pub fn allow_plugins(mut self) -> Self {
+        self.allows_plugins = true;
         self
     }
 
@@ -117,6 +131,8 @@ impl Cli {
         let grammar = Embedded::command();
         #[cfg(feature = "apply")]
         let has_resources = !self.loader.registry.providers.is_empty() || self.store.is_some();
+        #[cfg(all(feature = "plugins", unix))]
+        let has_resources = has_resources || self.allows_plugins;
         #[cfg(feature = "apply")]
         let grammar = if has_resources { resources::add_commands(grammar) } else { grammar };
         default_path::fit_grammar(grammar, self.default_path.as_ref())
@@ -129,6 +145,8 @@ impl Cli {
         let matches = usage::parse(self.grammar().name(name.clone()).bin_name(&name), &arguments)?;
         let common = Common::from_arg_matches(&matches)?;
         let loader = self.loader.clone();
+        #[cfg(all(feature = "plugins", unix))]
+        let loader = if self.allows_plugins { plugins::with_plugins(loader, &matches)? } else { loader };
         #[cfg(feature = "apply")]
         let loader = resources::with_environment(loader, &matches);
         let loader = common.give(loader);
@@ -206,10 +224,17 @@ pub fn __standalone() -> ExitCode {
 }
 
 fn standalone_grammar() -> Command {
-    default_path::fit_grammar(Standalone::command(), None)
+    let grammar = Standalone::command();
+    #[cfg(all(feature = "plugins", unix))]
+    let grammar = plugins::add_commands(grammar);
+    default_path::fit_grammar(grammar, None)
 }
 
 fn standalone(matches: &ArgMatches) -> Outcome {
+    #[cfg(all(feature = "plugins", unix))]
+    if resources::is_asked_for(matches) {
+        return plugins::run_for_resources(matches);
+    }
     let Standalone { command, common, schema } = Standalone::from_arg_matches(matches)?;
     let tool = match command {
         StandaloneCommand::Plain(command) => return files::plain(command, common.json),
@@ -219,12 +244,18 @@ fn standalone(matches: &ArgMatches) -> Outcome {
     let source = schema.map(|path| crate::load::disk::host().open(&path, 0)).transpose()?;
     let registry = source.map(|source| Registry::from_json(source.text())).transpose()?;
     let has_schema = registry.is_some();
-    match tools::run(tool, &common.give(Loader::new(registry.unwrap_or_default())), None, common.json) {
+    let loader = Loader::new(registry.unwrap_or_default());
+    // A program's schema has the types of its plugins already.
+    #[cfg(all(feature = "plugins", unix))]
+    let loader = if has_schema { loader } else { plugins::with_plugins(loader, matches)? };
+    match tools::run(tool, &common.give(loader), None, common.json) {
         Err(Stop::Problems(error))
             if !has_schema && error.diagnostics().iter().any(|found| found.code() == Code::UnknownType) =>
         {
             terminal::report(&error);
             terminal::note("note: a program's own types come from --schema FILE, which its `schema` command writes\n");
+            #[cfg(all(feature = "plugins", unix))]
+            terminal::note(plugins::WHERE_FROM);
             Err(Stop::Failed)
         }
         outcome => outcome,

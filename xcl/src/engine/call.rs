@@ -8,24 +8,39 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
+use xcl_core::diagnostic::Problem;
+use xcl_core::run::Lifecycle;
 use xcl_core::schema::Sort;
 
 use super::context::Context;
 use super::provider::{Decision, Lookup, Presence, Provider, ProviderError};
 use super::reporter::Reporter;
 use super::retry::{MOST_ATTEMPTS, Retry};
-use crate::{Entity, FromValue, ToValue, Value};
+use crate::{Address, Entity, FromValue, ToValue, Value};
 
 /// How long a call has to end after its timeout has cancelled it.
 const GRACE: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
+#[cfg_attr(not(all(feature = "plugins", unix)), expect(dead_code, reason = "only plugins have run-time types"))]
 pub(crate) enum Method {
     Create,
     Read,
     Changed,
-    Update { old: Value },
+    Update {
+        old: Value,
+    },
     Destroy,
+    /// For a run-time type, in place of `Changed`: says what the entity will be. `prior` is the resource as it is, if
+    /// it exists, and `is_replaced` says that the engine has decided to replace it.
+    Plan {
+        prior: Option<Value>,
+        is_replaced: bool,
+    },
+    /// For a run-time type: reads the resource that has this id.
+    Import {
+        id: Value,
+    },
 }
 
 pub(crate) struct Call {
@@ -34,6 +49,45 @@ pub(crate) struct Call {
     pub entity: Value,
     pub cx: Context,
     pub timeout: Option<Duration>,
+    pub briefing: Briefing,
+}
+
+/// What only the provider of a run-time type is told.
+#[derive(Default)]
+pub(crate) struct Briefing {
+    /// What the provider keeps in state beside the resource.
+    pub private: Value,
+    /// In `Read`: the entity as it is configured, or null.
+    pub configured: Value,
+    /// In `Create` and `Update`: what the plan has shown.
+    pub foreseen: Value,
+    pub lifecycle: Lifecycle,
+}
+
+/// What only the provider of a run-time type says.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    /// What it keeps in state beside the resource from now on.
+    pub private: Value,
+    /// After `Plan`: the paths whose change replaces the resource.
+    pub replacing: Vec<String>,
+    pub place: Place,
+    /// Its further errors, and its warnings, each about a field.
+    pub problems: Vec<Problem>,
+}
+
+/// The entity and the field that a call's error is about, if its provider says. The entity may be the provider's settings.
+#[derive(Clone, Default)]
+pub(crate) struct Place(pub Option<(Address, String)>);
+
+impl Place {
+    pub fn applied_to(&self, problem: Problem) -> Problem {
+        match &self.0 {
+            Some((address, field)) if field.is_empty() => problem.entity(address),
+            Some((address, field)) => problem.entity(address).field(field.clone()),
+            None => problem,
+        }
+    }
 }
 
 #[derive(PartialEq)]
@@ -47,15 +101,22 @@ pub(crate) enum Answer {
 pub(crate) struct Reply {
     /// The error is a text without secrets.
     pub answer: Result<Answer, String>,
-    /// The entity as its Rust type gives it, before the call and after.
+    /// The entity as its Rust type gives it, before the call and after. For a run-time type `after` is all that state
+    /// is to hold, and is null if the call has made nothing.
     pub before: Value,
     pub after: Value,
+    pub remarks: Remarks,
 }
 
 impl Reply {
     /// The reply for a call that was not made, or that nothing is known of.
     pub fn failure(message: impl Into<String>) -> Reply {
-        Reply { answer: Err(message.into()), before: Value::default(), after: Value::default() }
+        Reply {
+            answer: Err(message.into()),
+            before: Value::default(),
+            after: Value::default(),
+            remarks: Remarks::default(),
+        }
     }
 }
 
@@ -63,6 +124,20 @@ tokio::task_local! {
     /// Set while a provider's code runs, so that the command line can leave its panic to the engine's report, and
     /// take the secrets out of what it logs.
     pub(crate) static IN_PROVIDER: Arc<Reporter>;
+}
+
+/// A provider's panic is reported at its entity with secrets taken out, so the hook must not print it as it is.
+#[cfg(any(feature = "cli", all(feature = "plugins", unix)))]
+pub(crate) fn leave_provider_panics_to_the_engine() {
+    static INSTALLED: std::sync::Once = std::sync::Once::new();
+    INSTALLED.call_once(|| {
+        let previous = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if cfg!(panic = "abort") || IN_PROVIDER.try_with(|_| ()).is_err() {
+                previous(panic);
+            }
+        }));
+    });
 }
 
 pub(crate) trait AnyProvider: Send + Sync {
@@ -100,6 +175,7 @@ impl<P: Provider> Methods for Resources<P> {
             Method::Changed => return Ok(Answer::Decided(self.0.changed(cx, entity).await?, None)),
             Method::Update { old } => self.0.update(cx, &P::Entity::from_value(old)?, entity).await?,
             Method::Destroy => self.0.destroy(cx, entity).await?,
+            Method::Plan { .. } | Method::Import { .. } => return Err("this is a call for a run-time type".into()),
         }
         Ok(Answer::Done)
     }
@@ -126,7 +202,7 @@ pub(crate) fn any_lookup(lookup: impl Lookup) -> Arc<dyn AnyProvider> {
 impl<M: Methods> AnyProvider for M {
     fn call(self: Arc<Self>, call: Call) -> Pin<Box<dyn Future<Output = Reply> + Send>> {
         Box::pin(async move {
-            let Call { mut method, sort, entity, mut cx, timeout } = call;
+            let Call { mut method, sort, entity, mut cx, timeout, .. } = call;
             cx.entity_type = Some(TypeId::of::<M::Entity>());
             let paths = cx.paths().clone();
             let given = paths.absolute(sort, &entity);
@@ -150,7 +226,7 @@ impl<M: Methods> AnyProvider for M {
                 (Ok(Answer::Decided(decision, _)), reason) => Ok(Answer::Decided(decision, reason)),
                 (answer, _) => answer.map_err(|message| cx.reporter.hide(&message)),
             };
-            Reply { answer, before, after }
+            Reply { answer, before, after, remarks: Remarks::default() }
         })
     }
 
@@ -160,7 +236,7 @@ impl<M: Methods> AnyProvider for M {
 }
 
 /// Cancels a call that takes longer than its timeout, and then drops it if it does not end.
-async fn within(
+pub(crate) async fn within(
     timeout: Option<Duration>,
     cx: &Context,
     call: impl Future<Output = Result<Answer, String>>,

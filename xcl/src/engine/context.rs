@@ -26,8 +26,8 @@ pub(super) struct Claim {
 
 /// What a provider is told about one call.
 pub struct Context {
-    pub(super) reporter: Arc<Reporter>,
-    changes: Vec<Change>,
+    pub(crate) reporter: Arc<Reporter>,
+    pub(super) changes: Vec<Change>,
     /// In `changed` and `update`.
     news: Option<(News, Follower)>,
     /// Found only when it is asked for, since it may be long.
@@ -110,6 +110,12 @@ impl Context {
     /// It is `None` if there is no `T` at the address.
     pub fn get<T: Entity>(&self, address: &Address) -> Option<&T> {
         self.listing(address)?.typed().ok()?
+    }
+
+    /// Like [`get`](Self::get), for an entity that has no Rust type.
+    #[cfg(all(feature = "plugins", unix))]
+    pub(crate) fn value(&self, address: &Address) -> Option<&Value> {
+        Some(&self.listing(address)?.value)
     }
 
     fn listing(&self, address: &Address) -> Option<&Listing> {

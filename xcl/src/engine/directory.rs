@@ -7,7 +7,7 @@ use xcl_core::resource;
 use xcl_core::schema::{Sort, Typed};
 
 use super::paths::Paths;
-use super::state::records::State;
+use super::state::record::Record;
 use crate::{Address, Value, ValueError};
 
 /// An entity, which becomes its Rust type when that is first asked for.
@@ -39,10 +39,11 @@ pub(super) struct Directory {
 }
 
 impl Directory {
-    pub fn new(paths: Paths, state: &State) -> Directory {
+    /// A directory of what is saved in these records.
+    pub fn new(paths: Paths, records: &[&Record]) -> Directory {
         let schema = &paths.schema;
         let mut saved = Listings::new();
-        for record in state.records() {
+        for record in records {
             if let Some(sort @ Sort::Entity(_)) = schema.sort_of(&record.address) {
                 saved.insert(record.address.clone(), listing(&paths, sort, record.value.clone()));
             }
@@ -70,6 +71,7 @@ impl Directory {
 
     /// A configured value with the computed fields of its saved copy, if it lacks its own and there is one.
     pub fn with_saved_computed(&self, address: &Address, sort: Sort, value: &Value) -> Value {
+        let value = &resource::without_write_only(&self.paths.schema, sort, value);
         match self.saved.get(address) {
             Some(saved) if !value.is_known() => {
                 resource::with_computed(&self.paths.schema, sort, value, Some(&saved.value))

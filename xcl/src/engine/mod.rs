@@ -1,9 +1,11 @@
 //! Plan, apply and destroy along the graph.
 
 mod apply;
-mod call;
+pub(crate) mod call;
 mod context;
 mod decide;
+#[cfg(all(feature = "plugins", unix))]
+pub(crate) mod direct;
 mod directory;
 mod edits;
 mod encryption;
@@ -17,7 +19,7 @@ mod paths;
 mod plan;
 mod policy;
 mod provider;
-mod redact;
+pub(crate) mod redact;
 mod reporter;
 mod results;
 mod retry;
@@ -39,9 +41,9 @@ use xcl_core::diagnostic::Problem;
 use xcl_core::schema::Sort;
 
 use crate::{CancellationToken, Code, Config, Error, Loader, Registry, StateStore};
-#[cfg(feature = "cli")]
-pub(crate) use call::IN_PROVIDER;
 pub(crate) use call::{AnyProvider, any_lookup, any_provider};
+#[cfg(feature = "cli")]
+pub(crate) use call::{IN_PROVIDER, leave_provider_panics_to_the_engine};
 pub use context::Context;
 pub(crate) use decide::Intent;
 #[cfg(feature = "cli")]

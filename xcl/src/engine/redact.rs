@@ -16,14 +16,15 @@ const SHORTEST_BASE64: usize = 4;
 
 /// The message with a marker for each secret of `values` that it quotes whole: plainly, escaped as in JSON,
 /// URL-encoded or in Base64.
-pub(super) fn hide_secrets(message: &str, values: &[Value]) -> String {
+pub(crate) fn hide_secrets(message: &str, values: &[Value]) -> String {
     let mut secrets = BTreeSet::new();
     values.iter().flat_map(resource::secrets).for_each(|secret| collect_texts(&secret.reveal(), &mut secrets));
     let spellings: Vec<Value> = spellings(message, &secrets).into_iter().map(|s| Sensitive::new(s).into()).collect();
     xcl_core::scrub(message, values.iter().chain(&spellings))
 }
 
-fn collect_texts(value: &Value, texts: &mut BTreeSet<String>) {
+/// Adds the text of each string and number in a value that holds no secret.
+pub(crate) fn collect_texts(value: &Value, texts: &mut BTreeSet<String>) {
     match value.as_str() {
         Some("") => {}
         Some(text) => _ = texts.insert(text.to_owned()),

@@ -46,11 +46,11 @@ impl Reporter {
     }
 
     /// Hides the secrets of these values from now on.
-    pub(super) fn see(&self, values: impl IntoIterator<Item = Value>) {
+    pub fn see(&self, values: impl IntoIterator<Item = Value>) {
         self.heard().seen.extend(values);
     }
 
-    pub(super) fn hide(&self, text: &str) -> String {
+    pub fn hide(&self, text: &str) -> String {
         hide_secrets(text, &self.heard().seen)
     }
 
@@ -89,7 +89,7 @@ impl Reporter {
     }
 
     /// Sends the warnings of a call that has ended, and gives its reason for a replacement.
-    pub(super) fn conclude(&self) -> Option<String> {
+    pub fn conclude(&self) -> Option<String> {
         let warnings = std::mem::take(&mut self.heard().warnings);
         warnings.iter().for_each(|warning| self.say(Stage::Warning, warning));
         let reason = self.heard().reason.take();

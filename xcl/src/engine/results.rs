@@ -31,7 +31,8 @@ pub(super) fn lookup_result(schema: &Schema, lookup: &Evaluated, reply: &Reply) 
 }
 
 /// A configured value with the computed fields that a call has set, and why the call failed if it did. A field that
-/// cannot hold what was put into it fails the call, and keeps the value that it has in `saved`.
+/// cannot hold what was put into it fails the call, and keeps the value that it has in `saved`. The provider of a
+/// run-time type sets every field.
 pub(super) fn with_results(
     schema: &Schema,
     sort: Sort,
@@ -39,8 +40,12 @@ pub(super) fn with_results(
     saved: Option<&Value>,
     reply: &Reply,
 ) -> (Value, Option<String>) {
-    let result = resource::with_computed(schema, sort, value, Some(&reply.after));
     let given = resource::with_computed(schema, sort, value, saved);
+    if schema.is_run_time(sort) {
+        let result = if reply.after.is_null() { given } else { reply.after.clone() };
+        return (result, reply.answer.as_ref().err().cloned());
+    }
+    let result = resource::with_computed(schema, sort, value, Some(&reply.after));
     let (result, unfit) = resource::storable(schema, sort, result, &given);
     let unfit = unfit.map(|error| {
         xcl_core::scrub(&format!("the provider set a value that its field cannot hold: {error}"), [&reply.after])

@@ -16,7 +16,7 @@ use tracing::instrument::WithSubscriber;
 use xcl_core::diagnostic::Problem;
 use xcl_core::schema::Sort;
 
-use super::call::{Call, Method, Reply};
+use super::call::{Briefing, Call, Method, Reply};
 use super::context::{Claim, Context};
 use super::directory::Directory;
 use super::reporter::warning_of;
@@ -69,12 +69,12 @@ fn lock_lost() -> Problem {
 }
 
 impl Method {
-    /// `changed` has no events.
+    /// Deciding has no events.
     pub(super) fn operation(&self) -> Option<Operation> {
         match self {
             Method::Create => Some(Operation::Create),
-            Method::Read => Some(Operation::Read),
-            Method::Changed => None,
+            Method::Read | Method::Import { .. } => Some(Operation::Read),
+            Method::Changed | Method::Plan { .. } => None,
             Method::Update { .. } => Some(Operation::Update),
             Method::Destroy => Some(Operation::Destroy),
         }
@@ -91,7 +91,7 @@ impl Engine {
         directory: &Directory,
     ) -> Call {
         let cx = Context::new(address, directory, self.cancellation.child_token());
-        Call { method, sort, entity, cx, timeout: self.timeout }
+        Call { method, sort, entity, cx, timeout: self.timeout, briefing: Briefing::default() }
     }
 
     pub(super) fn emit(&self, event: Event) {

@@ -172,6 +172,7 @@ impl Loader {
     }
 
     pub(super) fn load_program(&self, program: Arc<Program>) -> Result<Config, Error> {
+        let _run = self.registry.begin_run();
         let config = Config::of(Evaluation::complete(program, Purpose::Load))?;
         config.checked(|config| self.registry.findings(config))
     }

@@ -25,6 +25,8 @@ pub struct Registry {
     pub(crate) providers: std::collections::BTreeMap<usize, Arc<dyn crate::engine::AnyProvider>>,
     #[cfg(feature = "apply")]
     pub(crate) policies: Vec<Arc<Policy>>,
+    #[cfg(all(feature = "plugins", unix))]
+    pub(crate) plugins: Vec<Arc<crate::plugin::Plugin>>,
 }
 
 impl Registry {
@@ -104,6 +106,14 @@ impl Registry {
     #[cfg(feature = "apply")]
     pub fn policy(&mut self, policy: impl Fn(&crate::Plan) -> Vec<Finding> + Send + Sync + 'static) {
         self.policies.push(Arc::new(policy));
+    }
+
+    /// Keeps each plugin that is started from now on running, until the result is dropped.
+    pub(crate) fn begin_run(&self) -> Vec<Arc<dyn Send + Sync>> {
+        #[cfg(all(feature = "plugins", unix))]
+        return self.plugins.iter().map(|plugin| plugin.run() as _).collect();
+        #[cfg(not(all(feature = "plugins", unix)))]
+        Vec::new()
     }
 
     /// What the rules find in a configuration.

@@ -34,7 +34,7 @@ impl Fitter<'_> {
     pub(super) fn set(&mut self, ty: &Type, value: &Value) -> Result<Value, ValueError> {
         let mut items = self.elements(ty, value)?;
         if !items.iter().all(Value::is_known) {
-            return Ok(Value::UNKNOWN);
+            return Ok(Value::UNKNOWN.marked_if(self.takes_secrets && value.is_sensitive()));
         }
         if !matches!(ty.bare(), Type::Ref(_)) {
             return Ok(to_set(items));

@@ -10,6 +10,7 @@ use crate::convert::reference::{meta_of, reference_to};
 use crate::schema::{Kind, Schema, Type};
 use crate::value::Value;
 use crate::value::error::{ValueError, refuse_secret};
+use crate::value::meta::DISABLED_SET_ASIDE;
 
 /// Whether the type is a reference, and the value a disabled entity.
 pub(super) fn is_disabled_target(ty: &Type, value: &Value) -> bool {
@@ -21,7 +22,7 @@ pub(super) fn is_disabled_target(ty: &Type, value: &Value) -> bool {
 }
 
 fn is_disabled(entity: &Value) -> bool {
-    entity.field(DISABLED).as_bool() == Some(true)
+    entity.field(DISABLED).as_bool() == Some(true) && entity.get(DISABLED_SET_ASIDE).is_none()
 }
 
 fn refuse_disabled(entity: &Value) -> ValueError {
@@ -88,7 +89,7 @@ impl<'a> Fitter<'a> {
             _ => format!("an entity of type {}", self.schema.titles_of(targets)),
         };
         self.check_entity(targets, value, wanted)?;
-        Ok(reference_to(value.field("meta").clone()))
+        Ok(reference_to(meta_of(value).cloned().unwrap_or_default()))
     }
 }
 

@@ -54,10 +54,12 @@ pub(crate) struct Fitter<'a> {
     secret_from: Option<usize>,
     /// Strings, numbers and bools are not converted into one another.
     is_exact: bool,
+    /// A secret fits any type, and stays a secret.
+    takes_secrets: bool,
     /// It only finds out whether a value fits a variant of an untagged enum.
     is_trying: bool,
     /// The value has been fitted before, so it may hold computed fields.
-    is_rereading: bool,
+    pub is_rereading: bool,
     /// The variant that each list or object was found to be. Holding the value keeps its place from being used again.
     chosen: HashMap<untagged::Question, (usize, Value)>,
     /// Errors, and warnings.
@@ -80,6 +82,7 @@ impl<'a> Fitter<'a> {
             path: Vec::new(),
             secret_from: None,
             is_exact: false,
+            takes_secrets: false,
             is_trying: false,
             is_rereading: false,
             chosen: HashMap::default(),
@@ -167,7 +170,9 @@ impl<'a> Fitter<'a> {
                 self.try_value(ty, &spread).map_err(|error| error.redacted_if(true))
             }
             _ if value.is_marked() && ty.holds_refs() => Err(entity::refuse_secret_reference()),
+            _ if value.is_marked() && self.takes_secrets => Ok(self.secret(ty, value)),
             _ if value.is_marked() => Err(refuse_secret()),
+            Type::Scalar(Scalar::Any) if self.takes_secrets && !value.is_unknown() => Ok(value.clone()),
             _ if value.is_unknown() => Ok(Value::UNKNOWN),
             _ if self.secret_from.is_some() && value.stands_for(StandsFor::Unset) => Err(unset_secret()),
             Type::Scalar(Scalar::RelativePath) => {
@@ -248,7 +253,9 @@ impl<'a> Fitter<'a> {
     /// The value that is written for a field, converted and validated.
     pub fn field(&mut self, field: &Field, value: &Value) -> Value {
         let errors = self.errors.len();
+        let outer = std::mem::replace(&mut self.takes_secrets, field.run_time.is_some());
         let converted = self.value(&field.ty, value);
+        self.takes_secrets = outer;
         if self.is_sound_since(errors) {
             self.validate(field.validate, &converted);
         }
@@ -257,6 +264,9 @@ impl<'a> Fitter<'a> {
 
     /// Runs a struct's validator, once all that configuration gives it is known.
     pub fn validate_struct(&mut self, body: &Struct, value: &Value) {
+        if body.counts_blocks {
+            body.fields.iter().for_each(|field| self.count_blocks(field, value.field(&field.name)));
+        }
         if body.validate.is_some() {
             self.validate(body.validate, &crate::convert::computed::without_computed(self.schema, body, value));
         }

@@ -8,11 +8,12 @@ use crate::base::suggest;
 use crate::base::text::{Str, clip};
 use crate::convert::paths;
 use crate::convert::reference::meta_of;
+use crate::diagnostic::Code;
 use crate::schema::body_rules::{Mistake, Written, check_form};
 use crate::schema::{DefaultValue, Field, Role, Struct, Type};
 use crate::value::collection::{self, Object};
 use crate::value::error::{ValueError, refuse_secret, too_deep};
-use crate::value::meta::BUILT_IN;
+use crate::value::meta::{BUILT_IN, META_SET_ASIDE, SET_ASIDE};
 use crate::value::{StandsFor, Value};
 
 impl Struct {
@@ -100,7 +101,7 @@ impl Fitter<'_> {
         })
     }
 
-    pub(super) fn object(&mut self, body: &Struct, given: &Object) -> Value {
+    pub fn object(&mut self, body: &Struct, given: &Object) -> Value {
         // Only a value that was made for this very struct has its keys.
         if given.keys.is_shared_with(&body.keys) && (given.summary.sensitive || !body.holds_secret()) {
             return given.map(|_, value| value.clone());
@@ -196,9 +197,26 @@ impl Fitter<'_> {
         meant
     }
 
+    /// Reports a field that has fewer or more blocks than it takes.
+    pub(super) fn count_blocks(&mut self, field: &Field, blocks: &Value) {
+        let (Some(limits), Some(blocks)) = (field.run_time, blocks.unmarked().as_list()) else { return };
+        let (name, count) = (&field.name, blocks.len());
+        let (code, bound, limit) = match (limits.least_blocks as usize, limits.most_blocks as usize) {
+            (least, _) if count < least => (Code::MissingBlock, "at least", least),
+            (_, most) if most > 0 && count > most => (Code::DuplicateBlock, "at most", most),
+            _ => return,
+        };
+        let noun = if limit == 1 { "block" } else { "blocks" };
+        let error = ValueError::coded(code, format!("this takes {bound} {limit} `{name}` {noun}, and has {count}"));
+        self.fail(error.inside(Segment::Field(name.clone())));
+    }
+
     /// What a field reads as when it is left out; `None` if it is required.
     pub fn omitted(&mut self, field: &Field) -> Option<Value> {
         match (field.role, &field.ty) {
+            (_, ty) if field.is_filled_by_provider() && !self.computed.is_null() => {
+                Some(Value::LEFT_TO_PROVIDER.marked_if(ty.is_sensitive()))
+            }
             (Role::Label, _) => Some(Value::from("")),
             (Role::Computed, ty) => {
                 Some(self.computed.clone().marked_if(!self.computed.is_null() && ty.is_sensitive()))
@@ -235,9 +253,9 @@ impl Fitter<'_> {
 
 /// The keys that are none of the struct's own. Those that are built into an entity do not count.
 fn stray_keys<'v>(body: &Struct, given: &'v Object) -> Vec<&'v Str> {
-    let meta = given.get("meta").and_then(Value::as_object);
+    let meta = given.get(META_SET_ASIDE).or_else(|| given.get("meta")).and_then(Value::as_object);
     let is_entity = body.entity || meta.is_some_and(|meta| meta.role == collection::Role::Meta);
-    let is_built_in = |key: &Str| is_entity && BUILT_IN.contains(&key.as_str());
+    let is_built_in = |key: &Str| is_entity && BUILT_IN.iter().chain(&SET_ASIDE).any(|name| key == name);
     given.keys.iter().filter(|key| !body.has_key(key) && !is_built_in(key)).collect()
 }
 

@@ -87,7 +87,7 @@ impl Checker<'_> {
             ("count", Content::Attribute(_))
                 if schema.rest.is_none() && self.schema.takes_word(schema, level, FOR_EACH) =>
             {
-                (count(), Binding::Unsure)
+                (count(schema), Binding::Unsure)
             }
             ("dynamic", Content::Block(block)) => dynamic(schema, block),
             _ => return None,
@@ -203,10 +203,11 @@ impl Checker<'_> {
     }
 }
 
-fn count() -> Problem {
+fn count(schema: &Struct) -> Problem {
+    let switch = if schema.field(DISABLED).is_none() { "disabled = …" } else { "for_each = … ? [1] : []" };
     Problem::new(Code::UnknownAttribute, "there is no `count`; a block is repeated with `for_each`")
         .note("for `count = N`, write `for_each = range(N)`, and `each.value` for `count.index`")
-        .note("for one or none, write `disabled = …`")
+        .note(format!("for one or none, write `{switch}`"))
 }
 
 fn dynamic(schema: &Struct, block: &Block) -> (Problem, Binding) {

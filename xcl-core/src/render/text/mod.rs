@@ -192,13 +192,15 @@ impl Writer<'_> {
             return self.body(self.schema.body(*sort), value, written, String::new(), 0);
         }
         let depends_on = match sort {
+            _ if self.schema.body(*sort).field(DEPENDS_ON).is_some() => Value::NULL,
             Sort::Entity(_) if self.options.computed => value.field(DEPENDS_ON).clone(),
             Sort::Entity(_) => depends_on::rewritten(self.schema, address, value.field(DEPENDS_ON), expand),
             _ => Value::NULL,
         };
         let mut waits =
             if depends_on.parts().is_empty() { String::new() } else { format!("depends_on = {depends_on:#}\n") };
-        if let Some(disabled) = written.and_then(|written| self.as_written(written, DISABLED, &Value::NULL)) {
+        let switched = written.filter(|_| self.schema.body(*sort).field(DISABLED).is_none());
+        if let Some(disabled) = switched.and_then(|written| self.as_written(written, DISABLED, &Value::NULL)) {
             waits += &format!("disabled = {disabled}\n");
         }
         let body = match sort {
@@ -294,6 +296,8 @@ impl Writer<'_> {
         match field.role {
             Role::Label => Ok(false),
             Role::Computed => Ok(self.options.computed && !value.is_null()),
+            _ if field.run_time.is_some() && value.is_null() => Ok(false),
+            _ if value.is_left_to_provider() => Ok(self.options.computed && field.role == Role::Attribute),
             // Only a default puts such a value in a configuration that is loaded.
             _ if self.is_loaded && value.is_unwritable() => Ok(false),
             _ if (!is_empty || value.is_marked()) && !self.is_rounded(&field.ty, value) => Ok(true),
@@ -338,7 +342,11 @@ impl Writer<'_> {
         for position in keys.map_or_else(|| (0..blocks.len()).collect(), |keys| Vec::from_iter(keys.shown_order())) {
             let block = &blocks[position];
             let schema = self.schema.body_of(schema, block);
-            let name = schema.label().and_then(|label| block.field(&label.name).as_str()).unwrap_or_default();
+            let label = schema.label().and_then(|label| block.field(&label.name).as_str());
+            // A provider's own value has no label in a block.
+            let name = label
+                .or(keys.filter(|_| field.run_time.is_some()).map(|keys| keys[position].as_str()))
+                .unwrap_or_default();
             if keys.is_some_and(|keys| keys[position] != name) {
                 return Err(self.no_text("a block whose label is not its key in the map"));
             }

@@ -167,7 +167,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
             Repr::List(list) => self.visit_list(list.items(), visitor),
             Repr::Object(object) => visitor.visit_map(Entries { attempt: self.attempt, object, fields: &[], next: 0 }),
             Repr::Opaque(what) => visitor.visit_f64(what.parse().map_err(|_| value.unfit("a value"))?),
-            Repr::Sensitive(_) | Repr::Unknown => Err(value.unfit("a known value").into()),
+            Repr::Sensitive(_) | Repr::Unknown { .. } => Err(value.unfit("a known value").into()),
         }
     }
 

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Once;
 
 use xcl_core::diagnostic::Problem;
 use xcl_core::host::cause;
@@ -15,22 +14,9 @@ use super::progress::remarks;
 use super::run::{NEW_STATE_KEY, Run, STATE_KEY, key_in};
 use crate::cli::terminal::{Outcome, Stop, note, print, print_bare, print_json, print_line, print_text};
 use crate::cli::tools::ByAddress;
-use crate::engine::IN_PROVIDER;
+use crate::engine::leave_provider_panics_to_the_engine;
 use crate::engine::state::Status;
 use crate::{Code, Config, TextOptions};
-
-/// A provider's panic is reported at its entity with secrets taken out, so the hook must not print it as it is.
-fn leave_provider_panics_to_the_engine() {
-    static INSTALLED: Once = Once::new();
-    INSTALLED.call_once(|| {
-        let previous = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            if cfg!(panic = "abort") || IN_PROVIDER.try_with(|_| ()).is_err() {
-                previous(panic);
-            }
-        }));
-    });
-}
 
 /// The text of a file, or of standard input for `-`.
 fn read(file: &Path) -> Result<String, Problem> {

@@ -105,7 +105,8 @@ impl<'a> Build<'a> {
             return Some(resource::as_planned(planned, &entity.value));
         }
         let step = self.work.steps.get(&entity.address).filter(|step| step.stays())?;
-        let kept = step.saved.as_ref().filter(|_| step.action != Action::Replace);
+        // The provider of a run-time type is told what is ignored.
+        let kept = step.saved.as_ref().filter(|_| step.action != Action::Replace && step.foreseen.is_none());
         let value = match (kept, self.traversal.evaluation.lifecycle(entity.slot)) {
             (Some(saved), Some(lifecycle)) => resource::with_ignored(lifecycle, &entity.value, saved),
             _ => entity.value.clone(),
@@ -118,7 +119,8 @@ impl<'a> Build<'a> {
         let (work, entities) = (self.work, std::mem::take(&mut self.awaiting_rules));
         let Some(rules) = &work.rules else { return };
         let as_seen = |Evaluated { address, sort, value, .. }: &Evaluated| {
-            let value = work.steps.get(address).map_or_else(|| value.clone(), |step| step.expected(self.schema, value));
+            let step = work.steps.get(address).filter(|step| step.foreseen.is_none());
+            let value = step.map_or_else(|| value.clone(), |step| step.expected(self.schema, value));
             (address.clone(), work.directory.paths.absolute(*sort, &value))
         };
         let ruling = rules.judge(&work.registry, entities.iter().map(as_seen).collect());
@@ -146,8 +148,9 @@ impl<'a> Build<'a> {
     where
         'a: 'w,
     {
-        let triggers = self.work.news.triggers(self.traversal.evaluation.lifecycle(entity.slot));
-        Write { work: self.work, step, entity, triggers: resource::as_planned(&step.triggers, &triggers) }
+        let lifecycle = self.traversal.evaluation.lifecycle(entity.slot);
+        let triggers = resource::as_planned(&step.triggers, &self.work.news.triggers(lifecycle));
+        Write { work: self.work, step, entity, triggers, lifecycle: lifecycle.cloned().unwrap_or_default() }
     }
 
     /// Gives the call for an entity, if it needs one and that can start.
@@ -265,10 +268,11 @@ impl Tasks for Build<'_> {
     fn finish(&mut self, task: usize, reply: Reply, state: &mut State) -> Ending {
         let Some(slot) = task.checked_sub(self.first_task()) else { return self.teardown.finish(task, reply, state) };
         let Some(entity) = self.running.remove(&slot) else { return Ending::Failed(None) };
+        reply.remarks.problems.iter().for_each(|problem| self.traversal.evaluation.report(slot, problem.clone()));
         match self.finish_call(&entity, &reply, state) {
             Ok(()) => Ending::Succeeded,
             Err(Failure { problem, next_step }) => {
-                self.give_up(&entity, Some(problem));
+                self.give_up(&entity, Some(reply.remarks.place.applied_to(problem)));
                 Ending::Failed(Some(next_step))
             }
         }

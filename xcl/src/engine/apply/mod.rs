@@ -102,6 +102,7 @@ impl Engine {
     /// It fails for a cancellation only if that kept a call from starting.
     pub(crate) async fn carry_out(&self, plan: &Plan, session: &Session) -> Result<Config, Error> {
         let work = &plan.work;
+        let _run = work.registry.begin_run();
         let mut state = session.load().await.map_err(Problem::into_error)?;
         prepare(work, &mut state)?;
         let mut walker = Walker::new(self, &work.registry, Some(session));

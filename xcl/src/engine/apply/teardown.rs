@@ -98,8 +98,10 @@ impl<'a> Teardown<'a> {
         };
         let record = state.get(&key)?;
         let history = History { unfinished: record.unfinished(), ..record.history.clone() };
-        let intent = Record { status: Some(Status::Destroying), history, value: value.clone(), ..record.clone() };
-        let call = self.engine.call(Method::Destroy, &step.address, step.sort, value, &self.directory);
+        let (status, private) = (Some(Status::Destroying), step.private.clone());
+        let intent = Record { status, history, value: value.clone(), private, ..record.clone() };
+        let mut call = self.engine.call(Method::Destroy, &step.address, step.sort, value, &self.directory);
+        call.briefing.private = step.private.clone();
         Some(Job { task, call, intent: Some(intent) })
     }
 }

@@ -2,9 +2,10 @@
 
 use xcl_core::diagnostic::{Code, Problem};
 use xcl_core::resource;
+use xcl_core::run::Lifecycle;
 use xcl_core::schema::Schema;
 
-use crate::engine::call::{Method, Reply};
+use crate::engine::call::{Briefing, Method, Reply};
 use crate::engine::plan::{Step, Work};
 use crate::engine::results::with_results;
 use crate::engine::saved::computed_fields_differ;
@@ -33,6 +34,7 @@ pub(super) struct Write<'a> {
     pub entity: &'a Evaluated,
     /// What its `replace_triggered_by` comes to.
     pub triggers: Value,
+    pub lifecycle: Lifecycle,
 }
 
 impl Write<'_> {
@@ -40,8 +42,10 @@ impl Write<'_> {
         &self.work.registry.schema
     }
 
-    fn record(&self, status: Status, history: History, value: Value) -> Record {
+    fn record(&self, status: Status, history: History, value: Value, private: &Value) -> Record {
+        let value = resource::without_write_only(self.schema(), self.step.sort, &value);
         Record {
+            private: private.clone(),
             status: Some(status),
             dependencies: self.step.follower.dependencies.clone(),
             version: resource::version(self.schema(), self.step.sort),
@@ -49,6 +53,15 @@ impl Write<'_> {
             triggers: self.triggers.clone(),
             ..Record::plain(self.entity.address.clone(), self.entity.position, value)
         }
+    }
+
+    fn briefing(&self, private: &Value) -> Briefing {
+        let foreseen = self.step.foreseen.clone().unwrap_or_default();
+        Briefing { private: private.clone(), foreseen, lifecycle: self.lifecycle.clone(), ..Briefing::default() }
+    }
+
+    fn is_run_time(&self) -> bool {
+        self.schema().is_run_time(self.step.sort)
     }
 
     fn failure(&self, operation: Operation, message: &str, next_step: &'static str) -> Failure {
@@ -63,23 +76,29 @@ impl Write<'_> {
             history.told = self.work.news.round;
         }
         let value = self.step.expected(self.schema(), &self.entity.value);
-        state.put(self.record(Status::Ready, history, value.clone()));
+        state.put(self.record(Status::Ready, history, value.clone(), &self.step.private));
         value
     }
 
     pub fn update(&self, engine: &Engine, saved: &Value, state: &State) -> Job {
         let Write { work, step, entity, .. } = self;
         // Until the update has succeeded, it may still need what it depended on before.
-        let mut intent = self.record(Status::Updating, step.history.finished(), saved.clone());
+        let mut intent = self.record(Status::Updating, step.history.finished(), saved.clone(), &step.private);
         let stored = state.get(&step.address.to_string()).filter(|record| record.is_resource());
         intent.dependencies.extend(stored.into_iter().flat_map(|old| &old.dependencies).cloned());
         intent.dependencies.sort();
         intent.dependencies.dedup();
-        let new = resource::with_computed(self.schema(), step.sort, &entity.value, Some(saved));
+        let new = resource::with_computed(
+            self.schema(),
+            step.sort,
+            &entity.value,
+            Some(saved).filter(|_| !self.is_run_time()),
+        );
         let mut call =
             engine.call(Method::Update { old: saved.clone() }, &step.address, step.sort, new, &work.directory);
         let changes = resource::configured_changes(self.schema(), step.sort, saved, &entity.value);
         call.cx = call.cx.with(changes, &work.news, &step.follower);
+        call.briefing = self.briefing(&step.private);
         Job { task: entity.slot, call, intent: Some(intent) }
     }
 
@@ -87,10 +106,17 @@ impl Write<'_> {
     pub fn finish_update(&self, reply: &Reply, state: &mut State) -> Result<(Value, Vec<Problem>), Failure> {
         let Write { work, step, entity, .. } = self;
         let (result, failure) = with_results(self.schema(), step.sort, &entity.value, step.saved.as_ref(), reply);
+        let private = &reply.remarks.private;
         if let Some(message) = failure {
+            // The provider of a run-time type says how far it has come.
+            if let Some(intent) =
+                state.get(&step.address.to_string()).filter(|_| self.is_run_time() && !reply.after.is_null())
+            {
+                state.put(Record { value: result, private: private.clone(), ..intent.clone() });
+            }
             return Err(self.failure(Operation::Update, &message, AFTER_UPDATE));
         }
-        let expected = step.expected(self.schema(), &entity.value);
+        let expected = if self.is_run_time() { result.clone() } else { step.expected(self.schema(), &entity.value) };
         let changes = resource::changes(self.schema(), step.sort, Some(&result), Some(&expected));
         let broken = changes.iter().filter(|change| change.is_computed() && change.new_value().is_known());
         let warnings = broken.map(|change| {
@@ -101,7 +127,7 @@ impl Write<'_> {
                 .warning()
         });
         let history = History { updated: work.news.round, told: work.news.round, ..step.history.finished() };
-        state.put(self.record(Status::Ready, history, result.clone()));
+        state.put(self.record(Status::Ready, history, result.clone(), private));
         Ok((result, warnings.collect()))
     }
 
@@ -114,8 +140,8 @@ impl Write<'_> {
 
     /// The record of a create that has not succeeded. It stands beside the resource that it is to replace, if that is
     /// still there, so that a failure or a kill leaves that one as it was.
-    fn unfinished(&self, claimed: bool, value: Value) -> Record {
-        Record { old: self.step.old, ..self.record(Status::Creating, self.beginning(claimed), value) }
+    fn unfinished(&self, claimed: bool, value: Value, private: &Value) -> Record {
+        Record { old: self.step.old, ..self.record(Status::Creating, self.beginning(claimed), value, private) }
     }
 
     /// The resource without its computed fields.
@@ -127,9 +153,10 @@ impl Write<'_> {
     pub fn create(&self, engine: &Engine) -> Job {
         let Write { work, step, entity, .. } = self;
         let blank = self.blank();
-        let intent = self.unfinished(false, blank.clone());
+        let intent = self.unfinished(false, blank.clone(), &Value::default());
         let mut call = engine.call(Method::Create, &step.address, step.sort, blank, &work.directory);
         call.cx = call.cx.with(Vec::new(), &work.news, &step.follower);
+        call.briefing = self.briefing(&Value::default());
         Job { task: entity.slot, call, intent: Some(intent) }
     }
 
@@ -139,7 +166,7 @@ impl Write<'_> {
         let claimed = self.work.directory.paths.relative(sort, claimed);
         let value = resource::with_computed(self.schema(), sort, &self.entity.value, Some(&claimed));
         let (value, _) = resource::storable(self.schema(), sort, value, &self.blank());
-        state.put(self.unfinished(true, value));
+        state.put(self.unfinished(true, value, &Value::default()));
     }
 
     /// Gives the resource's value.
@@ -149,16 +176,18 @@ impl Write<'_> {
         let Some(message) = failure else {
             if let Some(replaced) = state.get(&step.address.to_string()).filter(|_| step.creates_first()) {
                 let value = step.saved.clone().unwrap_or_else(|| replaced.value.clone());
-                state.put(Record { old: step.old, value, ..replaced.clone() });
+                state.put(Record { old: step.old, value, private: step.private.clone(), ..replaced.clone() });
             }
-            state.put(self.record(Status::Ready, self.beginning(false), result.clone()));
+            state.put(self.record(Status::Ready, self.beginning(false), result.clone(), &reply.remarks.private));
             return Ok(result);
         };
         // A create that gave no error has made its resource, even if its result cannot be saved.
-        if reply.answer.is_ok()
-            || computed_fields_differ(&work.registry, step.sort, &entity.value, [&reply.before, &reply.after])
-        {
-            state.put(self.unfinished(true, result));
+        let has_made_something = match self.is_run_time() {
+            true => !reply.after.is_null(),
+            false => computed_fields_differ(&work.registry, step.sort, &entity.value, [&reply.before, &reply.after]),
+        };
+        if reply.answer.is_ok() || has_made_something {
+            state.put(self.unfinished(true, result, &reply.remarks.private));
         }
         if state.get(&key_of(&step.address, step.old)).is_some_and(|record| record.history.claimed) {
             return Err(self.failure(Operation::Create, &message, AFTER_CLAIM));

@@ -25,6 +25,11 @@ pub(super) struct Case {
     pub was_found: bool,
     /// An operator asks for its replacement.
     pub is_condemned: bool,
+    /// For a run-time type: what its provider keeps beside it, the value that the provider has planned, and the paths
+    /// whose change replaces it.
+    pub private: Value,
+    pub foreseen: Option<Value>,
+    pub replacing: Vec<String>,
 }
 
 pub(super) struct Verdict {
@@ -159,7 +164,7 @@ impl Case {
             ..past
         };
         let planned = match (action, &self.present) {
-            (Action::Update | Action::Unchanged, Some(present)) => self.wanted(present),
+            (Action::Update | Action::Unchanged, Some(present)) if self.foreseen.is_none() => self.wanted(present),
             _ => self.entity.value.clone(),
         };
         Step {
@@ -176,6 +181,8 @@ impl Case {
             is_condemned: self.is_condemned,
             old: None,
             triggers: news.triggers(Some(&self.lifecycle)),
+            private: self.private.clone(),
+            foreseen: self.foreseen.clone(),
         }
     }
 
@@ -191,6 +198,7 @@ impl Case {
         }
         let sort = self.entity.sort;
         resource.changes = resource::changes(schema, sort, self.present.as_ref(), Some(expected));
+        resource::mark_as_replacing(&mut resource.changes, &self.replacing);
         let unknown = resource.changes.iter().filter(|change| !change.new_value().is_known());
         resource.unknown = unknown.map(|change| change.path().to_owned()).collect();
         if let (Some(saved), Some(present), false) = (&self.saved, &self.present, self.is_imported) {

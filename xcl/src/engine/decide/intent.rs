@@ -82,6 +82,7 @@ impl Engine {
     /// Reads a configuration, and finds every mistake that needs neither state nor a provider.
     fn rehearse(&self, path: &Path) -> Result<Configuration, Error> {
         let path = self.loader.chosen_path.as_deref().unwrap_or(path);
+        let _run = self.loader.registry.begin_run();
         let program = self.loader.program(path);
         let mut rehearsal = Evaluation::complete(program.clone(), Purpose::Rehearse);
         rehearsal.conclude()?;

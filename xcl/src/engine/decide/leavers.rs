@@ -63,6 +63,8 @@ impl Leaver {
             is_condemned: false,
             old: record.old,
             triggers: Value::default(),
+            private: record.private,
+            foreseen: None,
         };
         match record.old {
             Some(_) => plan.work.old_steps.push(step),
@@ -100,8 +102,9 @@ impl Tasks for Reads<'_> {
         loop {
             let task = self.schedule.next()?;
             if let Some(Leaver { saved, present: Some(value) }) = self.places[task].map(|place| &self.leavers[place]) {
-                let call =
+                let mut call =
                     self.engine.call(Method::Read, &saved.record.address, saved.sort, value.clone(), self.directory);
+                call.briefing.private = saved.record.private.clone();
                 return Some(Job { task, call, intent: None });
             }
             self.schedule.complete(task);
@@ -110,6 +113,9 @@ impl Tasks for Reads<'_> {
 
     fn finish(&mut self, task: usize, reply: Reply, _: &mut State) -> Ending {
         let Some(leaver) = self.places[task].map(|place| &mut self.leavers[place]) else { return Ending::Succeeded };
+        if reply.answer.is_ok() {
+            leaver.saved.record.private = reply.remarks.private.clone();
+        }
         match refreshed(&self.directory.paths.schema, &leaver.saved, reply) {
             Ok(present) => {
                 leaver.present = present;

@@ -78,7 +78,7 @@ fn add_forgotten(plan: &mut Plan) {
 
 /// A directory in which a saved `Ref` finds its entity as it is configured, even before the plan has come to that.
 fn directory_of(configuration: &Configuration, state: &State) -> Directory {
-    let directory = Directory::new(Paths::of(&configuration.program), state);
+    let directory = Directory::new(Paths::of(&configuration.program), &state.records());
     for entry in configuration.rehearsal.entries().iter().filter(|entry| directory.is_saved(&entry.address)) {
         let value = directory.paths.relative(entry.sort, &entry.value);
         directory.set(&entry.address, entry.sort, &directory.with_saved_computed(&entry.address, entry.sort, &value));
@@ -100,6 +100,7 @@ fn whole_configuration(program: &Arc<Program>, work: &Work) -> Evaluation {
 
 impl Engine {
     pub(crate) async fn decide(&self, intent: Intent, session: &Session) -> Result<Plan, Error> {
+        let _run = self.loader.registry.begin_run();
         let mut state = session.load().await.map_err(Problem::into_error)?;
         if let Some(file) = &intent.file {
             file.check_state(state.header()).map_err(Problem::into_error)?;
@@ -179,6 +180,7 @@ impl Engine {
         let mut evaluation = reader.traversal.evaluation;
         if !is_whole {
             // What was not reached must never be taken for something that is no longer configured.
+            plan.work.warnings.drain(..).for_each(|warning| evaluation.add(warning));
             evaluation.conclude()?;
             return Err(Problem::new(Code::Provider, "a part of the configuration could not be evaluated").into_error());
         }
@@ -267,7 +269,7 @@ impl Engine {
                 }
                 (directory, Some((whole, &configuration.origin)))
             }
-            None => (Directory::new(self.paths_without_configuration(state, &saved)?, state), None),
+            None => (Directory::new(self.paths_without_configuration(state, &saved)?, &state.records()), None),
         };
         let mut plan = self.empty_plan(intent, &directory, state);
         plan.work.forgotten = forgotten;

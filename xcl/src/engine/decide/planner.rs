@@ -11,7 +11,7 @@ use super::case::{Case, Verdict, guarded};
 use super::intent::Intent;
 use super::reader::Reader;
 use super::refresh;
-use crate::engine::call::{Answer, Method, Reply};
+use crate::engine::call::{Answer, Briefing, Method, Reply};
 use crate::engine::news::Rounds;
 use crate::engine::plan::{GuardChange, Work};
 use crate::engine::saved::Saved;
@@ -28,6 +28,8 @@ enum Question {
     Changed {
         has_changes: bool,
     },
+    /// For a run-time type, with the verdict if its provider has no say in that.
+    Plan(Option<Verdict>),
 }
 
 /// Where a resource stands in the configuration's order: the position of its node, and its slot.
@@ -179,14 +181,17 @@ impl<'a> Planner<'a> {
             is_imported: to_adopt.is_some(),
             was_found: false,
             is_condemned: self.intent.replacements.contains(&entity.address),
+            private: saved.as_ref().map(|saved| saved.record.private.clone()).unwrap_or_default(),
+            foreseen: None,
+            replacing: Vec::new(),
             entity,
             saved,
         };
         match (to_adopt, &case.saved) {
-            (Some(given), _) => self.ask(case, given.clone(), Question::Import(given)),
+            (Some((method, given)), _) => self.ask(case, method, given.clone(), Question::Import(given)),
             (None, Some(saved)) if !saved.is_unclaimed && !self.intent.options.skips_reads => {
                 let value = saved.record.value.clone();
-                self.ask(case, value, Question::Read);
+                self.ask(case, Method::Read, value, Question::Read);
             }
             (None, saved) => {
                 let trusted = saved.as_ref().filter(|saved| !saved.is_unclaimed || case.is_condemned);
@@ -197,15 +202,21 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    fn ask(&mut self, case: Case, given: Value, question: Question) {
+    fn ask(&mut self, case: Case, method: Method, given: Value, question: Question) {
         let Evaluated { slot, address, sort, .. } = &case.entity;
-        let call = self.reader.engine.call(Method::Read, address, *sort, given, self.reader.directory);
+        let mut call = self.reader.engine.call(method, address, *sort, given, self.reader.directory);
+        let (private, configured, lifecycle) =
+            (case.private.clone(), case.entity.value.clone(), case.lifecycle.clone());
+        call.briefing = Briefing { private, configured, lifecycle, ..Briefing::default() };
         self.jobs.push_back(Job { task: *slot, call, intent: None });
         self.asked.insert(*slot, (case, question));
     }
 
     /// Decides a resource whose present state is known, or asks its provider to.
     fn compare(&mut self, case: Case) {
+        if self.schema.is_run_time(case.entity.sort) {
+            return self.ask_for_plan(case);
+        }
         let Some(present) = &case.present else { return self.close_case(&case, case.creation()) };
         let news = &self.work.news;
         let changes = case.changes(self.schema, present);
@@ -220,16 +231,43 @@ impl<'a> Planner<'a> {
         self.asked.insert(*slot, (case, question));
     }
 
+    /// The provider of a run-time type is asked even for a create, since it may know some computed values already.
+    fn ask_for_plan(&mut self, case: Case) {
+        let verdict = match case.present {
+            Some(_) => case.forced(self.schema, &self.work.news, &[]),
+            None => Some(case.creation()),
+        };
+        let method = Method::Plan { prior: case.present.clone(), is_replaced: verdict.is_some() };
+        let given = resource::with_computed(self.schema, case.entity.sort, &case.entity.value, None);
+        self.ask(case, method, given, Question::Plan(verdict));
+    }
+
+    /// Decides a resource by what its provider has answered to `Changed` or to `Plan`.
+    fn decide(
+        &mut self,
+        case: &Case,
+        forced: Option<Verdict>,
+        has_changes: bool,
+        answer: Result<Answer, String>,
+    ) -> Result<(), Problem> {
+        let verdict = match answer.map_err(|message| failed("plan", &case.entity.address, &message))? {
+            Answer::Decided(decision, reason) => case.decided(decision, reason, has_changes),
+            _ => case.decided(Decision::NoChange, None, has_changes),
+        };
+        self.close_case(case, forced.unwrap_or(verdict));
+        Ok(())
+    }
+
     fn answer(&mut self, mut case: Case, question: Question, reply: Reply) -> Result<(), Problem> {
+        if reply.answer.is_ok() {
+            case.private = reply.remarks.private.clone();
+        }
         case.present = match (question, &case.saved) {
-            (Question::Changed { has_changes }, _) => {
-                let answer = reply.answer.map_err(|message| failed("plan", &case.entity.address, &message))?;
-                let verdict = match answer {
-                    Answer::Decided(decision, reason) => case.decided(decision, reason, has_changes),
-                    _ => case.decided(Decision::NoChange, None, has_changes),
-                };
-                self.close_case(&case, verdict);
-                return Ok(());
+            (Question::Changed { has_changes }, _) => return self.decide(&case, None, has_changes, reply.answer),
+            (Question::Plan(forced), _) => {
+                case.present = case.present.and(Some(reply.before));
+                (case.foreseen, case.replacing) = (Some(reply.after), reply.remarks.replacing);
+                return self.decide(&case, forced, true, reply.answer);
             }
             (Question::Import(given), _) => Some(refresh::adopted(self.schema, &case.entity, &given, reply)?),
             (Question::Read, Some(saved)) => refresh::refreshed(self.schema, saved, reply)?,
@@ -289,10 +327,18 @@ impl Tasks for Planner<'_> {
         let Some((case, question)) = self.asked.remove(&slot) else {
             return self.reader.finish(slot, &reply).unwrap_or(Ending::Succeeded);
         };
+        let evaluation = &mut self.reader.traversal.evaluation;
+        for problem in reply.remarks.problems.iter().cloned() {
+            match problem.is_error() {
+                true => evaluation.report(slot, problem),
+                false => self.work.warnings.push(evaluation.locate(slot, problem)),
+            }
+        }
+        let place = reply.remarks.place.clone();
         match self.answer(case, question, reply) {
             Ok(()) => Ending::Succeeded,
             Err(problem) => {
-                self.reader.traversal.fail(slot, problem);
+                self.reader.traversal.fail(slot, place.applied_to(problem));
                 Ending::Failed(None)
             }
         }

@@ -107,6 +107,7 @@ impl<'a> Reader<'a> {
     /// Takes in the reply for a slot, if that is a lookup.
     pub fn finish(&mut self, slot: usize, reply: &Reply) -> Option<Ending> {
         let lookup = self.reading.remove(&slot)?;
+        reply.remarks.problems.iter().for_each(|problem| self.traversal.evaluation.report(slot, problem.clone()));
         match lookup_result(&self.directory.paths.schema, &lookup, reply) {
             Ok(result) => {
                 self.lookups.insert(lookup.address.clone(), (lookup.value.clone(), result.clone()));
@@ -114,7 +115,7 @@ impl<'a> Reader<'a> {
                 Some(Ending::Succeeded)
             }
             Err(problem) => {
-                self.traversal.fail(slot, problem);
+                self.traversal.fail(slot, reply.remarks.place.applied_to(problem));
                 Some(Ending::Failed(None))
             }
         }

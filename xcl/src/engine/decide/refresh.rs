@@ -4,7 +4,7 @@ use xcl_core::diagnostic::{Code, Problem};
 use xcl_core::resource;
 use xcl_core::schema::{Schema, Sort};
 
-use crate::engine::call::{Answer, Reply};
+use crate::engine::call::{Answer, Method, Reply};
 use crate::engine::saved::Saved;
 use crate::engine::traversal::Evaluated;
 use crate::engine::walk::failed;
@@ -14,6 +14,9 @@ use crate::{Address, Operation, Value};
 fn found(schema: &Schema, sort: Sort, given: &Value, reply: Reply) -> Result<Option<Value>, String> {
     if reply.answer? == Answer::Gone {
         return Ok(None);
+    }
+    if schema.is_run_time(sort) {
+        return Ok(Some(reply.after));
     }
     let present = resource::with_drift(given, &reply.before, &reply.after);
     if reply.before != reply.after
@@ -44,11 +47,17 @@ fn gone_after_move(address: &Address, from: &str) -> Problem {
         .entity(address)
 }
 
-/// What `read` is given to find a resource that is to be adopted.
-pub(super) fn to_adopt(schema: &Schema, entity: &Evaluated, values: &Value) -> Result<Value, Problem> {
+/// The call that finds a resource that is to be adopted, and the entity that it is given.
+pub(super) fn to_adopt(schema: &Schema, entity: &Evaluated, values: &Value) -> Result<(Method, Value), Problem> {
+    if schema.is_run_time(entity.sort) {
+        return Ok((
+            Method::Import { id: values.clone() },
+            resource::with_computed(schema, entity.sort, &entity.value, None),
+        ));
+    }
     let given = resource::with_computed(schema, entity.sort, &entity.value, Some(values));
     if given.is_known() && values.is_known() {
-        return Ok(given);
+        return Ok((Method::Read, given));
     }
     let problem = failed("import", &entity.address, "it has a value that is not known until something else is applied");
     Err(problem.note("apply what it reads first, with --target"))
@@ -58,8 +67,11 @@ pub(super) fn to_adopt(schema: &Schema, entity: &Evaluated, values: &Value) -> R
 pub(super) fn adopted(schema: &Schema, entity: &Evaluated, given: &Value, reply: Reply) -> Result<Value, Problem> {
     match found(schema, entity.sort, given, reply) {
         Ok(Some(present)) => Ok(present),
-        Ok(None) => Err(failed("import", &entity.address, "its provider does not find it")
-            .note("check its fields and the `values` of the `import` block; without that block it is created")),
+        Ok(None) => {
+            let given = if schema.is_run_time(entity.sort) { "the `id`" } else { "its fields and the `values`" };
+            Err(failed("import", &entity.address, "its provider does not find it")
+                .note(format!("check {given} of the `import` block; without that block it is created")))
+        }
         Err(message) => Err(failed("import", &entity.address, &message)),
     }
 }

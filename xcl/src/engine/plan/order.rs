@@ -64,6 +64,7 @@ impl Order {
         let users = builder.add_waits_for_successors();
         builder.prefer_approvals();
         builder.prefer_deletions_before_replacements();
+        builder.prefer_replacements_before_overwriting();
         builder.prefer_letting_go(&users);
         builder.order
     }
@@ -168,10 +169,18 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn add_start(&mut self, address: &Address, after: Vec<usize>) {
-        if !after.is_empty() {
+    /// The point at which a resource may be created, or a lookup read.
+    fn start(&mut self, address: &Address) -> usize {
+        if !self.order.starts.contains_key(address) {
             let start = self.add(Point::Start(address.clone()));
             self.order.starts.insert(address.clone(), start);
+        }
+        self.order.starts[address]
+    }
+
+    fn add_start(&mut self, address: &Address, after: Vec<usize>) {
+        if !after.is_empty() {
+            let start = self.start(address);
             self.order.waits.extend(after.into_iter().map(|point| (start, point)));
         }
     }
@@ -263,6 +272,27 @@ impl<'a> Builder<'a> {
     fn prefer_deletions_before_replacements(&mut self) {
         let wait = |destroy: Destroy<'_>| Some((destroy.point, *self.deletions.get(&self.provider(destroy.step))?));
         self.prefer(self.early_replacements().into_iter().filter_map(wait).collect());
+    }
+
+    /// The create of a run-time type may overwrite what it finds, and a later destroy would then take that away. So it
+    /// also waits for the destroys of its provider's other replacements.
+    fn prefer_replacements_before_overwriting(&mut self) {
+        let mut ends = HashMap::new();
+        for Destroy { step, point, .. } in self.early_replacements() {
+            if self.work.registry.schema.is_run_time(step.sort) {
+                let end = *ends.entry(self.provider(step)).or_insert_with(|| self.add(Point::Deletions));
+                self.order.waits.push((end, point));
+            }
+        }
+        let mut wanted = Vec::new();
+        for step in
+            self.steps.clone().into_iter().filter(|step| matches!(step.action, Action::Create | Action::Replace))
+        {
+            if let Some(&end) = ends.get(&self.provider(step)) {
+                wanted.push((self.start(&step.address), end));
+            }
+        }
+        self.prefer(wanted);
     }
 
     /// What has let go of a resource is updated before that is deleted. An old resource also waits for the destroys

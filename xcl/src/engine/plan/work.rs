@@ -44,6 +44,9 @@ pub(in crate::engine) struct Step {
     pub old: Option<u32>,
     /// What its `replace_triggered_by` comes to, as far as the plan knew it.
     pub triggers: Value,
+    /// For a run-time type: what its provider keeps beside `saved`, and the value that it has planned.
+    pub private: Value,
+    pub foreseen: Option<Value>,
 }
 
 impl Step {
@@ -59,6 +62,9 @@ impl Step {
 
     /// What readers of the resource can count on before its action is done.
     pub fn expected(&self, schema: &Schema, value: &Value) -> Value {
+        if let Some(foreseen) = &self.foreseen {
+            return foreseen.clone();
+        }
         match (self.action, &self.saved) {
             (Action::Update, Some(saved)) => resource::before_update(schema, self.sort, value, saved),
             (Action::Unchanged, Some(saved)) => resource::unchanged(schema, self.sort, value, saved),
@@ -129,6 +135,7 @@ impl Work {
                     dependencies: step.follower.dependencies.clone(),
                     version: resource::version(&self.registry.schema, step.sort),
                     history: step.history.finished(),
+                    private: step.private.clone(),
                     ..Record::plain(step.address.clone(), 0, adopted.clone())
                 }),
                 (Some(record), _) => {

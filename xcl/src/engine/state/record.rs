@@ -94,6 +94,8 @@ pub(crate) struct Record {
     pub value: Value,
     /// What each entry of its `replace_triggered_by` came to when it was last applied; null without that option.
     pub triggers: Value,
+    /// What the provider of a run-time type keeps beside the resource; else null.
+    pub private: Value,
 }
 
 /// What state remembers of a resource's past. Format 1 has none of it.
@@ -197,18 +199,20 @@ pub(super) fn upgrade_row(row: &Row) -> Result<Row, Problem> {
 /// The type in the address of a group.
 const GROUP: &str = "(group)";
 
-/// The key of a resource's triggers in its stored value. No field can have this name.
+/// The keys of a resource's triggers and of its private data in its stored value. No field can have these names.
 const TRIGGERS: &str = "(triggers)";
+const PRIVATE: &str = "(private)";
 
 fn owned((key, value): (&str, &Value)) -> (String, Value) {
     (key.to_owned(), value.clone())
 }
 
-/// A resource's stored value as its own value and its triggers.
-fn without_triggers(stored: Value) -> (Value, Value) {
-    let Some(triggers) = stored.get(TRIGGERS).cloned() else { return (stored, Value::default()) };
-    let fields = stored.entries().into_iter().flatten().filter(|(key, _)| *key != TRIGGERS);
-    (fields.map(owned).collect::<BTreeMap<_, _>>().to_value(), triggers)
+/// Takes a key out of a resource's stored value, and gives what it held.
+fn take(stored: &mut Value, wanted: &str) -> Value {
+    let Some(taken) = stored.get(wanted).cloned() else { return Value::default() };
+    let others = stored.entries().into_iter().flatten().filter(|(key, _)| *key != wanted);
+    *stored = others.map(owned).collect::<BTreeMap<_, _>>().to_value();
+    taken
 }
 
 /// Whether an entry of a record's `dependencies` names a group.
@@ -223,6 +227,7 @@ impl Record {
             address,
             old: None,
             triggers: Value::default(),
+            private: Value::default(),
             status: None,
             position,
             dependencies: Vec::new(),
@@ -243,10 +248,12 @@ impl Record {
         key_of(&self.address, self.old)
     }
 
-    /// What a row's `value` holds. The triggers lie in it, so that their secrets are encrypted like any other.
+    /// What a row's `value` holds. The triggers and the private data lie in it, so that their secrets are encrypted too.
     pub fn stored_value(&self) -> Value {
-        let Some(fields) = self.value.entries().filter(|_| !self.triggers.is_null()) else { return self.value.clone() };
-        fields.chain([(TRIGGERS, &self.triggers)]).map(owned).collect::<BTreeMap<_, _>>().to_value()
+        let mut extras = vec![(TRIGGERS, &self.triggers), (PRIVATE, &self.private)];
+        extras.retain(|(_, extra)| !extra.is_null());
+        let Some(fields) = self.value.entries().filter(|_| !extras.is_empty()) else { return self.value.clone() };
+        fields.chain(extras).map(owned).collect::<BTreeMap<_, _>>().to_value()
     }
 
     pub fn is_group(&self) -> bool {
@@ -302,16 +309,18 @@ impl Record {
         let StoredRecord { address, old, status, position, mut dependencies, one_of, version, history } =
             StoredRecord::read(row, format)?;
         let address = address.into_address();
-        let value = resource::decode(&row.value, seal).map_err(|problem| problem.entity(&row.address))?;
+        let mut value = resource::decode(&row.value, seal).map_err(|problem| problem.entity(&row.address))?;
         if key_of(&address, old) != row.address || (status.is_some() && value.entries().is_none()) {
             return Err(unreadable_row(row));
         }
         dependencies.sort();
-        let (value, triggers) = if status.is_some() { without_triggers(value) } else { (value, Value::default()) };
+        let [triggers, private] =
+            [TRIGGERS, PRIVATE].map(|key| if status.is_some() { take(&mut value, key) } else { Value::default() });
         Ok(Record {
             address,
             old,
             triggers,
+            private,
             status,
             position,
             dependencies,

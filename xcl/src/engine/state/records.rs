@@ -10,6 +10,7 @@ use super::digest::{Digest, random_name};
 use super::key::{Key, Sealer};
 use super::record::Record;
 use super::store::{Commit, Contents, FORMAT, Header};
+use crate::Value;
 
 #[derive(Clone)]
 pub(crate) struct State {
@@ -127,7 +128,9 @@ impl State {
     }
 
     pub fn has_secrets(&self) -> bool {
-        self.records.values().any(|record| record.value.is_sensitive() || record.triggers.is_sensitive())
+        self.records
+            .values()
+            .any(|record| [&record.value, &record.triggers, &record.private].into_iter().any(Value::is_sensitive))
     }
 
     /// The commit that would save every change, if there is any. It also brings an older format up to date.
