@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use super::analysis::Analysis;
-use super::roots::Root;
+use super::root::Root;
 use crate::host::FileSystem;
 use crate::program::is_variable_file;
 use crate::program::search::{exact_path, places};

@@ -21,6 +21,7 @@ mod inlay_hints;
 mod mention;
 mod references;
 mod rename;
+mod root;
 mod roots;
 mod signature;
 mod symbols;

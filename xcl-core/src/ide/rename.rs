@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::analysis::{Analysis, Declared, FileView};
-use super::roots::Root;
+use super::root::Root;
 use super::target::{Owner, Subject};
 use super::{Location, TextEdit, Workspace};
 use crate::base::address::{Address, Name, name_fault};

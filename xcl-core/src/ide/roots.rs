@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::buffers::Buffers;
 use super::claims::Claims;
+use super::root::Root;
 use crate::base::format::is_language_file;
 use crate::host::{FileSystem, Host};
 use crate::program::{Inputs, Parses, is_variable_file};
@@ -15,26 +16,6 @@ use crate::syntax::Options;
 const MOST_DIRECTORIES: usize = 5000;
 /// Directories that build tools fill.
 const GENERATED: [&str; 2] = ["target", "node_modules"];
-
-/// A configuration.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Root {
-    /// Its directory, or its one file.
-    pub path: PathBuf,
-    /// A file of variables that lies apart from it.
-    pub variables: Option<PathBuf>,
-    /// It is all that the program's default path or search finds, of which `path` is the first.
-    pub is_default: bool,
-    /// A file that is merged over it.
-    pub overlay: Option<PathBuf>,
-}
-
-impl Root {
-    /// Whether a file is read as a part of the root itself.
-    pub fn owns(&self, file: &Path) -> bool {
-        self.path == file || (is_language_file(file) && file.parent() == Some(&self.path))
-    }
-}
 
 /// The `.xcl` files that were found on the disk.
 pub(super) struct Survey {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::analysis::Analysis;
 use super::buffers::Buffers;
-use super::roots::{Finder, Root, Survey, is_surveyed};
+use super::root::Root;
+use super::roots::{Finder, Survey, is_surveyed};
 use crate::base::format::{Format, is_language_file};
 use crate::host::{FileSystem, Host};
 use crate::program::search::Search;
