@@ -98,6 +98,7 @@ fn no_plugin_and_no_socket_outlives_a_killed_run() {
 fn a_program_that_is_no_plugin_is_named() {
     let table = [
         ("echo 'no such library' >&2; exit 3", "has ended without a handshake (exit status: 3); its log ends with:"),
+        ("for i in $(seq 30); do printf '%0250d\\n' $i >&2; done; echo 'the last line' >&2", "the last line"),
         ("echo Hello; sleep 60", "has printed something other than a handshake"),
         ("yes | tr -d '\\n'", "has printed something other than a handshake"),
         ("echo '1|4|unix|/nowhere|grpc|'; sleep 60", "speaks neither version 5 nor version 6"),

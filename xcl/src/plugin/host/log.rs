@@ -14,6 +14,8 @@ const MOST_LINES: usize = 20;
 const LONGEST_LINE: usize = 16 << 10;
 /// How much of a line is shown, once its secrets are hidden.
 const SHOWN_OF_LINE: usize = 300;
+/// How much is shown of all the last lines. A diagnostic cuts a long message at its end, which matters most here.
+const SHOWN_OF_LOG: usize = 1200;
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -110,13 +112,16 @@ impl Log {
     /// A message with the last lines after it.
     pub fn after(&self, message: &str) -> String {
         let lines = lock(&self.lines);
-        let cause = lines.cause.iter().filter(|cause| !lines.last.contains(cause));
-        let shown: Vec<&str> = cause.chain(&lines.last).map(String::as_str).collect();
-        if shown.is_empty() {
+        if lines.last.is_empty() {
             return format!("{message}, and has logged nothing");
         }
-        let shown = self.hide(&shown.join("\n"));
-        let shown = shown.lines().map(|line| format!("\n  {}", line.chars().take(SHOWN_OF_LINE).collect::<String>()));
-        format!("{message}; its log ends with:{}", shown.collect::<String>())
+        let cut = |line: &str| format!("\n  {}", line.chars().take(SHOWN_OF_LINE).collect::<String>());
+        let last: Vec<&str> = lines.last.iter().map(String::as_str).collect();
+        let mut shown: VecDeque<String> = self.hide(&last.join("\n")).lines().map(cut).collect();
+        while shown.iter().map(String::len).sum::<usize>() > SHOWN_OF_LOG && shown.len() > 1 {
+            shown.pop_front();
+        }
+        let cause = lines.cause.iter().map(|cause| cut(&self.hide(cause))).filter(|cause| !shown.contains(cause));
+        format!("{message}; its log ends with:{}", cause.chain(shown.iter().cloned()).collect::<String>())
     }
 }
