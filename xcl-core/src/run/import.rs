@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Evaluation;
 use super::locate::locate;
 use super::slots::State;
-use super::step::{Outcome, Work, not_known_yet};
+use super::step::{Outcome, Work, no_such_instance, not_known_yet};
 use crate::base::address::{Address, Name};
 use crate::base::path::Segment;
 use crate::base::suggest;
@@ -63,10 +63,7 @@ impl Evaluation {
             if let (Some(whole), Some(key)) = (wholes.get(&whole), address.key())
                 && self.slots.instance(*whole, key).is_none()
             {
-                let problem = Problem::new(
-                    Code::Reference,
-                    format!("`{}` is not among its block's instances", clip(&address.to_string())),
-                );
+                let problem = no_such_instance(&address);
                 self.report(self.imports.by_address[&address], problem);
             }
         }

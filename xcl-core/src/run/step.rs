@@ -217,10 +217,7 @@ impl<'a> Work<'a> {
             if edge.field == DEPENDS_ON && has_keys && slots.instance(block, key).is_none() {
                 let mut address = slots.address(self.view.program, block);
                 address.name = Name::new(address.name.block, Some(key.clone()));
-                let problem = Problem::new(
-                    Code::Reference,
-                    format!("`{}` is not among its block's instances", clip(&address.to_string())),
-                );
+                let problem = no_such_instance(&address);
                 self.decoder.problems.push(problem.at(self.site.sources, edge.span).field(edge.field.to_string()));
             }
         }
@@ -232,4 +229,9 @@ pub(super) fn not_known_yet(name: &str) -> ValueError {
     ValueError::invalid("it is not known until a provider has run").note(format!(
         "what exists is decided before anything is created, so `{name}` cannot wait for a computed field"
     ))
+}
+
+/// The problem with an address whose key its block's `for_each` does not have.
+pub(super) fn no_such_instance(address: &Address) -> Problem {
+    Problem::new(Code::Reference, format!("`{}` is not among its block's instances", clip(&address.to_string())))
 }
