@@ -1,5 +1,6 @@
 //! Makes and takes apart the values that the public API of [`Value`] keeps closed.
 
+use crate::base::address::Address;
 use crate::base::limits::Limits;
 use crate::base::sorting;
 use crate::value::number::Number;
@@ -68,7 +69,7 @@ pub fn number(text: &str) -> Option<Value> {
 }
 
 /// The address that a field of references holds.
-pub fn address(reference: &Value) -> Option<crate::Address> {
+pub fn address(reference: &Value) -> Option<Address> {
     crate::convert::reference::address_of(reference)
 }
 

@@ -8,6 +8,7 @@ mod messages;
 mod positions;
 mod requests;
 mod server;
+mod stamps;
 mod transport;
 mod uri;
 mod watching;

@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 use xcl_core::ide::{Marker, Workspace};
 
 use super::documents::Documents;
+use super::stamps::Stamps;
 use super::transport;
-use super::watching::Stamps;
 use crate::{Loader, Search};
 
 #[derive(Clone, Copy, PartialEq)]

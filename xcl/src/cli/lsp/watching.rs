@@ -3,30 +3,11 @@
 //! The editor is asked to tell of changes in its folders. Not every editor does, and a configuration may read files
 //! anywhere, so the server also looks at them itself.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-
 use serde_json::{Value as Json, json};
 
 use super::server::{Server, Stage};
+use super::stamps::stamp;
 use super::uri;
-
-/// How each path was when it was last looked at; `None` if it was missing.
-pub(super) type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
-
-/// The time of a directory changes with the names in it.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Stamp {
-    length: u64,
-    modified: Option<SystemTime>,
-    created: Option<SystemTime>,
-}
-
-fn stamp(path: &Path) -> Option<Stamp> {
-    let found = path.metadata().ok()?;
-    Some(Stamp { length: found.len(), modified: found.modified().ok(), created: found.created().ok() })
-}
 
 impl Server<'_> {
     /// Asks for every change in the editor's folders, since a template may have any name.
