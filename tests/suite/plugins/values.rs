@@ -154,3 +154,31 @@ fn a_create_waits_for_what_its_plugin_destroys() {
         &["create mock_thing.c", "delete mock_thing.a"],
     );
 }
+
+#[test]
+fn a_renamed_block_is_not_created_until_its_old_resource_is_gone() {
+    let named = |block: &str| {
+        format!("mock_thing \"{block}\" {{\n name = \"x\"\n lifecycle {{\n create_before_destroy = true\n }}\n}}\n")
+    };
+    let project = Project::with_mock(&named("a"));
+    project.apply().ok();
+    project.step(&named("b"), &["create mock_thing.b", "delete mock_thing.a"]);
+    assert!(project.files.path("x.thing").exists());
+
+    std::fs::write(project.files.path("x.busy"), "").unwrap();
+    project.write(&named("c"));
+    assert_has(project.apply().fails(1), &["it is busy"]);
+    assert_eq!(project.run(&["state", "list"]).out, "mock_thing.b\n");
+}
+
+#[test]
+fn the_plan_says_when_a_dependent_makes_a_resource_create_first() {
+    let text = |name: &str| {
+        format!("mock_thing \"a\" {{\n name = \"{name}\"\n}}\n")
+            + &thing("b", "note = mock_thing.a.id\nlifecycle {\n create_before_destroy = true\n}")
+    };
+    let project = Project::with_mock(&text("x"));
+    project.apply().ok();
+    project.write(&text("y"));
+    assert_has(project.run(&["plan", "."]).ok(), &["`create_before_destroy` of what depends on it holds for it too"]);
+}

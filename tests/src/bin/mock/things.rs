@@ -126,6 +126,13 @@ pub async fn apply(request: ApplyRequest) -> ApplyResponse {
         "the private data is lost"
     );
     if thing.is_nil() {
+        if file(&prior).with_extension("busy").exists() {
+            return ApplyResponse {
+                state: pack(&prior),
+                diagnostics: vec![say(1, "", "it is busy")],
+                ..Default::default()
+            };
+        }
         tokio::time::sleep(std::time::Duration::from_millis(if prior["mode"].as_str() == Some("slow to go") {
             300
         } else {

@@ -17,9 +17,14 @@ pub(super) fn is_half_made(record: &Record) -> bool {
 pub(super) fn late_records(work: &Work, state: &State) -> HashSet<String> {
     let configured: HashMap<String, _> =
         work.steps.values().filter(|step| step.stays()).map(|step| (step.address.to_string(), step)).collect();
+    // A create of a run-time type may overwrite a removed resource, which must therefore go first.
+    let goes_first = |record: &Record| {
+        let step = work.steps.get(&record.address);
+        step.is_some_and(|step| step.action == Action::Delete && work.registry.schema.is_run_time(step.sort))
+    };
     let saved = state.with_old_records().into_iter().filter(|record| match record.old {
         Some(_) => !is_half_made(record),
-        None => record.history.create_before_destroy,
+        None => record.history.create_before_destroy && !goes_first(record),
     });
     let asking = configured.iter().filter(|(_, step)| step.history.create_before_destroy);
     let mut waiting: Vec<String> = saved.map(Record::key).chain(asking.map(|(key, _)| key.clone())).collect();

@@ -180,7 +180,14 @@ impl Plan {
         late::number_old_resources(&mut self.work, state, &late);
         self.work.order = Order::of(&self.work, state, &late);
         for resource in self.resources.iter_mut().filter(|resource| resource.action == Action::Replace) {
-            resource.create_before_destroy = self.work.steps.get(&resource.address).is_some_and(Step::creates_first);
+            let Some(step) = self.work.steps.get(&resource.address).filter(|step| step.creates_first()) else {
+                continue;
+            };
+            resource.create_before_destroy = true;
+            if !step.history.create_before_destroy && self.work.registry.schema.is_run_time(step.sort) {
+                *resource.reason.get_or_insert_default() += "; `create_before_destroy` of what depends on it holds for it \
+                    too, so if the new one overwrites the old, both are gone until the next apply";
+            }
         }
         let unapproved: HashSet<&Address> = self.work.order.unapproved.iter().collect();
         for resource in

@@ -153,7 +153,11 @@ impl<'a> Builder<'a> {
                 own_destroys.insert(&step.address, point);
             } else if step.action == Action::Delete {
                 let provider = self.provider(step);
-                let end = self.deletions.get(&provider).copied().unwrap_or_else(|| self.add(Point::Deletions));
+                // The create of a run-time type may overwrite what a failed destroy has left, and the next try would
+                // then take the new resource away.
+                let may_overwrite = self.work.registry.schema.is_run_time(step.sort);
+                let end = if may_overwrite { Point::Junction } else { Point::Deletions };
+                let end = self.deletions.get(&provider).copied().unwrap_or_else(|| self.add(end));
                 self.deletions.insert(provider, end);
                 self.order.waits.push((end, point));
             }
