@@ -190,3 +190,30 @@ fn an_apply_survives_a_kill_of_xcl() {
 fn an_interruption_stops_the_plugins_calls() {
     assert_has(cut_off(|_, run| assert!(signal("INT", run))).fails(1), &["cannot create time_sleep.slow"]);
 }
+
+#[test]
+#[ignore = "needs XCL_TEST_PLUGINS"]
+fn a_short_secret_and_a_secret_key_come_back_hidden() {
+    let text = r#"
+        variable "word" {
+          sensitive = true
+          default   = "s3cr3t"
+        }
+        random_pet "name" {
+          prefix = variable.word
+        }
+        data "null_data_source" "keyed" {
+          inputs = { (variable.word) = "x" }
+        }
+        output "name" {
+          value = random_pet.name.id
+        }
+        output "keyed" {
+          value = data.null_data_source.keyed.outputs
+        }
+    "#;
+    let project = project(&["random", "null"], text);
+    let shown = project.apply().ok() + &project.run(&["output"]).ok();
+    assert_has(&shown, &["name = (sensitive)", "keyed = (sensitive)"]);
+    assert_lacks(shown, &["s3cr3t"]);
+}

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use xcl_core::resource;
 
 use super::lock;
+use super::secrets::collect_words;
 use crate::engine::redact::{collect_texts, hide_secrets};
 use crate::{Sensitive, Value};
 
@@ -86,10 +87,13 @@ impl Log {
     /// Hides the secrets of a value from now on.
     pub fn see(&self, value: &Value) {
         let mut texts = BTreeSet::new();
-        resource::secrets(value).into_iter().for_each(|secret| collect_texts(&secret.reveal(), &mut texts));
-        // The log may have only some lines of a secret that has several.
-        let lines: Vec<String> =
-            texts.iter().flat_map(|text| text.lines()).filter(|line| line.len() >= 8).map(String::from).collect();
+        let mut with_keys = BTreeSet::new();
+        for secret in resource::secrets(value).into_iter().map(Value::reveal) {
+            collect_texts(&secret, &mut texts);
+            collect_words(&secret, &mut with_keys);
+        }
+        // The log may have only some lines of a secret that has several, or a key of a secret map.
+        let lines = with_keys.iter().flat_map(|text| text.lines()).filter(|line| line.len() >= 8).map(String::from);
         lock(&self.secrets).extend(texts.into_iter().chain(lines));
     }
 

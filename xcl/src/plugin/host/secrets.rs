@@ -10,8 +10,10 @@ use crate::engine::redact::{collect_texts, hide_secrets};
 use crate::plugin::protocol::normal::map_members;
 use crate::{Sensitive, Value};
 
-/// A shorter secret is found inside other texts by chance, so only a text that equals it counts.
+/// A shorter secret is found inside other words by chance, so it counts only where it stands apart.
 const SHORTEST_CONTAINED: usize = 8;
+/// A shorter secret counts only as a whole text.
+const SHORTEST_WORD: usize = 4;
 
 /// Where a value has secrets. A plugin may put a list in another order, so all its elements count as one place.
 #[derive(Default)]
@@ -59,23 +61,54 @@ pub(super) fn mark(shape: &Shape, result: &Value, given: &Value, others: &[&Valu
     let marked = places.mark(&declared);
     let mut secrets = BTreeSet::new();
     for value in others.iter().copied().chain([given, &marked]) {
-        resource::secrets(value).into_iter().for_each(|secret| collect_texts(&secret.reveal(), &mut secrets));
+        resource::secrets(value).into_iter().for_each(|secret| collect_words(&secret.reveal(), &mut secrets));
     }
     if secrets.is_empty() {
         return marked;
     }
     let long = secrets.iter().filter(|text| text.len() >= SHORTEST_CONTAINED);
     let long: Vec<Value> = long.map(|text| Sensitive::new(text.as_str()).into()).collect();
+    let short: Vec<_> =
+        secrets.iter().filter(|text| (SHORTEST_WORD..SHORTEST_CONTAINED).contains(&text.len())).collect();
     // Accessors do not see into a secret, so these are the texts that were given plainly.
     let mut plain = BTreeSet::new();
-    collect_texts(given, &mut plain);
-    mark_texts(&marked, &|text| !plain.contains(text) && (secrets.contains(text) || hide_secrets(text, &long) != text))
+    collect_words(given, &mut plain);
+    let quotes_secret = |text: &str| {
+        !plain.contains(text)
+            && (secrets.contains(text)
+                || short.iter().any(|secret| has_word(text, secret))
+                || hide_secrets(text, &long) != text)
+    };
+    values::map_parts(&marked, |part| mark_texts(part, &quotes_secret))
 }
 
+/// Adds the texts of a value, and the keys of its maps.
+pub(super) fn collect_words(value: &Value, words: &mut BTreeSet<String>) {
+    match (value.entries(), value.as_list()) {
+        (Some(entries), _) => entries.for_each(|(key, part)| {
+            words.extend((!key.is_empty()).then(|| key.to_owned()));
+            collect_words(part, words);
+        }),
+        (_, Some(elements)) => elements.iter().for_each(|element| collect_words(element, words)),
+        _ => collect_texts(value, words),
+    }
+}
+
+/// Whether a text has a word with no letter or digit on either side.
+fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(char::is_alphanumeric) && !text[at + word.len()..].starts_with(char::is_alphanumeric)
+    })
+}
+
+/// A key cannot be marked, so its whole map is.
 fn mark_texts(value: &Value, quotes_secret: &dyn Fn(&str) -> bool) -> Value {
-    match value.as_str() {
-        _ if is_secret(value) => value.clone(),
-        Some(text) if quotes_secret(text) => secret(value.clone()),
-        _ => values::map_parts(value, |part| mark_texts(part, quotes_secret)),
+    let keys = value.entries().into_iter().flatten().map(|(key, _)| key);
+    if is_secret(value) {
+        value.clone()
+    } else if keys.chain(value.as_str()).any(quotes_secret) {
+        secret(value.clone())
+    } else {
+        values::map_parts(value, |part| mark_texts(part, quotes_secret))
     }
 }
