@@ -115,3 +115,9 @@ fn a_program_that_is_no_plugin_is_named() {
         assert!(!project.starts().iter().any(|process| is_running(process)));
     }
 }
+
+#[test]
+fn a_function_that_hangs_is_an_error() {
+    let project = Project::with_mock("output \"o\" {\n value = provider::mock::glue(\"hang\")\n}\n");
+    assert_has(project.run(&["plan", "."]).fails(1), &["the plugin `mock` has not ended the call in 20 s"]);
+}

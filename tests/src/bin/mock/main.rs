@@ -67,7 +67,7 @@ impl Service<http::Request<Body>> for Router {
                 "ImportResourceState" => now(request, things::import).await,
                 "PlanResourceChange" => now(request, things::plan).await,
                 "ApplyResourceChange" => later(request, things::apply).await,
-                "CallFunction" => now(request, things::glue).await,
+                "CallFunction" => later(request, things::glue).await,
                 _ => Status::unimplemented("no such call").into_http(),
             })
         })

@@ -187,9 +187,12 @@ async fn misbehave(mut thing: Value) -> ApplyResponse {
     ApplyResponse { state: pack(&thing), ..response }
 }
 
-pub fn glue(request: FunctionRequest) -> FunctionResponse {
+pub async fn glue(request: FunctionRequest) -> FunctionResponse {
     let parts: String =
         request.arguments.into_iter().map(|part| unpack(&Some(part)).as_str().unwrap().to_owned()).collect();
+    if parts == "hang" {
+        std::future::pending().await
+    }
     let error = parts.is_empty().then(|| FunctionError { text: "there is nothing to glue".to_owned(), argument: None });
     FunctionResponse { result: pack(&parts.into()), error }
 }

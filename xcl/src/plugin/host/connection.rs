@@ -134,6 +134,18 @@ impl Connection {
         }
     }
 
+    /// Makes a call that blocks a thread, so that nothing can cancel it. It has a fixed time instead.
+    pub async fn call_briefly<Q, A>(&self, rpc: Rpc, request: Q) -> Result<A, String>
+    where
+        Q: Message + 'static,
+        A: Message + Default + 'static,
+    {
+        timeout(PATIENCE, self.call(rpc, request, &CancellationToken::new())).await.unwrap_or_else(|_| {
+            self.is_retired.store(true, Ordering::Relaxed);
+            Err(self.failure(&format!("has not ended the call in {} s", PATIENCE.as_secs())))
+        })
+    }
+
     /// The protocol can only stop all the calls of a process.
     async fn stop(&self) {
         if !self.is_retired.swap(true, Ordering::Relaxed) {

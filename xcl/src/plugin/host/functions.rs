@@ -9,7 +9,7 @@ use super::{Plugin, block_on};
 use crate::plugin::protocol::Rpc;
 use crate::plugin::protocol::codec::Codec;
 use crate::plugin::protocol::messages::{FunctionRequest, FunctionResponse};
-use crate::{CancellationToken, Value, ValueError};
+use crate::{Value, ValueError};
 
 /// The body of the function that a plugin knows by this name.
 pub(super) fn callback(plugin: Arc<Plugin>, name: String, signature: Signature, result: Shape) -> Arc<Callback> {
@@ -34,5 +34,5 @@ pub(super) fn callback(plugin: Arc<Plugin>, name: String, signature: Signature, 
 
 async fn call(plugin: Arc<Plugin>, request: FunctionRequest) -> Result<FunctionResponse, String> {
     let process = plugin.run().process(&plugin, None).await?;
-    process.connection.call(Rpc::CallFunction, request, &CancellationToken::new()).await
+    process.connection.call_briefly(Rpc::CallFunction, request).await
 }
