@@ -32,7 +32,7 @@ impl Segment {
     }
 }
 
-/// The text that [`parse`] reads back as this path.
+/// The text that `parse` reads back as this path.
 pub fn spell<'a>(path: impl IntoIterator<Item = &'a Segment>) -> String {
     let mut text = String::new();
     for segment in path {

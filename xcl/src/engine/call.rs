@@ -54,6 +54,7 @@ pub(crate) struct Call {
 
 /// What only the provider of a run-time type is told.
 #[derive(Default)]
+#[cfg_attr(not(all(feature = "plugins", unix)), expect(dead_code, reason = "only plugins have run-time types"))]
 pub(crate) struct Briefing {
     /// What the provider keeps in state beside the resource.
     pub private: Value,
