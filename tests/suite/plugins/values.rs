@@ -159,6 +159,7 @@ fn a_create_waits_for_what_its_plugin_destroys() {
 fn a_renamed_block_is_not_created_until_its_old_resource_is_gone() {
     let named = |block: &str| {
         format!("mock_thing \"{block}\" {{\n name = \"x\"\n lifecycle {{\n create_before_destroy = true\n }}\n}}\n")
+            + &thing("stays", "")
     };
     let project = Project::with_mock(&named("a"));
     project.apply().ok();
@@ -168,7 +169,7 @@ fn a_renamed_block_is_not_created_until_its_old_resource_is_gone() {
     std::fs::write(project.files.path("x.busy"), "").unwrap();
     project.write(&named("c"));
     assert_has(project.apply().fails(1), &["it is busy"]);
-    assert_eq!(project.run(&["state", "list"]).out, "mock_thing.b\n");
+    assert_eq!(project.run(&["state", "list"]).out, "mock_thing.b\nmock_thing.stays\n");
 }
 
 #[test]
