@@ -21,8 +21,7 @@ const ABOUT: &str =
 /// Registers the plugins, unless the command needs no types.
 pub(super) fn with_plugins(mut loader: Loader, matches: &ArgMatches) -> Result<Loader, Error> {
     if !matches!(matches.subcommand_name(), Some("fmt" | "completions")) {
-        let path =
-            loader.host.environment.get(PLUGIN_PATH).or_else(|| std::env::var_os(PLUGIN_PATH)).unwrap_or_default();
+        let path = resources::variable(&loader, PLUGIN_PATH).unwrap_or_default();
         // An empty entry does not stand for the working directory, which may be a checkout that nobody has read.
         loader
             .registry

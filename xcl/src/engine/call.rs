@@ -18,6 +18,9 @@ use super::reporter::Reporter;
 use super::retry::{MOST_ATTEMPTS, Retry};
 use crate::{Address, Entity, FromValue, ToValue, Value};
 
+/// The error for a task that has panicked or was dropped.
+pub(crate) const NO_ANSWER: &str = "the call ended without an answer";
+
 /// How long a call has to end after its timeout has cancelled it.
 const GRACE: Duration = Duration::from_secs(5);
 

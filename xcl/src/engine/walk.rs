@@ -16,7 +16,7 @@ use tracing::instrument::WithSubscriber;
 use xcl_core::diagnostic::Problem;
 use xcl_core::schema::Sort;
 
-use super::call::{Briefing, Call, Method, Reply};
+use super::call::{Briefing, Call, Method, NO_ANSWER, Reply};
 use super::context::{Claim, Context};
 use super::directory::Directory;
 use super::reporter::warning_of;
@@ -303,8 +303,7 @@ impl<'a> Walker<'a> {
     }
 
     fn finish(&mut self, ended: Ended, tasks: &mut dyn Tasks, state: &mut State) {
-        let (id, reply) =
-            ended.unwrap_or_else(|error| (error.id(), Reply::failure("the call ended without an answer")));
+        let (id, reply) = ended.unwrap_or_else(|error| (error.id(), Reply::failure(NO_ANSWER)));
         let Some(Running { task, address, operation, since, .. }) = self.running.remove(&id) else { return };
         let (stage, next_step) = match tasks.finish(task, reply, state) {
             Ending::Succeeded => (Stage::Finished, None),

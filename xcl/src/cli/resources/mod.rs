@@ -24,6 +24,8 @@ use crate::{Code, Loader};
 pub(super) use environment::with_environment;
 use lifecycle::{Lifecycle, StateOptions};
 use run::Run;
+#[cfg(all(feature = "plugins", unix))]
+pub(super) use run::variable;
 
 const ABOUT: &str =
     "Check, inspect and apply this program's configuration, which is written as HCL blocks in .xcl files";

@@ -32,7 +32,7 @@ pub(super) struct Run {
 }
 
 /// A loader's own environment confines the configuration, and must not switch encryption off.
-fn variable(loader: &Loader, name: &str) -> Option<OsString> {
+pub(in crate::cli) fn variable(loader: &Loader, name: &str) -> Option<OsString> {
     loader.host.environment.get(name).or_else(|| std::env::var_os(name))
 }
 

@@ -26,6 +26,7 @@ use xcl_core::run_time::Shape;
 use xcl_core::schema::Sort;
 
 use super::protocol::messages::ServerCapabilities;
+use crate::engine::call::NO_ANSWER;
 use run::Run;
 
 /// A plugin's program.
@@ -81,5 +82,5 @@ fn runtime() -> Result<&'static Runtime, String> {
 fn block_on<T: Send + 'static>(work: impl Future<Output = Result<T, String>> + Send + 'static) -> Result<T, String> {
     let (sender, result) = mpsc::channel();
     runtime()?.spawn(async move { sender.send(work.await) });
-    result.recv().unwrap_or_else(|_| Err("the call ended without an answer".to_owned()))
+    result.recv().unwrap_or_else(|_| Err(NO_ANSWER.to_owned()))
 }

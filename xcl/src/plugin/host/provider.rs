@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 use super::exchange::Exchange;
 use super::{Plugin, runtime};
 use crate::Value;
-use crate::engine::call::{Answer, AnyProvider, Call, Method, Reply, within};
+use crate::engine::call::{Answer, AnyProvider, Call, Method, NO_ANSWER, Reply, within};
 
 impl AnyProvider for Plugin {
     fn call(self: Arc<Self>, call: Call) -> Pin<Box<dyn Future<Output = Reply> + Send>> {
@@ -19,10 +19,7 @@ impl AnyProvider for Plugin {
                 Ok(runtime) => task.spawn_on(async move { self.answer(call).await }, runtime.handle()),
                 Err(message) => return Reply::failure(message),
             };
-            task.join_next()
-                .await
-                .and_then(Result::ok)
-                .unwrap_or_else(|| Reply::failure("the call ended without an answer"))
+            task.join_next().await.and_then(Result::ok).unwrap_or_else(|| Reply::failure(NO_ANSWER))
         })
     }
 

@@ -100,8 +100,8 @@ impl Exchange<'_> {
             return Err(self.bad_answer(&format!("it plans another `{name}` than is configured")));
         }
         // The old SDK may plan a change even where the configuration has the value that the resource has.
-        if is_legacy && ignoring(&planned) != planned {
-            planned = ignoring(&planned);
+        if let Some(kept) = is_legacy.then(|| ignoring(&planned)).filter(|kept| *kept != planned) {
+            planned = kept;
             as_sent = self.send(&planned);
         }
         let is_write_only = |path: &[Segment]| matches!(path, [Segment::Field(name)] if shape.member(name).is_some_and(|member| member.is_write_only));
